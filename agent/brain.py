@@ -1,0 +1,93 @@
+"""What the run asks of a brain, and the pieces that a reply comes in."""
+
+from collections.abc import Generator, Iterator, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+from ovos_skill_agent.agent.cancel import Cancellation
+from ovos_skill_agent.agent.errors import Reason, TurnError
+from ovos_skill_agent.agent.events import Usage
+from ovos_skill_agent.agent.messages import Message, ToolCall
+from ovos_skill_agent.agent.tools import Tool
+from ovos_skill_agent.agent.workers import Stalled, Worker
+
+
+@dataclass(frozen=True)
+class Request:
+    """Ordered from what never changes to what always does, for the server's prompt cache."""
+
+    system: str
+    tools: Sequence[Tool] = ()
+    note: str = ""
+    """What differs between askers, such as their language."""
+    messages: Sequence[Message] = ()
+    chosen_tools: Sequence[Tool] = ()
+    """Tools offered for this question only."""
+    may_call: bool = True
+    stepwise: bool = False
+    """ReAct: a thought comes first, and only what follows FINAL_ANSWER is the answer."""
+    choices: Sequence[str] = ()
+    """The reply should be one of these. A brain that can enforce that does."""
+    max_tokens: int | None = None
+    temperature: float | None = None
+    timeout: float = 60
+
+    @property
+    def callable_tools(self) -> list[Tool]:
+        return [*self.tools, *self.chosen_tools] if self.may_call else []
+
+
+@dataclass(frozen=True)
+class Text:
+    text: str
+
+
+@dataclass(frozen=True)
+class Thought:
+    """Reasoning, never spoken. An empty one only shows that the brain is at work."""
+
+    text: str = ""
+
+
+@dataclass(frozen=True)
+class Restart:
+    """The reply so far is void, and another brain will begin anew if the reader reads on."""
+
+    cause: TurnError
+
+
+Piece = Text | Thought | ToolCall | Usage | Restart
+
+
+class BrainState(StrEnum):
+    READY = "ready"
+    DOWNLOADING = "downloading"
+    LOADING = "loading"
+    DOWN = "down"
+
+
+class Brain:
+    name = "brain"
+
+    @property
+    def state(self) -> BrainState:
+        """Known at once, without asking anyone."""
+        return BrainState.READY
+
+    def start(self, first: Request) -> None:
+        """Get ready in the background for requests that begin like `first`."""
+
+    def stream(self, request: Request, cancel: Cancellation) -> Iterator[Piece]:
+        """The reply. May block; raises TurnError."""
+        raise NotImplementedError
+
+    def reply(self, request: Request, cancel: Cancellation) -> Generator[Piece, None, None]:
+        """The reply, held to the request's timeout and ended at once by a stop."""
+        try:
+            worker = Worker(f"brain {self.name}", lambda stop: self.stream(request, stop))
+            yield from worker.items(cancel, request.timeout)
+        except Stalled as stall:
+            raise TurnError(Reason.TIMEOUT, f"{self.name}: {stall}") from None
+
+    def close(self) -> None:
+        """Release connections and processes."""

@@ -1,0 +1,94 @@
+"""What a conversation remembers: what was heard, and what tools did."""
+
+import threading
+from dataclasses import dataclass, field
+
+from ovos_skill_agent.agent import limits
+from ovos_skill_agent.agent.messages import Message, ToolCall, assistant, user
+from ovos_skill_agent.agent.results import Outcome
+
+CUT_OFF = "[cut off]"
+UNKNOWN_OUTCOME = "Interrupted before it returned: the outcome is unknown."
+
+
+@dataclass
+class Step:
+    call: ToolCall
+    outcome: Outcome | None = None
+    """None while the tool runs, and for good if the turn was stopped meanwhile."""
+
+    @property
+    def result(self) -> Message:
+        return Message(
+            "tool", self.outcome.text if self.outcome else UNKNOWN_OUTCOME, answers=self.call
+        )
+
+
+@dataclass
+class Turn:
+    """Written as things happen, so that it is whole at whatever moment the turn is stopped."""
+
+    question: str
+    entries: list[str | Step] = field(default_factory=list)
+    heard: int | None = None
+    """Set by whoever plays the sentences, if only so many were heard. None means all."""
+
+    @property
+    def steps(self) -> list[Step]:
+        return [entry for entry in self.entries if isinstance(entry, Step)]
+
+    @property
+    def sentences(self) -> list[str]:
+        return [entry for entry in self.entries if isinstance(entry, str)][: self.heard]
+
+    def messages(self) -> list[Message]:
+        messages = [user(self.question)]
+        said: list[str] = []
+        left = len(self.sentences)
+        for entry in list(self.entries):
+            if isinstance(entry, Step):
+                messages += [Message("assistant", " ".join(said), (entry.call,)), entry.result]
+                said = []
+            elif left:
+                said.append(entry)
+                left -= 1
+        if self.heard is not None or not said:
+            said.append(CUT_OFF)
+        return [*messages, assistant(" ".join(said))]
+
+
+class Conversation:
+    def __init__(self, earlier: list[Message] | None = None) -> None:
+        self.earlier = earlier or []
+        """History that a caller keeps itself, such as a persona."""
+        self.turns: list[Turn] = []
+        self.holds_outside_text = False
+        self.holds_private_text = False
+        self._lock = threading.Lock()
+
+    def begin(self, question: str) -> tuple[Turn, list[Message]]:
+        """The new turn, and the history before it, trimmed by whole turns."""
+        with self._lock:
+            past = [*_by_turn(self.earlier), *(turn.messages() for turn in self.turns)]
+            kept: list[Message] = []
+            size = 0
+            for messages in reversed(past[-limits.HISTORY_TURNS :]):
+                size += sum(_size(message) for message in messages)
+                if size > limits.HISTORY_CHARS and kept:
+                    break
+                kept[:0] = messages
+            self.turns = [*self.turns[-limits.HISTORY_TURNS :], Turn(question)]
+            return self.turns[-1], kept
+
+
+def _by_turn(messages: list[Message]) -> list[list[Message]]:
+    turns: list[list[Message]] = []
+    for message in messages:
+        if message.role == "user" or not turns:
+            turns.append([])
+        turns[-1].append(message)
+    return turns
+
+
+def _size(message: Message) -> int:
+    return len(message.content) + sum(len(str(call.arguments)) for call in message.calls)

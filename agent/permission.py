@@ -1,0 +1,49 @@
+"""Which calls need a yes, and how the question for it is worded."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+
+from ovos_skill_agent.agent.cancel import Cancellation
+from ovos_skill_agent.agent.history import Conversation
+from ovos_skill_agent.agent.results import to_text
+from ovos_skill_agent.agent.tools import Arguments, Tool
+from ovos_skill_agent.speech.phrases import phrase
+
+
+@dataclass(frozen=True)
+class Approval:
+    tool: Tool
+    arguments: Arguments
+    description: str
+    """What will be done, from the real arguments, in the asker's language."""
+    cancel: Cancellation
+
+
+Approver = Callable[[Approval], bool]
+"""Blocks until there is an answer. Only True lets the call run."""
+
+
+@dataclass(frozen=True)
+class Policy:
+    confirm_actions: bool = True
+    trusted: Collection[str] = ()
+
+    def needs_yes(self, tool: Tool, delegates: Sequence[str], conversation: Conversation) -> bool:
+        if conversation.holds_outside_text:
+            # The call may be a stranger's idea, so nothing agreed beforehand covers it.
+            return tool.acts or (tool.leaves_device and conversation.holds_private_text)
+        if not tool.acts or tool.harmless or not self.confirm_actions:
+            return False
+        return not any(name in self.trusted for name in (tool.name, tool.toolbox, *delegates))
+
+
+def describe(tool: Tool, arguments: Arguments, lang: str) -> str:
+    if tool.describe:
+        return tool.describe(arguments, lang)
+    name = tool.name.replace("_", " ")
+    if not arguments:
+        return phrase(lang, "action", tool=name)
+    details = ", ".join(
+        f"{key.replace('_', ' ')}: {to_text(value)}" for key, value in arguments.items()
+    )
+    return phrase(lang, "action_with", tool=name, details=details)

@@ -1,0 +1,71 @@
+"""Turn whatever a tool returns into JSON data, and into text of bounded size for a model."""
+
+import dataclasses
+import json
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import date, time
+from typing import Any
+
+from ovos_skill_agent.agent.messages import Message, ToolCall
+
+_DEPTH = 20
+
+
+@dataclass(frozen=True)
+class Outcome:
+    call: ToolCall
+    text: str
+    """What the model is told."""
+    result: Any = None
+    error: str = ""
+    spoken: str = ""
+    """The result as an answer, where the tool can say it."""
+
+    @property
+    def message(self) -> Message:
+        return Message("tool", self.text, answers=self.call)
+
+
+def failure(call: ToolCall, error: str, result: Any = None) -> Outcome:
+    return Outcome(call, f"Error: {error}", result, error)
+
+
+def to_json(value: Any, depth: int = 0) -> Any:
+    if value is None or isinstance(value, bool):
+        return value
+    if isinstance(value, int):
+        return value if value.bit_length() < 10_000 else "a number too large to write"
+    if isinstance(value, float):
+        return value if math.isfinite(value) else str(value)
+    if isinstance(value, bytes | bytearray):
+        return value.decode("utf-8", "replace")
+    if isinstance(value, date | time):
+        return value.isoformat()
+    if depth >= _DEPTH:
+        return "…"
+    if hasattr(value, "model_dump"):
+        return to_json(value.model_dump(exclude_none=True), depth + 1)
+    if dataclasses.is_dataclass(value) and not isinstance(value, type):
+        value = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+    if isinstance(value, Mapping):
+        return {str(key): to_json(item, depth + 1) for key, item in value.items()}
+    if isinstance(value, list | tuple | set | frozenset):
+        return [to_json(item, depth + 1) for item in value]
+    return encodable(str(value))
+
+
+def encodable(text: str) -> str:
+    """Without lone surrogates, which would break every later request that repeats the text."""
+    return text.encode("utf-8", "replace").decode()
+
+
+def to_text(result: Any) -> str:
+    return result if isinstance(result, str) else json.dumps(result, ensure_ascii=False)
+
+
+def cut(text: str, limit: int) -> str:
+    if len(text) <= limit:
+        return text
+    return f"{text[:limit]}… [cut: {len(text) - limit} more characters]"

@@ -1,0 +1,124 @@
+"""A tool is data plus a callable. Every source of tools becomes these types."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ovos_skill_agent.agent.cancel import Cancellation
+from ovos_skill_agent.agent.errors import ToolError
+
+if TYPE_CHECKING:
+    from pydantic import BaseModel
+
+Arguments = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Asker:
+    """Who put the question."""
+
+    lang: str = "en-US"
+    units: str = "metric"
+    session: str = "default"
+    remote: bool = False
+    """A remote asker is not offered personal toolboxes."""
+    origin: Any = None
+    """The front door's own handle on the question, such as its bus message."""
+
+
+def _no_brain(system_prompt: str, text: str) -> str:
+    raise ToolError("this tool needs a brain, and none is set")
+
+
+@dataclass(frozen=True)
+class ToolContext:
+    asker: Asker = Asker()
+    cancel: Cancellation = field(default_factory=Cancellation)
+    """Fires on a stop or a timeout."""
+    ask_brain: Callable[[str, str], str] = _no_brain
+    """Takes a system prompt and a text; gives the brain's reply."""
+    progress: Callable[[], None] = lambda: None
+    """Tells the run that slow work is still going well."""
+
+
+@dataclass(frozen=True)
+class Example:
+    """A worked request. Small models are shown these as earlier turns."""
+
+    request: str
+    arguments: Arguments
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    description: str
+    parameters: Mapping[str, Any]
+    """A JSON Schema of type object."""
+    run: Callable[[Arguments, ToolContext], Any]
+    """Fails by raising ToolError, or by returning a mapping whose `error` is set."""
+    toolbox: str = ""
+
+    acts: bool = True
+    """It changes something, so it needs a yes and runs alone."""
+    harmless: bool = False
+    """An act that counts as trusted without being named in `trusted_tools`."""
+    outside: bool = False
+    """Its result may hold text that a stranger wrote."""
+    private: bool = False
+    """Its result may hold a memory or a file's content."""
+    leaves_device: bool = False
+    """Its arguments may be sent elsewhere."""
+    delegate: Callable[[Arguments, ToolContext], Sequence[str]] | None = None
+    """Further ids by which `trusted_tools` may name one call. May raise ToolError."""
+
+    say: Callable[[Arguments, Any, str], str | None] | None = None
+    """From arguments, JSON result and language: the answer as speech, or None to ask the model."""
+    describe: Callable[[Arguments, str], str] | None = None
+    """From arguments and language: a sentence that says what will be done."""
+    brief: Callable[[Any], str] | None = None
+    """From the JSON result: the few words of it that a model needs."""
+
+    short_name: str = ""
+    """What a small model writes in place of the name: every token it writes is a delay."""
+    examples: tuple[Example, ...] = ()
+    argument_model: "type[BaseModel] | None" = None
+    output_model: "type[BaseModel] | None" = None
+
+
+@dataclass(frozen=True)
+class Host:
+    """What the process offers to toolboxes."""
+
+    data_dir: Path
+    bus: Any = None
+
+
+class Toolbox:
+    """A source of tools. Building one must be quick: costly set-up belongs in the background.
+
+    The constructor raises SettingsError for a config that it cannot use.
+    """
+
+    id: str = ""
+    personal: bool = False
+    """Files, shell and memories: never offered to a remote asker."""
+
+    def __init__(self, config: Mapping[str, Any], host: Host) -> None:
+        self.config = config
+        self.host = host
+
+    def tools(self) -> Sequence[Tool]:
+        """The tools of this moment. Called for every question, so it must not block."""
+        raise NotImplementedError
+
+    def warm(self, timeout: float) -> None:
+        """Do or await the costly set-up. Called off the start-up path."""
+
+    def problems(self) -> list[str]:
+        """What is wrong but not fatal, each with its fix."""
+        return []
+
+    def close(self) -> None:
+        """End the threads, processes and bus handlers that the toolbox owns."""

@@ -1,0 +1,138 @@
+"""Settings in, agent out: the only place that knows every part."""
+
+import logging
+from collections.abc import Callable, Mapping
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any, TypeVar
+
+from ovos_skill_agent.agent.agent import Agent
+from ovos_skill_agent.agent.brain import Brain
+from ovos_skill_agent.agent.errors import SettingsError, missing_extra
+from ovos_skill_agent.agent.permission import Policy
+from ovos_skill_agent.agent.tools import Host, Toolbox
+from ovos_skill_agent.brains.backend import Backend
+from ovos_skill_agent.brains.backup import BackupChain
+from ovos_skill_agent.brains.local.backend import LocalBackend
+from ovos_skill_agent.brains.model import ModelBrain
+from ovos_skill_agent.brains.openai import OpenAIBackend
+from ovos_skill_agent.loops import DEFAULT_LOOP, LOOPS, build_loop
+from ovos_skill_agent.places import data_dir
+from ovos_skill_agent.settings import BrainSettings, Settings
+
+log = logging.getLogger(__name__)
+T = TypeVar("T")
+
+BUILT_IN_TOOLBOXES = {
+    "ovos-math-tools": "math:MathTools",
+    "ovos-clock-tools": "clock:ClockTools",
+    "ovos-skill-md-toolbox": "skill_md:SkillMDTools",
+    "ovos-memory-tools": "memory:MemoryTools",
+    "ovos-device-tools": "device:DeviceTools",
+    "ovos-mcp-tools": "mcp:MCPTools",
+    "ovos-filesystem-tools": "files:FileTools",
+    "ovos-shell-tools": "shell:ShellTools",
+    "ovos-web-search-tools": "web:WebTools",
+}
+"""Imported on use, so that a toolbox that is off costs no memory."""
+
+
+def build_agent(settings: Settings, bus: Any = None) -> Agent:
+    """A part that cannot be built is left out, and `Agent.problems` says why.
+
+    Nothing slow happens before `Agent.start` or the first question.
+    """
+    problems: list[SettingsError] = []
+
+    def attempt(key: str, build: Callable[[], T]) -> T | None:
+        try:
+            return build()
+        except SettingsError as error:
+            problems.append(error)
+        except Exception as error:
+            problems.append(SettingsError(key, f"{type(error).__name__}: {error}"))
+        return None
+
+    brains = [
+        attempt(key, lambda key=key, spec=spec: build_brain(spec, settings, key))  # type: ignore[misc]
+        for key, spec in settings.brains()
+    ]
+    toolboxes = [
+        attempt(f"toolboxes.{name}", lambda name=name: build_toolbox(name, settings, bus))  # type: ignore[misc]
+        for name in settings.toolbox_ids()
+    ]
+    loop_id = DEFAULT_LOOP if settings.loop == "auto" else settings.loop
+    loop = attempt("loop", lambda: build_loop(loop_id, settings.block(loop_id)))
+    guidance = attempt("agents_md_paths", lambda: _guidance(settings))
+    return Agent(
+        brain=_chain([brain for brain in brains if brain]),
+        loop=loop or LOOPS[loop_id],
+        toolboxes=[toolbox for toolbox in toolboxes if toolbox],
+        policy=Policy(settings.confirm_actions, frozenset(settings.trusted_tools)),
+        system_prompt="\n\n".join(filter(None, [settings.system_prompt, guidance])),
+        max_iterations=settings.max_iterations,
+        timeout=settings.timeout,
+        context=attempt("context_plugin", lambda: _plugin("context", settings.context_plugin, settings)),
+        summarize=attempt("summarizer", lambda: _plugin("summarizer", settings.summarizer, settings)),
+        problems=problems,
+    )
+
+
+def build_brain(spec: BrainSettings, settings: Settings, key: str = "brain") -> ModelBrain | None:
+    """None where `auto` finds nothing to use."""
+    kind = spec.brain
+    if kind == "auto":
+        kind = "openai" if spec.api_url else "local" if find_spec("xllamacpp") else "none"
+    backend: Backend
+    if kind == "none":
+        return None
+    if kind == "openai":
+        if not spec.api_url:
+            raise SettingsError(key, "'openai' needs api_url, such as http://127.0.0.1:11434/v1")
+        backend = OpenAIBackend(spec.api_url, spec.api_key, spec.model, settings.reasoning)
+    elif kind == "local":
+        if not find_spec("xllamacpp"):
+            raise SettingsError(key, missing_extra("local"))
+        backend = LocalBackend(spec.model)
+    else:
+        from ovos_skill_agent.brains.opm import load_backend
+
+        backend = load_backend(kind, settings.block(kind), key)
+    return ModelBrain(backend, settings.tool_calling)
+
+
+def build_toolbox(toolbox_id: str, settings: Settings, bus: Any = None) -> Toolbox:
+    return load_toolbox(toolbox_id, settings.toolbox_config(toolbox_id), bus)
+
+
+def load_toolbox(toolbox_id: str, config: Mapping[str, Any], bus: Any = None) -> Toolbox:
+    """One of ours, whoever else claims its id; otherwise another package's."""
+    host = Host(data_dir(), bus)
+    if toolbox_id not in BUILT_IN_TOOLBOXES:
+        from ovos_skill_agent.toolboxes.opm import load_plugin_toolbox
+
+        return load_plugin_toolbox(toolbox_id, config, host)
+    module, name = BUILT_IN_TOOLBOXES[toolbox_id].split(":")
+    toolbox: Toolbox = getattr(import_module(f"{__package__}.toolboxes.{module}"), name)(config, host)
+    return toolbox
+
+
+def _chain(brains: list[ModelBrain]) -> Brain | None:
+    return BackupChain(brains) if len(brains) > 1 else next(iter(brains), None)
+
+
+def _guidance(settings: Settings) -> str:
+    if not settings.agents_md_paths:
+        return ""
+    from ovos_skill_agent.documents.agents_md import read_guidance
+
+    return read_guidance(settings.agents_md_paths, settings.include_sections)
+
+
+def _plugin(kind: str, plugin_id: str, settings: Settings) -> Any:
+    if not plugin_id:
+        return None
+    from ovos_skill_agent.plugins import helpers
+
+    load = helpers.load_context if kind == "context" else helpers.load_summarizer
+    return load(plugin_id, settings.block(plugin_id))

@@ -1,0 +1,65 @@
+"""The seam between a call protocol and whatever runs the model."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from ovos_skill_agent.agent.brain import BrainState, Text, Thought
+from ovos_skill_agent.agent.cancel import Cancellation
+from ovos_skill_agent.agent.errors import Reason, TurnError
+from ovos_skill_agent.agent.events import Usage
+from ovos_skill_agent.agent.messages import Message, ToolCall
+from ovos_skill_agent.agent.tools import Tool
+
+Protocol = Literal["native", "grammar", "json", "text"]
+"""`grammar` and `json` are the two forms of the setting `constrained`."""
+
+
+@dataclass(frozen=True)
+class Prompt:
+    """A request as one protocol words it. It starts with its only system message."""
+
+    messages: Sequence[Message]
+    tools: Sequence[Tool] = ()
+    """Only in the native protocol."""
+    grammar: str = ""
+    response_schema: Mapping[str, Any] | None = None
+    max_tokens: int | None = None
+    temperature: float | None = None
+
+
+@dataclass(frozen=True)
+class Truncated:
+    """The reply hit the token limit."""
+
+
+Output = Text | Thought | ToolCall | Usage | Truncated
+
+
+class Unsupported(TurnError):
+    """The server refused the protocol, not the question."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(Reason.SERVER, message)
+
+
+class Backend:
+    name = "backend"
+
+    @property
+    def state(self) -> BrainState:
+        return BrainState.READY
+
+    def protocols(self, cancel: Cancellation) -> Sequence[Protocol]:
+        """Those worth trying, best first. May block."""
+        return ["text"]
+
+    def start(self, first: Prompt) -> None:
+        """Get ready in the background for prompts that begin like `first`."""
+
+    def complete(self, prompt: Prompt, cancel: Cancellation) -> Iterator[Output]:
+        """The model's raw output: its text may hold any markers. Raises TurnError."""
+        raise NotImplementedError
+
+    def close(self) -> None:
+        """Release connections and processes."""

@@ -1,0 +1,1 @@
+"""The ovos-agent command."""

@@ -1,0 +1,33 @@
+"""Structured tool calls until the model answers: the default loop, and a part of the others."""
+
+from collections.abc import Generator, Iterator, Sequence
+from dataclasses import replace
+
+from ovos_skill_agent.agent.events import Event
+from ovos_skill_agent.agent.messages import Message, user
+from ovos_skill_agent.agent.run import Run
+
+
+def native(run: Run) -> Iterator[Event]:
+    yield from use_tools(run, [user(run.question)], speak=True)
+
+
+def use_tools(
+    run: Run, opening: Sequence[Message], *, speak: bool, stepwise: bool = False
+) -> Generator[Event, None, str]:
+    """Think and call until there is an answer, and return it."""
+    messages = list(opening)
+    while True:
+        reply = yield from run.think(messages, tools=True, speak=speak, stepwise=stepwise)
+        if not reply.calls:
+            return reply.text
+        outcomes = yield from run.call(reply.calls)
+        if all(outcome.call.final and outcome.spoken for outcome in outcomes):
+            answer = " ".join(outcome.spoken for outcome in outcomes)
+            if speak:
+                yield from run.say(answer)
+            return answer
+        step = reply.message
+        if stepwise and reply.thought:
+            step = replace(step, content=f"Thought: {reply.thought}")
+        messages += [step, *(outcome.message for outcome in outcomes)]

@@ -1,0 +1,28 @@
+"""Where the skill keeps things, by the XDG rules that OVOS follows."""
+
+import os
+from pathlib import Path
+
+SKILL_ID = "ovos-skill-agent.community"
+
+
+def settings_file() -> Path:
+    return _xdg("CONFIG", ".config") / _base() / "skills" / SKILL_ID / "settings.json"
+
+
+def data_dir() -> Path:
+    return _xdg("DATA", ".local/share") / _base() / "filesystem" / "skills" / SKILL_ID
+
+
+def models_dir() -> Path:
+    """Shared by every OVOS set-up of this user, since a model is large."""
+    chosen = os.environ.get("OVOS_AGENT_MODELS")
+    return Path(chosen) if chosen else _xdg("CACHE", ".cache") / "ovos-skill-agent" / "models"
+
+
+def _base() -> str:
+    return os.environ.get("OVOS_CONFIG_BASE_FOLDER") or "mycroft"
+
+
+def _xdg(kind: str, default: str) -> Path:
+    return Path(os.environ.get(f"XDG_{kind}_HOME") or Path.home() / default)

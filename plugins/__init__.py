@@ -1,0 +1,1 @@
+"""Entry-point targets for OPM, personas and HiveMind."""

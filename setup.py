@@ -1,0 +1,98 @@
+"""Metadata, extras and entry points. The repository root is the package."""
+
+from pathlib import Path
+
+from setuptools import setup
+from setuptools.command.build_py import build_py
+
+PACKAGE = "ovos_skill_agent"
+ROOT = Path(__file__).parent
+FOLDERS = ["agent", "brains", "cli", "documents", "loops", "plugins", "speech", "toolboxes", "voice"]
+SUBPACKAGES = [
+    ".".join(marker.parent.relative_to(ROOT).parts)
+    for folder in FOLDERS
+    for marker in (ROOT / folder).rglob("__init__.py")
+]
+SKILL = [f"ovos-skill-agent.community = {PACKAGE}.skill:AgentSkill"]
+LOOPS = {
+    "ovos-native-toolcall-loop": "NativeToolCallEngine",
+    "ovos-react-loop": "ReActLoopEngine",
+    "ovos-plan-execute-loop": "PlanAndExecuteEngine",
+    "ovos-reflexion-loop": "ReflexionEngine",
+    "ovos-self-ask-loop": "SelfAskEngine",
+    "ovos-chain-of-thought-loop": "ChainOfThoughtEngine",
+    "ovos-critic-loop": "CRITICEngine",
+    "ovos-tree-of-thoughts-loop": "TreeOfThoughtsEngine",
+}
+TOOLBOXES = {
+    "ovos-math-tools": "MathToolBox",
+    "ovos-clock-tools": "ClockToolBox",
+    "ovos-filesystem-tools": "FileSystemToolBox",
+    "ovos-shell-tools": "ShellToolBox",
+    "ovos-web-search-tools": "WebSearchToolBox",
+    "ovos-skill-md-toolbox": "SkillMDToolBox",
+    "ovos-device-tools": "DeviceToolBox",
+    "ovos-mcp-tools": "MCPToolBox",
+    "ovos-memory-tools": "MemoryToolBox",
+}
+
+
+class BuildWithoutSetup(build_py):
+    def find_package_modules(self, package: str, package_dir: str) -> list[tuple[str, str, str]]:
+        found = super().find_package_modules(package, package_dir)
+        return [entry for entry in found if entry[:2] != (PACKAGE, "setup")]
+
+
+setup(
+    name="ovos-skill-agent",
+    version="0.1.0",
+    description="A tool-using LLM agent for OpenVoiceOS that speaks as it thinks",
+    long_description=(ROOT / "README.md").read_text(encoding="utf-8"),
+    long_description_content_type="text/markdown",
+    license="Apache-2.0",
+    python_requires=">=3.11",
+    package_dir={PACKAGE: ""},
+    packages=[PACKAGE, *(f"{PACKAGE}.{name}" for name in SUBPACKAGES)],
+    package_data={
+        PACKAGE: ["skill.json", "settings_meta.yaml", "py.typed", "locale/**/*", "skills/*/*"],
+        f"{PACKAGE}.cli": ["*.jsonl"],
+    },
+    cmdclass={"build_py": BuildWithoutSetup},
+    install_requires=[
+        "ovos-workshop>=7.0.6",
+        "ovos-plugin-manager>=2.2.0",
+        "ovos-bus-client>=1.5.0",
+        "ovos-utils>=0.8.5",
+        "pydantic>=2.7,<3",
+        "pyyaml>=6",
+        "httpx2>=2.18,<3",
+        "sentence-stream>=1.4,<2",
+        "pint>=0.24",
+        "click>=8.1",
+        "rich>=13",
+    ],
+    extras_require={
+        "local": ["xllamacpp>=2026.10.11549", "huggingface_hub>=2.8,<3", "gguf>=0.19"],
+        "web": ["ddgs>=9.16"],
+        "symbolic": ["sympy>=1.12"],
+        "mcp": ["mcp>=2.4,<3"],
+        "hivemind": ["hivemind-plugin-manager>=0.10.0a1"],
+    },
+    entry_points={
+        "console_scripts": [f"ovos-agent = {PACKAGE}.cli.main:main"],
+        "opm.skill": SKILL,
+        "ovos.plugin.skill": SKILL,
+        "opm.agents.chat": [
+            f"{name} = {PACKAGE}.plugins.factory:{cls}Plugin" for name, cls in LOOPS.items()
+        ],
+        "opm.agents.toolbox": [
+            f"{name} = {PACKAGE}.plugins.toolboxes:{cls}" for name, cls in TOOLBOXES.items()
+        ],
+        "opm.agents.memory": [
+            f"ovos-agents-md-context-plugin = {PACKAGE}.plugins.agents_md:AgentsMDContextManager"
+        ],
+        "hivemind.agent.protocol": [
+            f"hivemind-skill-agent-plugin = {PACKAGE}.plugins.hivemind:SkillAgentProtocol"
+        ],
+    },
+)

@@ -1,0 +1,1 @@
+"""Model text in, speakable sentences out. No OVOS here."""

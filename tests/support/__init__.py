@@ -1,0 +1,1 @@
+"""Real parts and scripted stand-ins that the tests share."""

@@ -1,0 +1,1 @@
+"""What the skill needs of OVOS: a turn per session, speaking, confirming, settings."""
