@@ -8,13 +8,25 @@ from typing import Any
 from ovos_skill_agent.agent.agent import Loop
 from ovos_skill_agent.agent.errors import SettingsError
 from ovos_skill_agent.agent.events import Event
+from ovos_skill_agent.loops.chain_of_thought import chain_of_thought
+from ovos_skill_agent.loops.critic import critic
 from ovos_skill_agent.loops.native import native
+from ovos_skill_agent.loops.plan_execute import plan_execute
 from ovos_skill_agent.loops.react import react
+from ovos_skill_agent.loops.reflexion import reflexion
+from ovos_skill_agent.loops.self_ask import self_ask
+from ovos_skill_agent.loops.tree_of_thoughts import tree_of_thoughts
 
 DEFAULT_LOOP = "ovos-native-toolcall-loop"
 LOOPS: dict[str, Callable[..., Iterator[Event]]] = {
     DEFAULT_LOOP: native,
     "ovos-react-loop": react,
+    "ovos-plan-execute-loop": plan_execute,
+    "ovos-reflexion-loop": reflexion,
+    "ovos-self-ask-loop": self_ask,
+    "ovos-chain-of-thought-loop": chain_of_thought,
+    "ovos-critic-loop": critic,
+    "ovos-tree-of-thoughts-loop": tree_of_thoughts,
 }
 
 
