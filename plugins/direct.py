@@ -1,0 +1,36 @@
+"""Tools called by a program instead of a model: over the bus, or through OPM's ToolBox."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from pydantic import BaseModel
+
+from ovos_skill_agent.agent.arguments import check_arguments
+from ovos_skill_agent.agent.errors import ToolError
+from ovos_skill_agent.agent.results import to_json
+from ovos_skill_agent.agent.schema import simplify
+from ovos_skill_agent.agent.tools import Arguments, Tool, Toolbox
+
+_WARM_SECONDS = 10
+
+
+def ready_tools(toolbox: Toolbox) -> Sequence[Tool]:
+    """A program asks once, so a toolbox that is still finding its tools is waited for."""
+    if not toolbox.tools():
+        toolbox.warm(_WARM_SECONDS)
+    return toolbox.tools()
+
+
+def checked(tool: Tool, arguments: Any) -> Arguments:
+    if not isinstance(arguments, dict):
+        raise ValueError(f"the arguments of {tool.name} must be an object")
+    try:
+        return check_arguments(simplify(tool.parameters), arguments)
+    except ToolError as error:
+        raise ValueError(f"{tool.name}: {error}") from None
+
+
+def as_output(result: Any) -> dict[str, Any]:
+    """OPM's outputs are objects, and hold their unset fields as null."""
+    data = to_json(result.model_dump() if isinstance(result, BaseModel) else result)
+    return data if isinstance(data, dict) else {"result": data}
