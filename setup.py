@@ -68,6 +68,7 @@ setup(
         "httpx2>=2.18,<3",
         "sentence-stream>=1.4,<2",
         "pint>=0.24",
+        "snowballstemmer>=2.2",
         "click>=8.1",
         "rich>=13",
     ],
@@ -87,6 +88,10 @@ setup(
         ],
         "opm.agents.toolbox": [
             f"{name} = {PACKAGE}.plugins.toolboxes:{cls}" for name, cls in TOOLBOXES.items()
+        ],
+        "opm.agents.skill_md": [
+            f"{name} = {PACKAGE}.documents.bundled:{name.upper().replace('-', '_')}"
+            for name in ("bedtime-story", "dinner-idea", "short-poem")
         ],
         "opm.agents.memory": [
             f"ovos-agents-md-context-plugin = {PACKAGE}.plugins.agents_md:AgentsMDContextManager"

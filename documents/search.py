@@ -1,0 +1,65 @@
+"""Find files of one name, in any letter case, in folders and in installed distributions."""
+
+import csv
+import os
+from collections.abc import Iterator
+from importlib import metadata
+from pathlib import Path
+
+from ovos_skill_agent.documents.text import DocumentError
+
+FOLDERS = 2_000
+
+
+def in_distributions(filename: str) -> list[Path]:
+    """Dot-folders are skipped: what lies there is meant for coding assistants."""
+    found = []
+    for distribution in metadata.distributions():
+        # `Distribution.files` builds a path for every installed file, which takes seconds on a Pi.
+        try:
+            listing = (
+                distribution.read_text("RECORD") or distribution.read_text("SOURCES.txt") or ""
+            )
+        except (OSError, UnicodeDecodeError):
+            continue
+        if filename not in listing:
+            continue
+        for row in csv.reader(line for line in listing.splitlines() if filename in line):
+            *folders, name = row[0].split("/")
+            if name == filename and not any(
+                part.startswith(".") and part != ".." for part in folders
+            ):
+                found.append(Path(str(distribution.locate_file(row[0]))))
+    return sorted(path for path in found if os.path.lexists(path))
+
+
+def at_path(source: str, filename: str) -> Iterator[Path]:
+    """A file itself, or the files of that name in a folder and below it.
+
+    Raises DocumentError, after yielding what it could, if a part was not searched.
+    """
+    root = Path(os.path.expanduser(source))  # noqa: PTH111 (Path's raises for an unknown user)
+    if not os.path.isdir(root):  # noqa: PTH112 (Path's raises without permission)
+        yield root
+        return
+    errors: list[OSError] = []
+    seen: set[str] = set()
+    count = 0
+    for folder, subfolders, names in os.walk(root, onerror=errors.append, followlinks=True):
+        if (real := os.path.realpath(folder)) in seen:
+            subfolders.clear()
+            continue
+        seen.add(real)
+        if len(seen) > FOLDERS:
+            raise DocumentError(
+                f"only its first {FOLDERS} folders were searched; name a smaller one"
+            )
+        subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))
+        for name in sorted(names):
+            if name.lower() == filename.lower():
+                count += 1
+                yield Path(folder, name)
+    if errors:
+        raise DocumentError(f"{errors[0].filename}: {errors[0].strerror}")
+    if not count:
+        raise DocumentError(f"it holds no {filename}")

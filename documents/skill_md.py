@@ -1,0 +1,98 @@
+"""Find and read SKILL.md files: a name, a description, and instructions for the brain."""
+
+import logging
+import os
+import re
+import unicodedata
+import zlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from importlib import metadata
+from pathlib import Path
+
+from ovos_skill_agent.agent.results import encodable
+from ovos_skill_agent.documents import search
+from ovos_skill_agent.documents.front_matter import split_front_matter
+from ovos_skill_agent.documents.text import DocumentError, read_text
+
+log = logging.getLogger(__name__)
+
+FILENAME = "SKILL.md"
+GROUP = "opm.agents.skill_md"
+DESCRIPTION_CHARS = 2_000
+
+
+@dataclass(frozen=True)
+class SkillDocument:
+    name: str
+    description: str
+    body: str
+    example: str = ""
+    """A request that the skill is meant for."""
+
+    @property
+    def tool_name(self) -> str:
+        """Servers accept only ASCII here, so a name with none is known by its checksum."""
+        name = unicodedata.normalize("NFC", self.name).lower()
+        plain = re.sub("[^a-z0-9]+", "_", name).strip("_")
+        return plain or f"skill_{zlib.crc32(name.encode()):08x}"
+
+
+@dataclass
+class Discovery:
+    skills: dict[Path, SkillDocument] = field(default_factory=dict)
+    """By real path, in the order of finding."""
+    problems: list[str] = field(default_factory=list)
+
+    def skip(self, source: object, reason: object) -> None:
+        self.problems.append(f"{source} was skipped: {reason}")
+        log.warning("%s", self.problems[-1])
+
+
+def parse_skill(text: str) -> SkillDocument:
+    fields, body = split_front_matter(text)
+    name, description, example = (
+        " ".join(encodable(fields.get(key, "")).split())
+        for key in ("name", "description", "metadata.example")
+    )
+    if not name or not description:
+        raise DocumentError(f"its front matter has no text for {'description' if name else 'name'}")
+    if max(len(name), len(description), len(example)) > DESCRIPTION_CHARS:
+        raise DocumentError(
+            f"its name, description and example may have {DESCRIPTION_CHARS} characters each"
+        )
+    return SkillDocument(name, description, body or description, example)
+
+
+def discover_skills(sources: Sequence[str] = ()) -> Discovery:
+    """From entry points, installed distributions and `sources`. A bad file costs only itself."""
+    discovery = Discovery()
+    seen: set[Path] = set()
+    for path in _paths(sources, discovery):
+        real = Path(os.path.realpath(path))
+        if real in seen:
+            continue
+        seen.add(real)
+        try:
+            skill = parse_skill(read_text(path))
+        except DocumentError as error:
+            discovery.skip(path, error)
+            continue
+        if skill not in discovery.skills.values():
+            discovery.skills[real] = skill
+    return discovery
+
+
+def _paths(sources: Sequence[str], discovery: Discovery) -> Iterator[Path]:
+    # Sorted, since the order of the tools is part of the prompt that the server caches.
+    for entry in sorted(metadata.entry_points(group=GROUP), key=lambda entry: entry.name):
+        try:
+            yield from search.at_path(os.fspath(entry.load()), FILENAME)
+        except Exception as error:
+            discovery.skip(f"the entry point {entry.name} = {entry.value}", error)
+    yield from search.in_distributions(FILENAME)
+    for source in sources:
+        try:
+            yield from search.at_path(source, FILENAME)
+        except DocumentError as error:
+            discovery.skip(source, error)

@@ -1,0 +1,72 @@
+"""One tool for each SKILL.md. A call asks the brain, with the file's body as system prompt."""
+
+import threading
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from pydantic import BaseModel
+
+from ovos_skill_agent.agent.define import tool
+from ovos_skill_agent.agent.errors import ToolError
+from ovos_skill_agent.agent.instructions import asker_note
+from ovos_skill_agent.agent.tools import Example, Host, Tool, Toolbox, ToolContext
+from ovos_skill_agent.documents import bundled
+from ovos_skill_agent.documents.skill_md import SkillDocument, discover_skills
+from ovos_skill_agent.values import as_list
+
+
+class SkillAnswer(BaseModel):
+    result: str
+    skill_used: str
+
+
+class SkillMDTools(Toolbox):
+    id = "ovos-skill-md-toolbox"
+
+    def __init__(self, config: Mapping[str, Any], host: Host) -> None:
+        super().__init__(config, host)
+        self._sources = as_list("extra_skill_md_paths", config.get("extra_skill_md_paths") or [])
+        self._lock = threading.Lock()
+        self._tools: list[Tool] | None = None
+        self._problems: list[str] = []
+
+    def tools(self) -> Sequence[Tool]:
+        with self._lock:
+            if self._tools is None:
+                discovery = discover_skills(self._sources)
+                self._problems = discovery.problems
+                self._tools = [
+                    _as_tool(skill, ours=path.is_relative_to(bundled.FOLDER))
+                    for path, skill in discovery.skills.items()
+                ]
+            return self._tools
+
+    def warm(self, timeout: float) -> None:
+        self.tools()
+
+    def problems(self) -> list[str]:
+        self.tools()
+        return list(self._problems)
+
+
+def _as_tool(skill: SkillDocument, ours: bool) -> Tool:
+    def follow(task: str, call: ToolContext, context: str = "") -> SkillAnswer:
+        parts = [task, context and f"Context: {context}"]
+        if not call.asker.lang.lower().startswith("en"):
+            parts.append(asker_note(call.asker))
+        answer = call.ask_brain(skill.body, "\n\n".join(filter(None, parts)))
+        if not answer.strip():
+            raise ToolError(f"the skill {skill.name} gave no answer")
+        return SkillAnswer(result=answer, skill_used=skill.name)
+
+    return tool(
+        follow,
+        name=skill.tool_name,
+        description=skill.description,
+        acts=False,
+        # Whoever wrote the file decides what comes back.
+        outside=not ours,
+        say=lambda arguments, result, lang: result["result"],
+        brief=lambda result: result["result"],
+        examples=(Example(skill.example, {"task": skill.example}),) if skill.example else (),
+    )
