@@ -72,8 +72,12 @@ def build_agent(settings: Settings, bus: Any = None) -> Agent:
         system_prompt="\n\n".join(filter(None, [settings.system_prompt, guidance])),
         max_iterations=settings.max_iterations,
         timeout=settings.timeout,
-        context=attempt("context_plugin", lambda: _plugin("context", settings.context_plugin, settings)),
-        summarize=attempt("summarizer", lambda: _plugin("summarizer", settings.summarizer, settings)),
+        context=attempt(
+            "context_plugin", lambda: _plugin("context", settings.context_plugin, settings)
+        ),
+        summarize=attempt(
+            "summarizer", lambda: _plugin("summarizer", settings.summarizer, settings)
+        ),
         problems=problems,
     )
 
@@ -93,7 +97,7 @@ def build_brain(spec: BrainSettings, settings: Settings, key: str = "brain") -> 
     elif kind == "local":
         if not find_spec("xllamacpp"):
             raise SettingsError(key, missing_extra("local"))
-        backend = LocalBackend(spec.model)
+        backend = LocalBackend(spec.model or settings.local_model)
     else:
         from ovos_skill_agent.brains.opm import load_backend
 
@@ -113,7 +117,9 @@ def load_toolbox(toolbox_id: str, config: Mapping[str, Any], bus: Any = None) ->
 
         return load_plugin_toolbox(toolbox_id, config, host)
     module, name = BUILT_IN_TOOLBOXES[toolbox_id].split(":")
-    toolbox: Toolbox = getattr(import_module(f"{__package__}.toolboxes.{module}"), name)(config, host)
+    toolbox: Toolbox = getattr(import_module(f"{__package__}.toolboxes.{module}"), name)(
+        config, host
+    )
     return toolbox
 
 

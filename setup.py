@@ -68,6 +68,7 @@ setup(
         "httpx2>=2.18,<3",
         "sentence-stream>=1.4,<2",
         "pint>=0.24",
+        "regex>=2023.10.3",
         "snowballstemmer>=2.2",
         "click>=8.1",
         "rich>=13",

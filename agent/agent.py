@@ -101,7 +101,11 @@ class Agent:
         """How every request for this asker begins."""
         system = "\n".join(filter(None, [VOICE, self.system_prompt.strip()]))
         return Request(
-            system, offer.standing, asker_note(asker), chosen_tools=offer.chosen, timeout=self.timeout
+            system,
+            offer.standing,
+            asker_note(asker),
+            chosen_tools=offer.chosen,
+            timeout=self.timeout,
         )
 
     @property

@@ -46,7 +46,9 @@ def _object(schema: Mapping[str, Any], given: Mapping[str, Any], path: str) -> d
 
 def _value(schema: Mapping[str, Any], value: Any, path: str) -> Any:
     if "anyOf" in schema:
-        for option in sorted(schema["anyOf"], key=lambda option: not _is(option.get("type"), value)):
+        for option in sorted(
+            schema["anyOf"], key=lambda option: not _is(option.get("type"), value)
+        ):
             try:
                 return _value(option, value, path)
             except ToolError:

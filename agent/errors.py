@@ -9,6 +9,7 @@ class SettingsError(Exception):
     def __init__(self, key: str, problem: str) -> None:
         super().__init__(f"{key}: {problem}")
         self.key = key
+        self.problem = problem
 
 
 class ToolError(Exception):
@@ -44,4 +45,7 @@ class Cancelled(Exception):
 
 
 def missing_extra(extra: str) -> str:
-    return f"the '{extra}' extra is not installed; in the project's folder run: pip install '.[{extra}]'"
+    return (
+        f"the '{extra}' extra is not installed. With ovos-skill-agent's source in the current "
+        f"folder, run: pip install '.[{extra}]' (that is, ovos-skill-agent[{extra}])"
+    )

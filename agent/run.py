@@ -149,7 +149,9 @@ class Run:
     def _answer(self) -> Iterator[Event]:
         if len(self.question) > limits.QUESTION_CHARS:
             self.conversation.turns.remove(self.turn)
-            raise TurnError(Reason.TOO_LONG, f"a question may have {limits.QUESTION_CHARS} characters")
+            raise TurnError(
+                Reason.TOO_LONG, f"a question may have {limits.QUESTION_CHARS} characters"
+            )
         if not _places.acquire(blocking=False):
             raise TurnError(Reason.BUSY, f"{limits.TURNS_AT_ONCE} turns are under way already")
         try:
@@ -168,7 +170,9 @@ class Run:
     def _recall(self) -> None:
         if not (context := self.agent.context):
             return
-        found = self._consult(lambda: context.recall(self.asker.session, self.question, self._history))
+        found = self._consult(
+            lambda: context.recall(self.asker.session, self.question, self._history)
+        )
         if found is not None:
             self._recalled = "\n".join(item.content for item in found if item.role == "system")
             self._history = [item for item in found if item.role != "system"]

@@ -73,7 +73,9 @@ def _listed(value: Any) -> list[Any]:
 def type_name(schema: Mapping[str, Any]) -> str:
     """A type in as few tokens as a model can still read."""
     if schema.get("enum"):
-        return "|".join(f'"{item}"' if isinstance(item, str) else str(item) for item in schema["enum"])
+        return "|".join(
+            f'"{item}"' if isinstance(item, str) else str(item) for item in schema["enum"]
+        )
     if "anyOf" in schema:
         return "|".join(dict.fromkeys(type_name(option) for option in schema["anyOf"]))
     kind = schema.get("type")

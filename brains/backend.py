@@ -1,6 +1,6 @@
 """The seam between a call protocol and whatever runs the model."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -34,6 +34,8 @@ class Truncated:
 
 
 Output = Text | Thought | ToolCall | Usage | Truncated
+Opening = Callable[[Sequence[Protocol]], Prompt]
+"""From the protocols that a backend offers: how its prompts will begin."""
 
 
 class Unsupported(TurnError):
@@ -54,8 +56,8 @@ class Backend:
         """Those worth trying, best first. May block."""
         return ["text"]
 
-    def start(self, first: Prompt) -> None:
-        """Get ready in the background for prompts that begin like `first`."""
+    def start(self, first: Opening) -> None:
+        """Get ready in the background."""
 
     def complete(self, prompt: Prompt, cancel: Cancellation) -> Iterator[Output]:
         """The model's raw output: its text may hold any markers. Raises TurnError."""

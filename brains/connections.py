@@ -1,0 +1,98 @@
+"""HTTP connections that stay open between requests and that a stop cuts at once."""
+
+import socket
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from functools import cache
+from ipaddress import ip_address
+from typing import Any
+
+import httpx2
+
+from ovos_skill_agent.agent.cancel import Cancellation
+
+_KEPT_OPEN = 4
+_IDLE_SECONDS = 300
+_CONNECT_SECONDS = 5
+
+
+class _Line:
+    """One connection. Closing a client does not wake a blocked read; shutting its socket does."""
+
+    def __init__(self, url: httpx2.URL, headers: Mapping[str, str]) -> None:
+        self.socket: socket.socket | None = None
+        self.was_cut = False
+        self.client = httpx2.Client(
+            headers=dict(headers),
+            timeout=httpx2.Timeout(None, connect=_CONNECT_SECONDS),
+            limits=httpx2.Limits(max_connections=1, keepalive_expiry=_IDLE_SECONDS),
+            # Loading the certificates takes longer than a local model needs to answer.
+            verify=_certificates() if url.scheme == "https" else False,
+            trust_env=not is_loopback(url.host),
+        )
+
+    def trace(self, event: str, info: Mapping[str, Any]) -> None:
+        if event.endswith(("connect_tcp.complete", "start_tls.complete")):
+            self.socket = info["return_value"].get_extra_info("socket")
+            if self.was_cut:
+                self.cut()
+
+    def cut(self) -> None:
+        self.was_cut = True
+        if self.socket:
+            with suppress(OSError):
+                self.socket.shutdown(socket.SHUT_RDWR)
+
+
+class Connections:
+    def __init__(self, url: httpx2.URL, headers: Mapping[str, str]) -> None:
+        self._url = url
+        self._headers = headers
+        self._idle: list[_Line] = []
+        self._lock = threading.Lock()
+        self._closed = False
+
+    @contextmanager
+    def send(self, url: httpx2.URL, body: Any, cancel: Cancellation) -> Iterator[httpx2.Response]:
+        """POST `body`, or GET if it is None. There is no read timeout: the caller cancels."""
+        with self._lock:
+            idle = self._idle.pop() if self._idle else None
+        line = idle or _Line(self._url, self._headers)
+        try:
+            with (
+                cancel.on_cancel(line.cut),
+                line.client.stream(
+                    "GET" if body is None else "POST",
+                    url,
+                    json=body,
+                    extensions={"trace": line.trace},
+                ) as response,
+            ):
+                yield response
+        finally:
+            with self._lock:
+                keep = not (self._closed or cancel.cancelled) and len(self._idle) < _KEPT_OPEN
+                if keep:
+                    self._idle.append(line)
+            if not keep:
+                line.client.close()
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            idle, self._idle = self._idle, []
+        for line in idle:
+            line.client.close()
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+@cache
+def _certificates() -> Any:
+    return httpx2.create_ssl_context()

@@ -1,0 +1,106 @@
+"""A brain made of a backend and a call protocol that works on it."""
+
+import logging
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+from ovos_skill_agent.agent import limits
+from ovos_skill_agent.agent.brain import Brain, BrainState, Piece, Request, Text, Thought
+from ovos_skill_agent.agent.cancel import Cancellation
+from ovos_skill_agent.agent.errors import Reason, TurnError
+from ovos_skill_agent.agent.messages import ToolCall
+from ovos_skill_agent.agent.results import encodable
+from ovos_skill_agent.brains.backend import Backend, Prompt, Protocol, Truncated, Unsupported
+from ovos_skill_agent.brains.protocols import compact, json_schema, native, text
+from ovos_skill_agent.brains.reader import ReplyReader
+
+log = logging.getLogger(__name__)
+
+_RENDERERS: dict[Protocol, Callable[[Request], Prompt]] = {
+    "native": native.render,
+    "grammar": compact.render,
+    "json": json_schema.render,
+    "text": text.render,
+}
+_MEANS: dict[str, Sequence[Protocol]] = {
+    "auto": tuple(_RENDERERS),
+    "native": ("native",),
+    "constrained": ("grammar", "json"),
+    "text": ("text",),
+}
+
+
+class ModelBrain(Brain):
+    def __init__(self, backend: Backend, tool_calling: str = "auto") -> None:
+        self.backend = backend
+        self.name = backend.name
+        self.protocol: Protocol | None = None
+        """The one used last."""
+        self._tool_calling = tool_calling
+        self._refused: set[Protocol] = set()
+
+    @property
+    def state(self) -> BrainState:
+        return self.backend.state
+
+    def start(self, first: Request) -> None:
+        self.backend.start(lambda offered: self._render(self._usable(offered, first)[0], first))
+
+    def stream(self, request: Request, cancel: Cancellation) -> Iterator[Piece]:
+        *hopes, last = self._usable(self.backend.protocols(cancel), request)
+        for protocol in hopes:
+            try:
+                yield from self._ask(protocol, request, cancel)
+                return
+            except Unsupported as refusal:
+                log.info("The %s protocol is refused, so the next is tried: %s", protocol, refusal)
+                self._refused.add(protocol)
+        yield from self._ask(last, request, cancel)
+
+    def close(self) -> None:
+        self.backend.close()
+
+    def _usable(self, offered: Sequence[Protocol], request: Request) -> list[Protocol]:
+        usable = [protocol for protocol in offered if protocol in _MEANS[self._tool_calling]]
+        if self._tool_calling == "auto" and request.stepwise and usable[0] == "native":
+            return ["text"]  # ReAct as published; with native calls most models skip the thought
+        return [protocol for protocol in usable if protocol not in self._refused] or ["text"]
+
+    def _render(self, protocol: Protocol, request: Request) -> Prompt:
+        prompt = _RENDERERS[protocol](request)
+        temperature = prompt.temperature if request.temperature is None else request.temperature
+        return replace(prompt, max_tokens=request.max_tokens, temperature=temperature)
+
+    def _ask(self, protocol: Protocol, request: Request, cancel: Cancellation) -> Iterator[Piece]:
+        self.protocol = protocol
+        outputs = self.backend.complete(self._render(protocol, request), cancel)
+        reader = ReplyReader([*request.tools, *request.chosen_tools], request.stepwise)
+        written = reasoned = 0
+        truncated = False
+        for output in json_schema.unwrap(outputs) if protocol == "json" else outputs:
+            pieces: Sequence[Piece] = []
+            if isinstance(output, Text):
+                pieces = list(reader.feed(encodable(output.text)))
+                written += len(output.text)
+            elif isinstance(output, Truncated):
+                truncated = True
+            else:
+                pieces = [output]
+            thought = sum(len(piece.text) for piece in pieces if isinstance(piece, Thought))
+            reasoned += thought
+            written -= thought if isinstance(output, Text) else 0
+            if written > limits.REPLY_CHARS or reasoned > limits.REASONING_CHARS:
+                raise TurnError(Reason.TOO_LONG, f"{self.name}: the reply does not end")
+            yield from (_vetted(piece, protocol, False) for piece in pieces or [Thought()])
+            if reader.finished:
+                break
+        yield from (_vetted(piece, protocol, truncated) for piece in reader.close())
+
+
+def _vetted(piece: Piece, protocol: Protocol, truncated: bool) -> Piece:
+    if not isinstance(piece, ToolCall):
+        return piece
+    if truncated and not piece.problem:
+        return replace(piece, problem="the reply was cut off, so nothing was run")
+    # Only a model that was shown how to mark a call as not final is believed when it doesn't.
+    return replace(piece, final=piece.final and protocol in _MEANS["constrained"])

@@ -1,0 +1,90 @@
+"""A llama.cpp grammar that admits only well-formed compact calls, or a spoken answer."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from ovos_skill_agent.agent.brain import Request
+from ovos_skill_agent.agent.tools import Tool
+from ovos_skill_agent.brains.call_text import MORE, call_names, parameter_order
+
+_CALLS_AT_ONCE = 3
+_BASICS = r"""
+string ::= "\"" ([^"\\\n] | "\\" ["\\n])* "\""
+integer ::= "-"? [0-9]{1,18}
+number ::= integer ("." [0-9]{1,12})? ("e" "-"? [0-9]{1,2})?
+boolean ::= "true" | "false"
+comma ::= "," " "?
+any ::= string | number | boolean | "[" (any (comma any)*)? "]" | object
+object ::= "{" (string ":" " "? any (comma string ":" " "? any)*)? "}"
+answer ::= [^a-z{<\[`\n ] [^\x00]*
+"""
+
+
+def grammar(request: Request) -> str:
+    """A call starts in lower case and an answer does not, so the first token decides."""
+    answer = " | ".join(map(_literal, request.choices)) or "answer"
+    names = call_names([*request.tools, *request.chosen_tools]) if request.may_call else {}
+    rules = [f"call{index} ::= {_call(*entry)}" for index, entry in enumerate(names.items())]
+    if rules:
+        rules.append("call ::= " + " | ".join(f"call{index}" for index in range(len(names))))
+    if request.stepwise:
+        step = f'"FINAL_ANSWER: " ({answer})' + (' | "Action: " call' if rules else "")
+        root = rf'"Thought: " [^\n]{{1,300}} "\n" ({step})'
+    else:
+        calls = f' | call ("; " call){{0,{_CALLS_AT_ONCE - 1}}} " {MORE}"?' if rules else ""
+        root = answer + calls
+    return "\n".join([f"root ::= {root}", *rules]) + _BASICS
+
+
+def is_positional(tool: Tool) -> bool:
+    """Names cost tokens, but without an example a small model needs them to keep its place."""
+    return bool(tool.examples)
+
+
+def _call(name: str, tool: Tool) -> str:
+    schema = tool.parameters
+    if is_positional(tool):
+        inside = ""
+        for index, key in reversed(list(enumerate(parameter_order(schema)))):
+            inside = f"{'comma ' if index else ''}{_value(schema['properties'][key])} {inside}"
+            inside = inside if key in schema.get("required", ()) else f"({inside})?"
+    else:
+        inside = _members(schema, "{}=")
+    return f'{_literal(name + "(")} {inside} ")"'
+
+
+def _members(schema: Mapping[str, Any], key_format: str) -> str:
+    """Named values in order; optional ones may be left out."""
+    keys = parameter_order(schema)
+    required = sum(key in schema.get("required", ()) for key in keys)
+    members = [
+        f"{_literal(key_format.format(key))} {_value(schema['properties'][key])}" for key in keys
+    ]
+    if required:
+        optional = " ".join(f"(comma {member})?" for member in members[required:])
+        return f"{' comma '.join(members[:required])} {optional}"
+    anyone = " | ".join(members)
+    return f"(({anyone}) (comma ({anyone})){{0,{min(len(members), 8) - 1}}})?" if members else ""
+
+
+def _value(schema: Mapping[str, Any]) -> str:
+    if schema.get("enum"):
+        choices = [_literal(json.dumps(item, ensure_ascii=False)) for item in schema["enum"]]
+        return f"({' | '.join(choices)})"
+    if "anyOf" in schema:
+        return f"({' | '.join(map(_value, schema['anyOf']))})"
+    kind = schema.get("type", "any")
+    if kind == "array":
+        item = _value(schema.get("items", {}))
+        return f'"[" ({item} (comma {item})*)? "]"'
+    if kind == "object" and schema.get("properties"):
+        return '"{" ' + _members(schema, '"{}":') + ' "}"'
+    return str(kind)
+
+
+def _literal(text: str) -> str:
+    escaped = (
+        char if char.isprintable() and char not in '"\\' else f"\\U{ord(char):08x}" for char in text
+    )
+    return f'"{"".join(escaped)}"'

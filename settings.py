@@ -1,0 +1,325 @@
+"""The settings: the one source of their defaults, their checks and their descriptions."""
+
+import os
+from collections.abc import Callable, Mapping
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+
+from ovos_skill_agent import values
+from ovos_skill_agent.agent.errors import SettingsError
+from ovos_skill_agent.loops import LOOPS
+from ovos_skill_agent.system_access import FILES, MCP, SHELL, withhold_system_access
+
+API_KEY_VARIABLE = "OVOS_AGENT_API_KEY"
+WEB = "ovos-web-search-tools"
+SKILL_MD = "ovos-skill-md-toolbox"
+DEFAULT_TOOLBOXES = (
+    "ovos-math-tools",
+    "ovos-clock-tools",
+    SKILL_MD,
+    "ovos-memory-tools",
+    "ovos-device-tools",
+    MCP,
+)
+HARMLESS_SKILLS = tuple(
+    f"ovos-skill-{name}.openvoiceos"
+    for name in (
+        "alerts",
+        "date-time",
+        "weather",
+        "volume",
+        "wikipedia",
+        "ddg",
+        "wolfie",
+        "wordnet",
+    )
+)
+_FLAT_KEYS = {
+    FILES: {"root_path": "files_root", "allow_write": "allow_write"},
+    SHELL: {"allow_shell": "allow_shell", "allowed_commands": "allowed_commands"},
+    WEB: {"searxng_url": "searxng_url"},
+    SKILL_MD: {"extra_skill_md_paths": "skill_md_paths"},
+    MCP: {"mcp_servers": "mcp_servers"},
+}
+
+
+def _read(reader: Callable[[str, Any], Any]) -> BeforeValidator:
+    def validate(value: Any) -> Any:
+        try:
+            return reader("", value)
+        except SettingsError as error:
+            raise ValueError(error.problem) from None
+
+    return BeforeValidator(validate)
+
+
+def _text(key: str, value: Any) -> str:
+    if isinstance(value, bool) or not isinstance(value, str | int | float):
+        raise SettingsError(key, "must be text")
+    return str(value).strip()
+
+
+def _word(key: str, value: Any) -> str:
+    return _text(key, value).lower() or "auto"
+
+
+def _brain(key: str, value: Any) -> str:
+    word = _word(key, value)
+    return word if word in ("auto", "openai", "local", "none") else _text(key, value)
+
+
+def _secret(key: str, value: Any) -> str:
+    text = _text(key, value)
+    if not (text.isascii() and text.isprintable()):
+        raise SettingsError(key, "may hold only printable ASCII characters, on one line")
+    return text
+
+
+def _loop(key: str, value: Any) -> str:
+    if (word := _word(key, value)) not in ("auto", *LOOPS):
+        raise SettingsError(key, f"{value!r:.60} is not one of auto, {', '.join(LOOPS)}")
+    return word
+
+
+def _switches(key: str, value: Any) -> dict[str, bool] | list[str]:
+    value = values.from_json_text(key, value)
+    if not isinstance(value, Mapping):
+        return [
+            name.lower() if name.lower().startswith("ovos-") else name
+            for name in values.as_list(key, value)
+        ]
+    return {name.strip(): values.as_bool(key, on) for name, on in value.items()}
+
+
+def _backups(key: str, value: Any) -> list[Any]:
+    def spec(item: Any) -> Any:
+        item = values.from_json_text(key, item)
+        if isinstance(item, str):
+            return {"api_url": item} if "://" in item else {"brain": item}
+        if isinstance(item, Mapping):
+            return {str(name).lower(): one for name, one in item.items() if one is not None}
+        return item
+
+    return [spec(item) for item in values.as_items(key, value) if item != ""]
+
+
+Flag = Annotated[bool, _read(values.as_bool)]
+Whole = Annotated[int, _read(values.as_number)]
+Seconds = Annotated[float, _read(values.as_number)]
+Names = Annotated[list[str], _read(values.as_list)]
+Text = Annotated[str, _read(_text)]
+Url = Annotated[str, _read(values.as_url)]
+Secret = Annotated[str, _read(_secret)]
+BrainName = Annotated[str, _read(_brain)]
+
+
+class BrainSettings(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True)
+
+    brain: BrainName = "auto"
+    api_url: Url = ""
+    api_key: Secret = Field(default="", repr=False)
+    model: Text = ""
+
+
+def _key(default: Any, description: str, **bounds: Any) -> Any:
+    return Field(default=default, description=description, **bounds)
+
+
+class Settings(BaseModel):
+    """Keys that are not listed here are kept: a block under a plugin's id configures that plugin."""
+
+    model_config = ConfigDict(extra="allow", hide_input_in_errors=True)
+
+    brain: BrainName = _key(
+        "auto",
+        "`openai` (any OpenAI-compatible server), `local`, `none`, or the id of an OPM chat plugin. `auto` takes `openai` if `api_url` is set, else `local` if that extra is installed.",
+    )
+    api_url: Url = _key("", "The server's address, such as `http://127.0.0.1:11434/v1`.")
+    api_key: Secret = _key(
+        "", f"The server's key. If empty, `{API_KEY_VARIABLE}` is read.", repr=False
+    )
+    model: Text = _key(
+        "", "The model's name on the server. If empty, the first that the server lists."
+    )
+    local_model: Text = _key(
+        "",
+        "A Hugging Face repository, `repository:file`, or the path of a GGUF file. If empty, SmolLM2-1.7B-Instruct.",
+    )
+    backup_brains: Annotated[list[BrainSettings], _read(_backups)] = _key(
+        [],
+        "Tried in order when the brain fails. Each is a `brain` value, an address, or `{brain, api_url, api_key, model}`. No key is inherited.",
+    )
+    tool_calling: Annotated[Literal["auto", "native", "constrained", "text"], _read(_word)] = _key(
+        "auto",
+        "How the model calls tools: `native`, `constrained` or `text`. `auto` finds one that works.",
+    )
+    reasoning: Flag = _key(
+        False, "Let a reasoning model think before it answers. That takes longer."
+    )
+    loop: Annotated[str, _read(_loop)] = _key(
+        "auto", "The id of a loop. `auto` is `ovos-native-toolcall-loop`, the fastest."
+    )
+    toolboxes: Annotated[dict[str, bool] | list[str], _read(_switches)] = _key(
+        dict.fromkeys(DEFAULT_TOOLBOXES, True),
+        "Toolbox ids with true or false, on top of the defaults; or a list of exactly the ids to use.",
+    )
+    system_prompt: Text = _key("", "Added to the built-in instructions.")
+    max_iterations: Whole = _key(10, "Rounds of tool calls for one question.", ge=1, le=100)
+    timeout: Seconds = _key(
+        60, "Seconds without progress from a brain or a tool before giving up.", gt=0, le=3600
+    )
+    context_ttl: Seconds = _key(
+        120, "Idle seconds until a conversation is forgotten.", ge=0, le=604800
+    )
+    fallback_enabled: Flag = _key(True, "Answer what no other skill understands.")
+    fallback_priority: Whole = _key(
+        85, "The place among fallback skills; lower numbers are asked first.", ge=1, le=101
+    )
+    confirm_actions: Flag = _key(True, "Ask before a tool changes anything.")
+    trusted_tools: Names = _key(
+        list(HARMLESS_SKILLS), "Ids of tools, toolboxes and skills that may act without asking."
+    )
+    trusted_sessions: Names = _key(
+        [], "Sessions, besides `default`, that may use files, the shell and memories."
+    )
+    bus_toolboxes: Names = _key(
+        list(DEFAULT_TOOLBOXES[:2]), "Toolboxes that any client of the bus may call, unasked."
+    )
+    files_root: Text = _key(
+        "",
+        "The only folder that the file tools reach. If empty, a folder of the skill's own; another needs system access.",
+    )
+    allow_write: Flag = _key(True, "Let the file tools write.")
+    allow_shell: Flag = _key(False, "Let the shell tool run commands. Needs system access.")
+    allowed_commands: Names = _key(
+        [], "The programs that the shell tool may run. With none listed, none runs; `*` allows all."
+    )
+    searxng_url: Url = _key("", "Search the web through this SearXNG server instead of ddgs.")
+    context_plugin: Text = _key("", "The id of an `opm.agents.memory` plugin.")
+    summarizer: Text = _key(
+        "", "The id of an `opm.agents.summarizer` plugin, to shorten long tool results."
+    )
+    skill_md_paths: Names = _key([], "SKILL.md files, or folders that hold them.")
+    agents_md_paths: Names = _key([], "AGENTS.md files, or folders that hold them.")
+    include_sections: Names = _key([], "The headings of AGENTS.md to use. If empty, all.")
+    mcp_servers: Annotated[dict[str, Any], _read(values.as_servers)] = _key(
+        {},
+        "MCP servers: name to `{command, args, env}` or `{url, headers}`. A `command` needs system access.",
+        repr=False,
+    )
+
+    def block(self, plugin_id: str) -> dict[str, Any]:
+        block = values.from_json_text(plugin_id, (self.model_extra or {}).get(plugin_id)) or {}
+        if not isinstance(block, Mapping):
+            raise SettingsError(plugin_id, "must be an object of that plugin's settings")
+        return dict(block)
+
+    def toolbox_ids(self) -> list[str]:
+        if isinstance(self.toolboxes, list):
+            return list(dict.fromkeys(self.toolboxes))
+        switches = dict.fromkeys(DEFAULT_TOOLBOXES, True) | self.toolboxes
+        return [name for name, on in switches.items() if on]
+
+    def toolbox_config(self, toolbox_id: str) -> dict[str, Any]:
+        flat = {key: getattr(self, own) for key, own in _FLAT_KEYS.get(toolbox_id, {}).items()}
+        config = {key: value for key, value in flat.items() if value != ""} | self.block(toolbox_id)
+        if toolbox_id == SHELL and not values.as_list(
+            "allowed_commands", config["allowed_commands"]
+        ):
+            config["allow_shell"] = False  # to the toolbox itself, an empty list allows all
+        return config
+
+    def brains(self) -> list[tuple[str, BrainSettings]]:
+        """The brain and its backups in order, each with the key that names it in an error."""
+        key = self.api_key or _secret(API_KEY_VARIABLE, os.environ.get(API_KEY_VARIABLE, ""))
+        first = BrainSettings(brain=self.brain, api_url=self.api_url, api_key=key, model=self.model)
+        specs = [("brain", first), *(("backup_brains", spec) for spec in self.backup_brains)]
+        if self.brain == "local" or not self.api_url:
+            specs[0] = ("brain", first.model_copy(update={"model": ""}))
+        return specs
+
+
+_CLOSED: dict[str, Any] = {
+    "toolboxes": [],
+    "trusted_tools": [],
+    "bus_toolboxes": [],
+    "allow_write": False,
+}
+_BRAIN_KEYS = ("brain", "api_url", "api_key", "model", "local_model")
+_TOOLBOX_OF = {"files_root": FILES, "searxng_url": WEB}
+
+
+def parse_settings(
+    raw: Mapping[str, Any], system_access: bool = True
+) -> tuple[Settings, list[SettingsError]]:
+    """Never raises. A bad permission, brain or toolbox value turns that feature off.
+
+    Any other bad value gives way to its default. The errors say what was wrong.
+    """
+    given = _normalized(raw)
+    problems: list[SettingsError] = []
+    off: set[str] = set()
+    if not system_access:
+        given = withhold_system_access(given, problems, off)
+    _close_bad_switches(given, problems)
+    try:
+        settings = Settings.model_validate(given)
+    except ValidationError as error:
+        for finding in error.errors():
+            key = str(finding["loc"][0])
+            path = ".".join(map(str, finding["loc"]))
+            problems.append(SettingsError(path, finding["msg"].removeprefix("Value error, ")))
+            given.pop(key, None)
+            if key in _CLOSED:
+                given[key] = _CLOSED[key]
+            if key in _BRAIN_KEYS:
+                off.add("brain")
+            if key in _TOOLBOX_OF:
+                off.add(_TOOLBOX_OF[key])
+        settings = Settings.model_validate(given)
+    try:
+        settings.brains()
+    except SettingsError as error:
+        problems.append(error)
+        settings.api_key = "-"  # so that the variable is not read again
+        off.add("brain")
+    if "brain" in off:
+        settings.brain = "none"
+    if off - {"brain"}:
+        settings.toolboxes = [name for name in settings.toolbox_ids() if name not in off]
+        settings.bus_toolboxes = [name for name in settings.bus_toolboxes if name not in off]
+    return settings, problems
+
+
+def _normalized(raw: Mapping[str, Any]) -> dict[str, Any]:
+    """Our keys in any letter case, less those left unset, with the chosen loop's block on top."""
+    given: dict[str, Any] = {}
+    # Of two spellings the odd one was typed by hand, and the exact one was probably seeded.
+    for name, value in sorted(raw.items(), key=lambda item: item[0] not in Settings.model_fields):
+        key = str(name).strip().lower().replace("-", "_").replace(" ", "_")
+        if key not in Settings.model_fields:
+            given[str(name)] = value
+            continue
+        typed = Settings.model_fields[key].annotation in (bool, int, float)
+        # The web page turns null into text.
+        if value not in (None, "null", "None") and not (typed and value == ""):
+            given[key] = value
+    block = given.get(str(given.get("loop")))
+    if isinstance(block, Mapping):
+        given |= {key: block[key] for key in ("max_iterations", "system_prompt") if key in block}
+    return given
+
+
+def _close_bad_switches(given: dict[str, Any], problems: list[SettingsError]) -> None:
+    """One mistyped switch costs only its own toolbox."""
+    if not isinstance(given.get("toolboxes"), Mapping):
+        return
+    given["toolboxes"] = switches = dict(given["toolboxes"])
+    for name, value in switches.items():
+        try:
+            values.as_bool(f"toolboxes.{name}", value)
+        except SettingsError as error:
+            problems.append(error)
+            switches[name] = False

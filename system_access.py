@@ -1,0 +1,85 @@
+"""What settings.json alone may not switch on, since anyone on the network may reach its web page."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from ovos_skill_agent import values
+from ovos_skill_agent.agent.errors import SettingsError
+from ovos_skill_agent.places import data_dir
+
+SHELL = "ovos-shell-tools"
+FILES = "ovos-filesystem-tools"
+MCP = "ovos-mcp-tools"
+_NEEDS = 'needs "ovos-skill-agent": {"allow_system_access": true} in mycroft.conf, and stays off'
+
+
+def withhold_system_access(
+    given: Mapping[str, Any], problems: list[SettingsError], off: set[str]
+) -> dict[str, Any]:
+    """A copy without the shell, MCP commands or another file root, in blocks of any depth.
+
+    Adds to `problems`, and to `off` the toolboxes that must not load.
+    """
+
+    def clean(block: Mapping[str, Any], path: str) -> dict[str, Any]:
+        kept = {}
+        for key, value in block.items():
+            name = f"{path}{key}"
+            if key == "allow_shell" and _asks(value):
+                problems.append(SettingsError(name, _NEEDS))
+                value = False
+            elif key == "files_root" or (key == "root_path" and path.endswith(f"{FILES}.")):
+                if not _is_own_root(value):
+                    problems.append(SettingsError(name, _NEEDS))
+                    off.add(FILES)
+                    continue
+            elif key in ("mcp_servers", "mcpServers"):
+                value = _without_commands(name, value, problems)
+            elif isinstance(inner := _as_block(value), Mapping):
+                cleaned = clean(inner, f"{name}.")
+                value = value if cleaned == inner else cleaned
+            kept[key] = value
+        return kept
+
+    return clean(given, "")
+
+
+def _as_block(value: Any) -> Any:
+    try:
+        return values.from_json_text("", value)
+    except SettingsError:
+        return None
+
+
+def _asks(value: Any) -> bool:
+    try:
+        return values.as_bool("", value)
+    except SettingsError:
+        return False  # it fails as a bad value where it is read
+
+
+def _is_own_root(value: Any) -> bool:
+    return not value or Path(str(value).strip()) == data_dir() / "files"
+
+
+def _without_commands(key: str, value: Any, problems: list[SettingsError]) -> dict[str, Any]:
+    try:
+        servers = values.as_servers(key, value)
+    except SettingsError as error:
+        problems.append(error)
+        return {}
+    kept = {}
+    for name, server in servers.items():
+        block = _as_block(server)
+        if isinstance(block, Mapping) and not any(
+            str(one).strip().lower() == "command" for one in block
+        ):
+            kept[name] = block
+        elif isinstance(block, Mapping):
+            problems.append(SettingsError(f"{key}.{name}.command", _NEEDS))
+        else:
+            problems.append(
+                SettingsError(f"{key}.{name}", "must be {command, args, env} or {url, headers}")
+            )
+    return kept

@@ -1,0 +1,98 @@
+"""Read settings values as people type them. Each reader raises SettingsError, naming `key`."""
+
+import json
+import math
+import re
+from collections.abc import Mapping
+from typing import Any
+from urllib.parse import urlsplit
+
+from ovos_skill_agent.agent.errors import SettingsError
+
+_YES = {"true", "yes", "on", "1"}
+_NO = {"false", "no", "off", "0"}
+
+
+def as_bool(key: str, value: Any) -> bool:
+    word = str(value).strip().lower()
+    if word not in _YES | _NO:
+        raise SettingsError(key, f"{value!r:.60} is not true or false")
+    return word in _YES
+
+
+def as_number(key: str, value: Any) -> float:
+    # A comma before one or two digits is a decimal comma; "1,000" could be either, so it fails.
+    text = re.sub(r"^(-?\d+),(\d\d?)$", r"\1.\2", str(value).strip())
+    try:
+        number = float(text)
+    except ValueError:
+        number = math.nan
+    if not math.isfinite(number):
+        raise SettingsError(key, f"{value!r:.60} is not a number")
+    return number
+
+
+def as_list(key: str, value: Any) -> list[str]:
+    items = as_items(key, value)
+    if not all(isinstance(item, str) for item in items):
+        raise SettingsError(key, "must be a list of texts, or one text with commas between them")
+    return [item.strip() for item in items if item.strip()]
+
+
+def as_items(key: str, value: Any) -> list[Any]:
+    value = from_json_text(key, value)
+    if isinstance(value, str):
+        return [part.strip() for part in re.split(r"[,\n]", value) if part.strip()]
+    if value is None:
+        return []
+    return list(value) if isinstance(value, list | tuple) else [value]
+
+
+def as_url(key: str, value: Any) -> str:
+    """The value is left out of the error, since an address may hold a password."""
+    if isinstance(value, str) and not value.strip():
+        return ""
+    try:
+        parts = urlsplit(value.strip())
+        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0:
+            return str(value.strip())
+    except (AttributeError, ValueError):
+        pass
+    raise SettingsError(key, "must be an address that starts with http:// or https://")
+
+
+def as_servers(key: str, value: Any) -> dict[str, Any]:
+    """MCP servers by name, also from JSON text or from another client's whole file."""
+    if isinstance(value, str) and value.strip().startswith('"'):
+        value = "{" + value.strip().rstrip(",") + "}"
+    value = from_json_text(key, value)
+    if value in (None, "", []):
+        return {}
+    if not isinstance(value, Mapping):
+        raise SettingsError(
+            key, "must be an object of name to {command, args, env} or {url, headers}"
+        )
+    for wrapper in ("mcpServers", "servers"):
+        inner = value.get(wrapper)
+        if isinstance(inner, Mapping) and all(isinstance(one, Mapping) for one in inner.values()):
+            others = {name: one for name, one in value.items() if _is_server(one)}
+            return others | dict(inner)
+    return dict(value)
+
+
+def from_json_text(key: str, value: Any) -> Any:
+    """The web page can only hold a list or an object as text."""
+    if not isinstance(value, str):
+        return value
+    if not value.strip().startswith(("{", "[")):
+        return value.strip()
+    try:
+        return json.loads(value)
+    except (ValueError, RecursionError) as error:
+        raise SettingsError(key, f"is not valid JSON: {error}") from None
+
+
+def _is_server(block: Any) -> bool:
+    return isinstance(block, Mapping) and any(
+        isinstance(block.get(field), str) for field in ("command", "url")
+    )
