@@ -106,6 +106,7 @@ class Agent:
             asker_note(asker),
             chosen_tools=offer.chosen,
             timeout=self.timeout,
+            asker=asker,
         )
 
     @property

@@ -8,7 +8,7 @@ from ovos_skill_agent.agent.cancel import Cancellation
 from ovos_skill_agent.agent.errors import Reason, TurnError
 from ovos_skill_agent.agent.events import Usage
 from ovos_skill_agent.agent.messages import Message, ToolCall
-from ovos_skill_agent.agent.tools import Tool
+from ovos_skill_agent.agent.tools import Asker, Tool
 from ovos_skill_agent.agent.workers import Stalled, Worker
 
 
@@ -31,6 +31,7 @@ class Request:
     max_tokens: int | None = None
     temperature: float | None = None
     timeout: float = 60
+    asker: Asker = Asker()
 
     @property
     def callable_tools(self) -> list[Tool]:

@@ -136,7 +136,9 @@ class Run:
         self, system_prompt: str, text: str, cancel: Cancellation, progress: Callable[[], None]
     ) -> str:
         """A tool's own question to the brain, outside the conversation."""
-        request = Request(system_prompt, messages=[user(text)], timeout=self.agent.timeout)
+        request = Request(
+            system_prompt, messages=[user(text)], timeout=self.agent.timeout, asker=self.asker
+        )
         parts: list[str] = []
         for piece in self._pieces(request, cancel):
             progress()

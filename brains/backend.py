@@ -9,7 +9,7 @@ from ovos_skill_agent.agent.cancel import Cancellation
 from ovos_skill_agent.agent.errors import Reason, TurnError
 from ovos_skill_agent.agent.events import Usage
 from ovos_skill_agent.agent.messages import Message, ToolCall
-from ovos_skill_agent.agent.tools import Tool
+from ovos_skill_agent.agent.tools import Asker, Tool
 
 Protocol = Literal["native", "grammar", "json", "text"]
 """`grammar` and `json` are the two forms of the setting `constrained`."""
@@ -26,6 +26,7 @@ class Prompt:
     response_schema: Mapping[str, Any] | None = None
     max_tokens: int | None = None
     temperature: float | None = None
+    asker: Asker = Asker()
 
 
 @dataclass(frozen=True)

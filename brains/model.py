@@ -8,7 +8,7 @@ from ovos_skill_agent.agent import limits
 from ovos_skill_agent.agent.brain import Brain, BrainState, Piece, Request, Text, Thought
 from ovos_skill_agent.agent.cancel import Cancellation
 from ovos_skill_agent.agent.errors import Reason, TurnError
-from ovos_skill_agent.agent.messages import ToolCall
+from ovos_skill_agent.agent.messages import ToolCall, user
 from ovos_skill_agent.agent.results import encodable
 from ovos_skill_agent.brains.backend import Backend, Prompt, Protocol, Truncated, Unsupported
 from ovos_skill_agent.brains.protocols import compact, json_schema, native, text
@@ -44,6 +44,7 @@ class ModelBrain(Brain):
         return self.backend.state
 
     def start(self, first: Request) -> None:
+        first = replace(first, messages=[user("Hello")])
         self.backend.start(lambda offered: self._render(self._usable(offered, first)[0], first))
 
     def stream(self, request: Request, cancel: Cancellation) -> Iterator[Piece]:
@@ -68,8 +69,12 @@ class ModelBrain(Brain):
 
     def _render(self, protocol: Protocol, request: Request) -> Prompt:
         prompt = _RENDERERS[protocol](request)
-        temperature = prompt.temperature if request.temperature is None else request.temperature
-        return replace(prompt, max_tokens=request.max_tokens, temperature=temperature)
+        return replace(
+            prompt,
+            max_tokens=request.max_tokens,
+            temperature=request.temperature,
+            asker=request.asker,
+        )
 
     def _ask(self, protocol: Protocol, request: Request, cancel: Cancellation) -> Iterator[Piece]:
         self.protocol = protocol

@@ -1,0 +1,123 @@
+"""Find the GGUF file that `local_model` names, fetching it the first time.
+
+python -m ovos_skill_agent.brains.local.files [MODEL]
+"""
+
+import fcntl
+import re
+import shutil
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from ovos_skill_agent.agent.errors import SettingsError
+from ovos_skill_agent.places import models_dir
+
+DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+_DEFAULT_GGUF = (f"{DEFAULT_MODEL}-GGUF", "smollm2-1.7b-instruct-q4_k_m.gguf")
+_HUB_NAME = re.compile(r"(\w[\w.-]*/\w[\w.-]*)(?::(\w[\w./+-]*))?")
+_PREFERRED = ("q4_k_m", "q4_0", "q4", "q5", "q8")
+
+
+def find_model(spec: str) -> Path | None:
+    """Without the network: None if the model has yet to be fetched."""
+    path = _place(spec.strip() or DEFAULT_MODEL)
+    return path if path.is_file() else None
+
+
+def ensure_model(spec: str, report: Callable[[str, int, int], None] | None = None) -> Path:
+    spec = spec.strip() or DEFAULT_MODEL
+    target = _place(spec)
+    if target.is_file():
+        return target
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with (target.parent / ".lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)  # the skill and the command line may both be at it
+            if not target.is_file():
+                _fetch(spec, target, report or (lambda *_: None))
+    except Exception as error:
+        cause = str(error).strip().partition("\n")[0] or type(error).__name__
+        raise SettingsError("local_model", f"{spec} could not be fetched: {cause}") from error
+    return target
+
+
+def ensure_model_with_progress(spec: str) -> Path:
+    """Like ensure_model, with progress bars on standard error."""
+    if path := find_model(spec):
+        return path
+    from rich.console import Console
+    from rich.progress import Progress, TaskID
+
+    with Progress(console=Console(stderr=True)) as bars:
+        tasks: dict[str, TaskID] = {}
+
+        def report(label: str, done: int, total: int) -> None:
+            if label not in tasks:
+                size = f" ({total / 1e9:.1f} GB)" if total > 1e8 else ""
+                tasks[label] = bars.add_task(label + size, total=total or None)
+            bars.update(tasks[label], completed=done)
+
+        return ensure_model(spec, report)
+
+
+def _place(spec: str) -> Path:
+    path = Path(spec).expanduser()
+    if path.is_dir():
+        if name := _best([one.name for one in path.iterdir()]):
+            return path / name
+        raise SettingsError("local_model", f"the folder {spec} holds no .gguf file")
+    if path.is_file():
+        return path
+    match = _HUB_NAME.fullmatch(spec)
+    if not match or match[1].lower().endswith(".gguf"):
+        raise SettingsError(
+            "local_model", f"{spec} is not a GGUF file, a hub repository or repository:file"
+        )
+    return (
+        models_dir() / match[1].replace("/", "--") / (match[2] or "model.gguf").replace("/", "--")
+    )
+
+
+def _best(names: list[str]) -> str | None:
+    """The usual four-bit file among several."""
+    models = sorted(
+        name for name in names if name.lower().endswith(".gguf") and "mmproj" not in name.lower()
+    )
+    whole = [name for name in models if "-of-0" not in name]
+    return next(
+        (name for kind in (*_PREFERRED, "") for name in whole if kind in name.lower()), None
+    )
+
+
+def _fetch(spec: str, target: Path, report: Callable[[str, int, int], None]) -> None:
+    from huggingface_hub import list_repo_files
+
+    from ovos_skill_agent.brains.local.download import NotServed, download
+
+    if spec != DEFAULT_MODEL:
+        repository, _, named = spec.partition(":")
+        if not (filename := named or _best(list_repo_files(repository))):
+            raise NotServed("the repository holds no GGUF file; its name often ends in -GGUF")
+        download(repository, filename, target, report)
+        return
+    try:
+        download(*_DEFAULT_GGUF, target, report)
+    except NotServed:
+        from ovos_skill_agent.brains.local.convert import SOURCES, convert
+
+        folder = target.parent / "weights"
+        for name in SOURCES:
+            if not (folder / name).is_file():
+                download(DEFAULT_MODEL, name, folder / name, report)
+        convert(folder, target, report)
+        shutil.rmtree(folder)
+
+
+if __name__ == "__main__":
+    try:
+        print(ensure_model_with_progress(" ".join(sys.argv[1:])))
+    except SettingsError as problem:
+        sys.exit(str(problem))
+    except KeyboardInterrupt:
+        sys.exit("Interrupted. The download goes on from here next time.")
