@@ -65,6 +65,7 @@ setup(
         "ovos-utils>=0.8.5",
         "pydantic>=2.7,<3",
         "pyyaml>=6",
+        "markdown-it-py>=2.2",
         "httpx2>=2.18,<3",
         "sentence-stream>=1.4,<2",
         "pint>=0.24",
@@ -85,8 +86,13 @@ setup(
         "opm.skill": SKILL,
         "ovos.plugin.skill": SKILL,
         "opm.agents.chat": [
-            f"{name} = {PACKAGE}.plugins.factory:{cls}Plugin" for name, cls in LOOPS.items()
+            *(f"{name} = {PACKAGE}.plugins.factory:{cls}Plugin" for name, cls in LOOPS.items()),
+            f"ovos-skill-agent-chat = {PACKAGE}.plugins.skill_engine:SkillAgentEngine",
         ],
+        "opm.solver.chat": [
+            f"ovos-skill-agent-solver = {PACKAGE}.plugins.skill_solver:SkillAgentSolver"
+        ],
+        "opm.plugin.persona": [f"Sidekick = {PACKAGE}.plugins.persona:PERSONA"],
         "opm.agents.toolbox": [
             f"{name} = {PACKAGE}.plugins.toolboxes:{cls}" for name, cls in TOOLBOXES.items()
         ],

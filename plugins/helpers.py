@@ -1,0 +1,107 @@
+"""Other packages' context managers and summarizers, as the agent uses them."""
+
+import threading
+from collections.abc import Callable, Mapping
+from importlib.metadata import EntryPoint
+from typing import Any
+
+from ovos_skill_agent.agent import limits
+from ovos_skill_agent.agent.agent import ContextSource
+from ovos_skill_agent.agent.history import CUT_OFF, Turn
+from ovos_skill_agent.agent.messages import Message, assistant, system, user
+from ovos_skill_agent.agent.results import cut
+from ovos_skill_agent.brains.opm_messages import from_opm, to_opm
+from ovos_skill_agent.installed import Plugin, PluginError, call, find_plugin
+
+_MEMORIES = "opm.agents.memory"
+_OWN_CONTEXT = EntryPoint(
+    "ovos-agents-md-context-plugin", f"{__package__}.agents_md:AgentsMDContextManager", _MEMORIES
+)
+
+
+def load_context(plugin_id: str, config: Mapping[str, Any]) -> ContextSource:
+    """Ours, whoever else claims its id; otherwise another package's."""
+    own = plugin_id == _OWN_CONTEXT.name
+    entry = _OWN_CONTEXT if own else find_plugin(plugin_id, [_MEMORIES], "context_plugin")
+    return PluginContext(Plugin.load(entry, config))
+
+
+def load_summarizer(plugin_id: str, config: Mapping[str, Any]) -> Callable[[str, str], str]:
+    groups = ["opm.agents.summarizer", "opm.solver.summarization"]
+    plugin = Plugin.load(find_plugin(plugin_id, groups, "summarizer"), config)
+
+    def summarize(text: str, lang: str) -> str:
+        engine = plugin.get()
+        try:
+            return str(
+                call(getattr(engine, "summarize", None) or engine.tldr, text, lang=lang) or ""
+            )
+        except Exception as error:
+            raise PluginError(f"{plugin_id}: {plugin.explain(error)}") from None
+
+    return summarize
+
+
+class PluginContext:
+    """The plugin knows only words. Where we hold the same turn, with its calls, ours is used."""
+
+    def __init__(self, plugin: Plugin) -> None:
+        self._plugin = plugin
+        self._lock = threading.Lock()
+        self._turns_since_forgetting: dict[str, int] = {}
+
+    def recall(self, session: str, question: str, history: list[Message]) -> list[Message]:
+        context = from_opm(self._ask("build_conversation_context", question, session))
+        notes = [each.content for each in context if each.role in ("system", "tool")]
+        if context and context[-1].role == "user":
+            # Some plugins word what they recall into the question itself.
+            asked = context.pop().content
+            notes += [asked] if asked.strip() != question.strip() else []
+        turns = _turns(context)
+        if (since := self._turns_since_forgetting.get(session)) is not None:
+            turns = turns[max(0, len(turns) - since) :]
+        for ours in reversed([each for each in history if each.role == "user"]):
+            if turns and turns[-1][0].content.strip() == ours.content.strip():
+                turns.pop()
+        room = limits.HISTORY_CHARS - sum(len(each.content) for each in history)
+        for turn in reversed(turns[-limits.HISTORY_TURNS :]):
+            room -= sum(len(each.content) for each in turn)
+            if room < 0:
+                break
+            history = [*turn, *history]
+        return [*(system(cut(note, limits.HISTORY_CHARS)) for note in notes), *history]
+
+    def record(self, session: str, turn: Turn) -> None:
+        said = [*turn.sentences, *([] if turn.heard is None else [CUT_OFF])]
+        exchange = [user(turn.question), assistant(" ".join(said))]
+        self._ask("update_history", [to_opm(each) for each in exchange], session)
+        with self._lock:
+            if session in self._turns_since_forgetting:
+                self._turns_since_forgetting[session] += 1
+
+    def forget(self, session: str) -> None:
+        """OPM has no way to erase a history, so from now on its older turns are left out."""
+        with self._lock:
+            counts = self._turns_since_forgetting
+            counts.pop(session, None)
+            counts[session] = 0
+            if len(counts) > limits.SESSIONS:
+                del counts[next(iter(counts))]
+
+    def _ask(self, method: str, *arguments: Any) -> Any:
+        manager = self._plugin.get()
+        try:
+            return getattr(manager, method)(*arguments)
+        except Exception as error:
+            raise PluginError(f"{self._plugin.id}: {self._plugin.explain(error)}") from None
+
+
+def _turns(messages: list[Message]) -> list[list[Message]]:
+    """Whole exchanges of words. A plugin's window may begin in the middle of one."""
+    turns: list[list[Message]] = []
+    for message in messages:
+        if message.role == "user":
+            turns.append([message])
+        elif message.role == "assistant" and not message.calls and turns:
+            turns[-1].append(message)
+    return [turn for turn in turns if len(turn) > 1]
