@@ -1,0 +1,154 @@
+"""The OVOS handlers. Each returns at once: they share a few threads with every other skill."""
+
+from pathlib import Path
+from typing import Any
+
+from ovos_bus_client.message import Message
+from ovos_bus_client.session import Session
+from ovos_utils.log import LOG
+from ovos_workshop.decorators import intent_handler
+
+from ovos_skill_agent.agent.tools import Asker
+from ovos_skill_agent.voice.agents import Agents
+from ovos_skill_agent.voice.rooms import Rooms
+from ovos_skill_agent.voice.settings_keeper import SettingsKeeper
+from ovos_skill_agent.voice.speaker import HUSH, Outlet
+from ovos_skill_agent.voice.utterances import LOCAL_SESSION, Utterance, session_id
+from ovos_skill_agent.voice.workshop import SteadySkill
+
+_SCREEN_SECONDS = 30
+_UTTERANCE = "recognizer_loop:utterance"
+
+
+class AgentSkill(SteadySkill):
+    def bind(self, bus: Any) -> None:
+        # Before workshop's handlers are in place, since they may be called at once.
+        LOG.create_logger(__package__)
+        self._agents = Agents(bus)
+        self._rooms = Rooms(self._agents, Outlet(bus.emit, self.speak_to, self._show))
+        self._keeper = SettingsKeeper(Path(self.settings_path), self._apply)
+        self._keeper.start()
+        super().bind(bus)
+
+    def initialize(self) -> None:
+        for topic, handler in {
+            _UTTERANCE: self._handle_any_utterance,
+            "recognizer_loop:audio_output_start": self._handle_audio_start,
+            "recognizer_loop:utterance_start": self._handle_sentence_start,
+            "recognizer_loop:audio_output_end": self._handle_audio_end,
+            "mycroft.audio.is_speaking": self._handle_audio_status,
+            "speak": self._handle_speech,
+            HUSH: self._handle_hush,
+            f"{self.skill_id}.status": self._handle_status,
+        }.items():
+            self.add_event(topic, handler, speak_errors=False)
+        self.register_fallback(self.handle_fallback, self.priority)
+        self._look_for_audio_service()
+
+    def shutdown(self) -> None:
+        if hasattr(self, "_keeper"):
+            self._keeper.close()
+            self._rooms.close()
+            self._agents.close()
+
+    @property
+    def priority(self) -> int:
+        return self._agents.current.settings.fallback_priority
+
+    @intent_handler("ask_agent.intent")
+    def handle_ask(self, message: Message) -> None:
+        self._hear(Utterance.read(message, by_intent=True))
+
+    @intent_handler("summon_agent.intent")
+    def handle_summon(self, message: Message) -> None:
+        self._hear(Utterance.read(message, by_intent=True))
+
+    def can_answer(self, message: Message) -> bool:
+        return self._rooms.wants(Utterance.read(message))
+
+    def handle_fallback(self, message: Message) -> bool:
+        self._hear(Utterance.read(message))
+        return True
+
+    def can_converse(self, message: Message) -> bool:
+        return self._rooms.expects(Utterance.read(message))
+
+    def converse(self, message: Message) -> bool:
+        said, mark = Utterance.read(message), f"{self.skill_id}.passed_on"
+        if self._rooms.expects(said) or message.context.pop(mark, False):
+            self._hear(said)
+        else:
+            # The testing channel can take our yes for one session as a yes for another.
+            data = {"utterances": message.data["utterances"], "lang": said.lang}
+            self.bus.emit(message.reply(_UTTERANCE, data, {mark: True}))
+        return True
+
+    def can_stop(self, message: Message) -> bool:
+        return self._rooms.can_stop(session_id(message))
+
+    def stop_session(self, session: Session) -> bool:
+        return self._rooms.stop(session.session_id or LOCAL_SESSION)
+
+    def handle_settings_change(self, message: Message) -> None:
+        if isinstance(values := message.data.get(self.skill_id), dict):
+            self._keeper.update(values)
+
+    def _hear(self, said: Utterance) -> None:
+        self.activate_for(said.message)
+        self._look_for_audio_service()
+        self._rooms.hear(said)
+
+    def _handle_any_utterance(self, message: Message) -> None:
+        """OVOS's own stop can take half a second, or go to another skill that is active."""
+        session = session_id(message)
+        if not self._rooms.can_stop(session):
+            return
+        # A command that a tool of ours hands to the device's skills is not the user's "stop".
+        barred = (message.context.get("session") or {}).get("blacklisted_skills") or ()
+        if self.skill_id not in barred and Utterance.read(message).means("stop"):
+            self._rooms.stop_early(session)
+
+    def _handle_audio_start(self, message: Message) -> None:
+        if turn := self._rooms.turn(session_id(message)):
+            turn.speaker.began(message)
+
+    def _handle_sentence_start(self, message: Message) -> None:
+        if session_id(message) == LOCAL_SESSION:
+            self._rooms.local_player.runs = True
+        self._handle_audio_start(message)
+
+    def _handle_audio_end(self, message: Message) -> None:
+        if turn := self._rooms.turn(session_id(message)):
+            turn.speaker.ended(message)
+
+    def _handle_audio_status(self, message: Message) -> None:
+        if "speaking" in message.data:
+            self._rooms.local_player.runs = True
+
+    def _look_for_audio_service(self) -> None:
+        if not self._rooms.local_player.runs:
+            self.bus.emit(Message("mycroft.audio.speak.status"))
+
+    def _handle_speech(self, message: Message) -> None:
+        turn = self._rooms.turn(session_id(message))
+        if turn and (message.data.get("meta") or {}).get("skill") != self.skill_id:
+            turn.others_spoke()
+
+    def _handle_hush(self, message: Message) -> None:
+        turn = self._rooms.turn(session_id(message))
+        if turn and turn.speaker.playing and message.data.get("skill_id") != self.skill_id:
+            turn.stop()
+
+    def _handle_status(self, message: Message) -> None:
+        state = {"state": self._agents.current.agent.state.value, **self._rooms.count()}
+        self.bus.emit(message.response(state))
+
+    def _apply(self, raw: dict[str, Any], system_access: bool) -> None:
+        units = self.config_core.get("system_unit", "metric")
+        self._agents.apply(raw, system_access, Asker(self.core_lang, units))
+        if self.is_fully_initialized:
+            data = {"skill_id": self.skill_id, "priority": self.priority}
+            self.bus.emit(Message("ovos.skills.fallback.register", data))
+
+    def _show(self, text: str, title: str) -> None:
+        self.gui.show_text(text, title, override_idle=_SCREEN_SECONDS)

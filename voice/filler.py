@@ -1,0 +1,76 @@
+"""Say "one moment" into a long silence."""
+
+import random
+import threading
+import time
+from types import TracebackType
+
+from ovos_skill_agent.speech.phrases import lines, phrase
+from ovos_skill_agent.voice.speaker import Speaker
+
+FIRST_SECONDS = 2.0
+AGAIN_SECONDS = 15.0
+_MOST = 3
+
+
+class Filler:
+    """Speaks only between `allow` and `forbid`, so never inside an answer or a question."""
+
+    def __init__(self, speaker: Speaker) -> None:
+        self._speaker = speaker
+        self._changed = threading.Condition()
+        self._since: float | None = None
+        self._closed = False
+        self._said = 0
+        self._thread = threading.Thread(target=self._watch, name="agent filler", daemon=True)
+
+    def __enter__(self) -> "Filler":
+        self._thread.start()
+        return self
+
+    def __exit__(
+        self, kind: type | None, error: BaseException | None, trace: TracebackType | None
+    ) -> None:
+        with self._changed:
+            self._closed = True
+            self._changed.notify()
+        self._thread.join()
+
+    def allow(self) -> None:
+        with self._changed:
+            self._since = self._since or time.monotonic()
+            self._changed.notify()
+
+    def forbid(self) -> None:
+        with self._changed:
+            self._since = None
+
+    def retire(self) -> None:
+        self._said = _MOST
+
+    def announce(self, dialog: str) -> None:
+        """Give the reason for a wait, in place of the first filler."""
+        with self._changed:
+            self._say(phrase(self._speaker.lang, dialog), dialog)
+
+    def _watch(self) -> None:
+        later = list(lines(self._speaker.lang, "still_working.dialog"))
+        random.shuffle(later)
+        with self._changed:
+            while not self._closed:
+                if self._since is None or self._said >= _MOST:
+                    self._changed.wait()
+                    continue
+                silence = time.monotonic() - max(self._since, self._speaker.quiet_at)
+                wanted = AGAIN_SECONDS * self._said or FIRST_SECONDS
+                if silence < wanted:
+                    # Playback may end sooner than estimated.
+                    self._changed.wait(min(wanted - silence, FIRST_SECONDS))
+                elif self._said:
+                    self._say(later[self._said % len(later)], "still_working")
+                else:
+                    self._say(phrase(self._speaker.lang, "one_moment"), "one_moment")
+
+    def _say(self, text: str, dialog: str) -> None:
+        self._said += 1
+        self._speaker.say(text, dialog)

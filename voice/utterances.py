@@ -1,0 +1,92 @@
+"""What a bus message says: who spoke, in which language, and in which words."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from functools import cache
+from itertools import product
+
+from ovos_bus_client.message import Message
+from ovos_bus_client.util import get_message_lang
+
+from ovos_skill_agent.speech.phrases import lines, locale_folder
+
+LOCAL_SESSION = "default"
+_PHRASE_CHARS = 100
+_SYMBOLS = re.compile(r"[$€£¥%+*/=^°]")
+
+
+def session_id(message: Message) -> str:
+    session = message.context.get("session")
+    return str(isinstance(session, dict) and session.get("session_id") or LOCAL_SESSION)
+
+
+@dataclass(frozen=True)
+class Utterance:
+    message: Message
+    session: str
+    lang: str
+    text: str
+    """Without a lead-in such as "ask the agent"."""
+    addressed: bool
+    """It had such a lead-in, or matched an intent of ours."""
+
+    @classmethod
+    def read(cls, message: Message, *, by_intent: bool = False) -> "Utterance":
+        lang = get_message_lang(message)
+        text = _least_damaged(message)
+        if lead_in := _lead_in(locale_folder(lang)).match(text):
+            text = text[lead_in.end() :]
+        elif by_intent:
+            # A loose match. The slot comes second, since OVOS strips its symbols and capitals.
+            text = str(message.data.get("query") or "")
+        return cls(message, session_id(message), lang, text, by_intent or bool(lead_in))
+
+    def means(self, name: str) -> bool:
+        """Whether it holds phrases of `<name>.list` and nothing else but courtesies."""
+        if len(self.text) > _PHRASE_CHARS:
+            return False
+        phrases, courtesies = _phrases(locale_folder(self.lang), name)
+        words = _plain(self.text)
+        rest, found = phrases.subn("", words)
+        return bool(found) and not courtesies.sub("", rest).strip()
+
+
+def _least_damaged(message: Message) -> str:
+    """The normalizer puts a form with split symbols ("$ 80") before the words as they came."""
+    forms = message.data.get("utterances")
+    texts = [form for form in forms[:2] if isinstance(form, str)] if isinstance(forms, list) else []
+    if len(texts) == 2 and _SYMBOLS.search(texts[1]):
+        return texts[1].strip()
+    return texts[0].strip() if texts else ""
+
+
+def _plain(text: str) -> str:
+    letters = unicodedata.normalize("NFKD", text.casefold())
+    return " ".join(re.findall(r"\w+", "".join(c for c in letters if not unicodedata.combining(c))))
+
+
+def _expanded(folder: str, filename: str) -> list[str]:
+    """Every reading of lines such as `(ask|tell) the agent (to|)`."""
+    choices = (
+        [part.split("|") for part in re.split("[()]", line)] for line in lines(folder, filename)
+    )
+    return ["".join(reading) for parts in choices for reading in product(*parts)]
+
+
+@cache
+def _lead_in(folder: str) -> re.Pattern[str]:
+    templates = [*_expanded(folder, "ask_agent.intent"), *_expanded(folder, "summon_agent.intent")]
+    openings = {tuple(re.findall(r"\w+", text.partition("{query}")[0])) for text in templates}
+    longest_first = sorted(openings, key=lambda words: -len("".join(words)))
+    choices = "|".join(r"[\s,'’-]+".join(words) for words in longest_first)
+    return re.compile(rf"(?:{choices})(?:[,:.!?]*\s+[,:\s]*|[\s,:.!?]*$)", re.IGNORECASE)
+
+
+@cache
+def _phrases(folder: str, name: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
+    def any_of(filename: str) -> re.Pattern[str]:
+        phrases = sorted(map(_plain, _expanded(folder, filename)), key=len, reverse=True)
+        return re.compile(rf"\b(?:{'|'.join(phrases)})\b")
+
+    return any_of(f"{name}.list"), any_of("courtesy.list")
