@@ -27,18 +27,41 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    # An option of its own leaves `-m` free for whoever calls scripts/test.
+    parser.addoption(
+        "--tier",
+        choices=["all", "quick", "scripted", "model"],
+        default="all",
+        help="quick: nothing slow; scripted: all but the real model; model: only that",
+    )
+
+
 def pytest_report_header():
     return f"OVOS channel: {CHANNEL}"
 
 
+def pytest_ignore_collect(collection_path):
+    """Neither side could import the other's test modules."""
+    if collection_path.name.startswith("test_") and collection_path.suffix == ".py":
+        return (collection_path.parent.name == "ecosystem") != (CHANNEL == "ecosystem") or None
+    return None
+
+
 def pytest_collection_modifyitems(config, items):
-    config.hook.pytest_deselected(items=[item for item in items if not _belongs_here(item)])
-    items[:] = filter(_belongs_here, items)
+    def wanted(item):
+        marks = {mark.name for mark in item.iter_markers()}
+        channels = marks & {"testing", "alpha", "ecosystem"} or {"testing", "alpha"}
+        tiers = {
+            "all": True,
+            "quick": not marks & {"slow", "model"},
+            "scripted": "model" not in marks,
+            "model": "model" in marks,
+        }
+        return CHANNEL in channels and tiers[config.getoption("tier")]
 
-
-def _belongs_here(item):
-    marked = {name for name in ("testing", "alpha", "ecosystem") if item.get_closest_marker(name)}
-    return CHANNEL in (marked or {"testing", "alpha"})
+    config.hook.pytest_deselected(items=[item for item in items if not wanted(item)])
+    items[:] = filter(wanted, items)
 
 
 @pytest.fixture(autouse=True)
