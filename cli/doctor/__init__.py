@@ -1,0 +1,1 @@
+"""`ovos-agent doctor`: one file a subject, each a generator of findings."""

@@ -1,0 +1,66 @@
+"""Which settings send the household's words off the device."""
+
+import ipaddress
+from collections.abc import Iterator, Mapping
+from urllib.parse import urlsplit
+
+from ovos_skill_agent.agent.agent import Agent
+from ovos_skill_agent.assemble import BUILT_IN_TOOLBOXES
+from ovos_skill_agent.cli.doctor.finding import Finding, fine, note, warning
+from ovos_skill_agent.settings import WEB, Settings
+from ovos_skill_agent.system_access import MCP
+from ovos_skill_agent.values import as_servers
+
+_OWN_BRAINS = ("auto", "openai", "local", "none")
+_CONVERSATION = "questions, history and tool results, memories among them,"
+
+
+def check_privacy(agent: Agent, settings: Settings) -> Iterator[Finding]:
+    findings = [*_brains(settings), *_toolboxes(agent, settings)]
+    for key, words in (("context_plugin", "conversations"), ("summarizer", "long tool results")):
+        if plugin := getattr(settings, key):
+            findings.append(
+                note(f"{key}: {plugin} gets {words}, and may send them on", f"empty {key}")
+            )
+    yield from findings or [fine("no setting of this skill sends words off the device")]
+
+
+def _brains(settings: Settings) -> Iterator[Finding]:
+    for key, spec in settings.brains():
+        fix = f'to keep them here, set {key} to "local"'
+        if spec.brain not in _OWN_BRAINS:
+            yield note(f"{key}: {_CONVERSATION} go wherever {spec.brain} sends them", fix)
+        elif spec.brain in ("auto", "openai") and (host := _elsewhere(spec.api_url)):
+            yield note(f"{key}: by api_url, {_CONVERSATION} go to {host}", fix)
+            if spec.api_key and spec.api_url.lower().startswith("http:"):
+                yield warning(f"the key goes to {host} unencrypted", "use https:// in api_url")
+
+
+def _toolboxes(agent: Agent, settings: Settings) -> Iterator[Finding]:
+    for name in (toolbox.id for toolbox in agent.toolboxes):
+        fix = f"to keep them here, switch {name} off under toolboxes"
+        if name == WEB:
+            host = _elsewhere(settings.toolbox_config(WEB).get("searxng_url"))
+            yield note(f"{WEB}: search words go to {host or 'public search engines'}", fix)
+        elif name == MCP:
+            yield from _servers(as_servers(MCP, settings.toolbox_config(MCP)["mcp_servers"]))
+        elif name not in BUILT_IN_TOOLBOXES:
+            yield note(f"{name} is another package's, and may send a call's words on", fix)
+
+
+def _servers(servers: Mapping[str, object]) -> Iterator[Finding]:
+    for name, server in servers.items():
+        url = server.get("url") if isinstance(server, Mapping) else None
+        host = _elsewhere(url)
+        where = f"go to {host}" if host else "go to a program here, which may send them on"
+        yield note(f"mcp_servers.{name}: a call's words {where}", f"to stop that, remove {name}")
+
+
+def _elsewhere(url: object) -> str:
+    """The host of an address, unless that is this device."""
+    host = ""
+    try:
+        host = urlsplit(str(url or "")).hostname or ""
+        return "" if host == "localhost" or ipaddress.ip_address(host).is_loopback else host
+    except ValueError:
+        return host

@@ -1,0 +1,27 @@
+"""Whether each toolbox builds and has its tools, and what it skipped."""
+
+from collections.abc import Iterator
+
+from ovos_skill_agent.agent.agent import Agent
+from ovos_skill_agent.cli.doctor.finding import Finding, fault, fine
+
+_WHY_EMPTY = {
+    "ovos-device-tools": "its tool needs a running OVOS, so it is not tried here",
+}
+
+
+def check_toolboxes(agent: Agent) -> Iterator[Finding]:
+    agent.warm_toolboxes()
+    for toolbox in agent.toolboxes:
+        switch_off = f"switch {toolbox.id} off under toolboxes"
+        try:
+            names = [tool.name for tool in toolbox.tools()]
+            problems = toolbox.problems()
+        except Exception as error:
+            yield fault(f"{toolbox.id}: {error}", f"upgrade its package, or {switch_off}")
+            continue
+        for problem in problems:
+            yield fault(f"{toolbox.id}: {problem}", f"mend what it names, or {switch_off}")
+        if names or not problems:
+            empty = _WHY_EMPTY.get(toolbox.id, "no tools with these settings")
+            yield fine(f"{toolbox.id}: {', '.join(names) or empty}")

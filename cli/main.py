@@ -1,0 +1,37 @@
+"""The `ovos-agent` command."""
+
+import logging
+import signal
+
+import click
+
+from ovos_skill_agent.cli.converse import ask, chat
+from ovos_skill_agent.cli.doctor.command import doctor
+from ovos_skill_agent.cli.evaluate import evaluate
+from ovos_skill_agent.cli.memory import memory
+from ovos_skill_agent.cli.options import lang_option, settings_options
+from ovos_skill_agent.cli.terminal import LogHandler
+from ovos_skill_agent.cli.tools import call, tools
+
+
+@click.group(
+    commands=[ask, chat, tools, call, memory, doctor, evaluate],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+@click.version_option(package_name="ovos-skill-agent")
+@lang_option
+@settings_options
+def main() -> None:
+    """Talk to the agent, try its tools and check its set-up, with no OVOS running.
+
+    Exit status: 0 done, 1 the turn or call failed, 2 bad settings or usage.
+    """
+    logging.basicConfig(level=logging.WARNING, format="%(message)s", handlers=[LogHandler()])
+    # Unwind, so that the model's process and those of tools are ended too.
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, _leave)
+
+
+def _leave(number: int, _: object) -> None:
+    raise SystemExit(128 + number)

@@ -1,0 +1,94 @@
+"""Read a file of questions with known answers: a JSON object a line."""
+
+import json
+import re
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+
+from ovos_skill_agent.agent import limits
+from ovos_skill_agent.agent.define import explain
+
+BUNDLED = Path(__file__).with_name("questions.jsonl")
+MAX_BYTES = 10_000_000
+
+
+class QuestionFileError(Exception):
+    """The text names the file, the line and the cause."""
+
+
+class Question(BaseModel):
+    model_config = ConfigDict(
+        frozen=True, coerce_numbers_to_str=True, str_strip_whitespace=True, str_min_length=1
+    )
+
+    id: str
+    say: str = Field(max_length=limits.QUESTION_CHARS)
+    kind: str = "other"
+    before: tuple[str, ...] = ()
+    """Earlier utterances of the same conversation."""
+    number: float | None = Field(default=None, allow_inf_nan=False)
+    days_from_today: int | None = Field(default=None, ge=-100_000, le=100_000)
+    any_of: tuple[str, ...] | None = Field(default=None, min_length=1)
+
+    @field_validator("before", "any_of", mode="before")
+    @classmethod
+    def _one_is_a_list(cls, value: Any) -> Any:
+        return [value] if isinstance(value, str) else value
+
+    @model_validator(mode="after")
+    def _has_one_answer(self) -> Self:
+        if [self.number, self.days_from_today, self.any_of].count(None) != 2:
+            raise ValueError("give exactly one of number, days_from_today and any_of")
+        return self
+
+    @property
+    def expected(self) -> str:
+        if self.days_from_today is not None:
+            return f"the date {self.days_from_today:+} days from today"
+        return " or ".join(self.any_of) if self.any_of else f"{self.number:.12g}"
+
+
+def read_question_file(path: Path) -> list[Question]:
+    questions = []
+    for number, line in enumerate(re.split(r"\r\n|[\r\n]", _text(path)), 1):
+        if not (line := line.lstrip("\ufeff").rstrip("\x00\x1a")).strip():
+            continue
+        try:
+            questions.append(_question(line, number))
+        except json.JSONDecodeError as error:
+            cause = f"not a whole JSON object on one line ({error.msg}, column {error.colno})"
+            raise QuestionFileError(f"{path}, line {number}: {cause}") from None
+        except ValidationError as error:
+            cause = explain(error).replace(": Value error, ", "")
+            raise QuestionFileError(f"{path}, line {number}: {cause}") from None
+        except (ValueError, RecursionError) as error:
+            raise QuestionFileError(f"{path}, line {number}: {error}") from None
+    if not questions:
+        raise QuestionFileError(f"{path} holds no questions")
+    return questions
+
+
+def _text(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise QuestionFileError(f"{path}: {error.strerror}") from None
+    if len(data) > MAX_BYTES:
+        raise QuestionFileError(f"{path} is larger than {MAX_BYTES} bytes")
+    try:
+        return data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError:
+        return data.decode("cp1252", "replace")
+
+
+def _question(line: str, number: int) -> Question:
+    record = json.loads(line)
+    if not isinstance(record, dict):
+        raise ValueError("each line must be one JSON object, in braces")
+    fields = {
+        key.strip().lower(): value for key, value in record.items() if value not in (None, "")
+    }
+    return Question.model_validate({"id": f"line {number}"} | fields)

@@ -1,0 +1,85 @@
+"""Decide whether a spoken answer is right. Nothing here matches part of a number or word."""
+
+import re
+from datetime import date, timedelta
+
+from ovos_skill_agent.cli.question_file import Question
+
+_PROTOCOL = re.compile(
+    r"[{}]|```|</?[a-z_|][^<>]*>|\b[a-z]\w*\(\S|\[/?(?:tool_calls|inst)\]"
+    r"|\b(?:thought|action(?: input)?|observation|final[ _]answer)\**:|\bfinal_answer\b",
+    re.IGNORECASE,
+)
+_SCALES = {"hundred": 1e2, "thousand": 1e3, "million": 1e6, "billion": 1e9, "trillion": 1e12}
+_NUMBER = re.compile(
+    r"(?P<sign>(?<!\w)[-−–]|\b(?:minus|negative) )?[$€£]?"
+    r"(?<![\w.])(?P<digits>(?:\d+(?:[.,/:]\d+)*|\.\d+)(?:e[-+]?\d+)?)"
+    rf"(?: (?P<scale>{'|'.join(_SCALES)})\b)?(?P<below>(?: degrees)?(?: \w+)? below zero)?"
+)
+_MONTHS = [
+    "january", "february", "march", "april", "may", "june",
+    "july", "august", "september", "october", "november", "december",
+]  # fmt: skip
+_ORDINALS = [
+    "first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth",
+    "eleventh", "twelfth", "thirteenth", "fourteenth", "fifteenth", "sixteenth", "seventeenth",
+    "eighteenth", "nineteenth", "twentieth",
+]  # fmt: skip
+_ORDINALS += [*(f"twenty.{name}" for name in _ORDINALS[:9]), "thirtieth", "thirty.first"]
+
+
+def is_right(question: Question, answer: str, today: date, lang: str = "en-US") -> bool:
+    if holds_protocol(answer):
+        return False
+    if question.number is not None:
+        stated = numbers_in(answer, lang)
+        fresh = list(stated)
+        # "10 percent of 100 is 20" must not pass for 10 because it repeats the question.
+        for number in numbers_in(question.say, lang):
+            if number in fresh:
+                fresh.remove(number)
+        return any(_close(number, question.number) for number in fresh or stated)
+    if question.days_from_today is not None:
+        return _names_day(answer.lower(), today + timedelta(question.days_from_today))
+    return any(
+        re.search(rf"(?<!\w)(?<!\d[.,]){re.escape(word)}(?!\w|[.,]\d)", answer, re.IGNORECASE)
+        for word in question.any_of or ()
+    )
+
+
+def holds_protocol(text: str) -> bool:
+    return _PROTOCOL.search(text) is not None
+
+
+def numbers_in(text: str, lang: str = "en-US") -> list[float]:
+    """The numbers written in digits, with their signs. Fractions and clock times are none."""
+    text = text.lower()
+    group = "," if lang.lower().startswith("en") else "."
+    numbers = []
+    for found in _NUMBER.finditer(text):
+        digits = found["digits"]
+        if re.fullmatch(rf"[1-9]\d{{0,2}}(?:[{group}]\d{{3}})+(?:[^{group}]\d+)?", digits):
+            digits = digits.replace(group, "")
+        try:
+            number = float(digits.replace(",", ".")) * _SCALES.get(found["scale"], 1)
+        except ValueError:
+            continue
+        subtracted = text[: found.start()].rstrip()[-1:].isdigit()
+        negative = (found["sign"] and not subtracted) or found["below"]
+        numbers.append(-number if negative else number)
+    return numbers
+
+
+def _close(stated: float, expected: float) -> bool:
+    if expected == int(expected):
+        return stated == expected
+    return abs(stated - expected) <= abs(expected) / 100
+
+
+def _names_day(answer: str, due: date) -> bool:
+    name = _MONTHS[due.month - 1]
+    month = rf"(?:{name}|{name[:4]}\.?|{name[:3]}\.?)"
+    ordinal = rf"(?<!twenty.)(?<!thirty.){_ORDINALS[due.day - 1]}"
+    day = rf"(?:0?{due.day}(?:st|nd|rd|th)?|{ordinal})"
+    forms = rf"{month} (?:the )?{day}|{day} (?:of )?{month}|\d{{4}}-{due:%m-%d}"
+    return re.search(rf"(?<!\w)(?:{forms})(?!\w)", answer) is not None

@@ -1,0 +1,124 @@
+"""Write settings_meta.yaml and docs/settings.md from the settings model.
+
+Run `python -m ovos_skill_agent.settings_docs` in a checkout after changing `Settings`.
+"""
+
+import json
+from pathlib import Path
+from typing import Any, get_args
+
+import yaml
+from pydantic.fields import FieldInfo
+
+from ovos_skill_agent.loops import LOOPS
+from ovos_skill_agent.places import SKILL_ID
+from ovos_skill_agent.settings import Settings
+
+ROOT = Path(__file__).resolve().parent
+GENERATED = "Generated from settings.py by `python -m ovos_skill_agent.settings_docs`."
+_SECTION_STARTS = {
+    "brain": "Brain",
+    "loop": "Agent",
+    "context_ttl": "Conversation",
+    "confirm_actions": "Permissions",
+    "searxng_url": "Extensions",
+}
+_INTRODUCTION = f"""\
+<!-- {GENERATED} -->
+# Settings
+
+```json
+{{"api_url": "http://127.0.0.1:11434/v1",
+ "model": "qwen3",
+ "toolboxes": {{"ovos-web-search-tools": true}}}}
+```
+
+Settings lie in `~/.config/mycroft/skills/{SKILL_ID}/settings.json`. Edit the
+file, or use OVOS's web page for skill settings; a change applies within seconds, with no restart.
+`ovos-agent doctor` checks them.
+
+- A list may be typed as text with commas; a number or a switch may be text too.
+- A block under a plugin's id configures that plugin, and wins over a flat key. The keys of the
+  loops are in [loops.md](loops.md), and those of the toolboxes in [toolboxes.md](toolboxes.md).
+- A bad permission, brain or toolbox value turns that feature off, and the log says why. Any other
+  bad value gives way to its default.
+- The web page is open to the whole network. So the shell, an MCP `command` and another
+  `files_root` also need **system access**, which only mycroft.conf can give:
+
+```json
+{{"ovos-skill-agent": {{"allow_system_access": true}}}}
+```
+"""
+
+
+def generated_files() -> dict[Path, str]:
+    return {ROOT / "settings_meta.yaml": _metadata(), ROOT / "docs" / "settings.md": _page()}
+
+
+def _sections() -> dict[str, dict[str, FieldInfo]]:
+    sections: dict[str, dict[str, FieldInfo]] = {}
+    title = "General"
+    for key, field in Settings.model_fields.items():
+        title = _SECTION_STARTS.get(key, title)
+        sections.setdefault(title, {})[key] = field
+    return sections
+
+
+def _metadata() -> str:
+    sections = [
+        {"name": title, "fields": [_form_field(key, field) for key, field in fields.items()]}
+        for title, fields in _sections().items()
+    ]
+    form = {"skillMetadata": {"sections": sections}}
+    return f"# {GENERATED}\n" + yaml.safe_dump(form, sort_keys=False, allow_unicode=True, width=100)
+
+
+def _form_field(key: str, field: FieldInfo) -> dict[str, Any]:
+    """In Mycroft's format, where every value is text."""
+    default = field.default
+    entry = {"name": key, "type": "text", "label": (field.description or "").replace("`", "")}
+    choices = ("auto", *LOOPS) if key == "loop" else get_args(field.annotation)
+    if isinstance(default, bool):
+        entry["type"] = "checkbox"
+    elif isinstance(default, int | float):
+        entry["type"] = "number"
+    elif key == "api_key":
+        entry["type"] = "password"
+    elif isinstance(default, str) and choices:
+        entry |= {"type": "select", "options": ";".join(f"{one}|{one}" for one in choices)}
+    if isinstance(default, list):
+        default = ", ".join(default)
+    return entry | {"value": default if isinstance(default, str) else json.dumps(default)}
+
+
+def _page() -> str:
+    lines = [_INTRODUCTION]
+    schema = Settings.model_json_schema()["properties"]
+    for title, fields in _sections().items():
+        lines += [f"## {title}", "", "| Key | Default | Meaning |", "|---|---|---|"]
+        for key, field in fields.items():
+            meaning = f"{field.description}{_bounds(schema[key])}".replace("|", "\\|")
+            lines.append(f"| `{key}` | {_shown(field.default)} | {meaning} |")
+        lines.append("")
+    return "\n".join(lines)
+
+
+def _shown(default: Any) -> str:
+    if default in ("", [], {}):
+        return "empty"
+    if isinstance(default, list | dict):
+        return ", ".join(f"`{item}`" for item in default)
+    return f"`{default if isinstance(default, str) else json.dumps(default)}`"
+
+
+def _bounds(schema: dict[str, Any]) -> str:
+    if "maximum" not in schema:
+        return ""
+    least = f"From {schema['minimum']} to" if "minimum" in schema else "At most"
+    return f" {least} {schema['maximum']}."
+
+
+if __name__ == "__main__":
+    for path, text in generated_files().items():
+        path.write_text(text, encoding="utf-8")
+        print(path)
