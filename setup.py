@@ -78,7 +78,7 @@ setup(
         "local": ["xllamacpp>=2026.10.11549", "huggingface_hub>=2.8,<3", "gguf>=0.19"],
         "web": ["ddgs>=9.16"],
         "symbolic": ["sympy>=1.12"],
-        "mcp": ["mcp>=2.4,<3"],
+        "mcp": ["mcp>=2.4,<2.5"],  # its client middleware may change in a minor release
         "hivemind": ["hivemind-plugin-manager>=0.10.0a1"],
     },
     entry_points={

@@ -1,0 +1,105 @@
+"""Offer the tools of every configured server. A broken server costs only its own."""
+
+import logging
+import re
+import time
+import zlib
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from functools import partial
+from importlib.util import find_spec
+from typing import Any
+
+from ovos_skill_agent.agent.errors import SettingsError, missing_extra
+from ovos_skill_agent.agent.tools import Host, Tool, Toolbox
+from ovos_skill_agent.toolboxes.mcp.config import parse_server
+from ovos_skill_agent.toolboxes.mcp.content import RemoteTool
+from ovos_skill_agent.toolboxes.mcp.server import Server
+from ovos_skill_agent.values import as_servers
+
+log = logging.getLogger(__name__)
+
+WARM_SECONDS = 15
+"""The brain warms up after the toolboxes, so a server that hangs must not hold it for long."""
+_CLOSE_SECONDS = 10
+_NAME_CHARS = 64
+
+
+class MCPTools(Toolbox):
+    id = "ovos-mcp-tools"
+
+    def __init__(self, config: Mapping[str, Any], host: Host) -> None:
+        super().__init__(config, host)
+        self._servers: list[Server] = []
+        self._problems: list[str] = []
+        given = config.get("mcp_servers") or config.get("mcpServers")
+        for name, block in as_servers("mcp_servers", given).items():
+            try:
+                if server := parse_server(name, block):
+                    self._servers.append(Server(server))
+            except SettingsError as error:
+                self._problems.append(str(error))
+        if self._servers and not find_spec("mcp"):
+            self._servers = []
+            self._problems.append(f"mcp_servers: {missing_extra('mcp')}")
+        for problem in self._problems:
+            log.warning("%s", problem)
+
+    def tools(self) -> Sequence[Tool]:
+        named: dict[str, Tool] = {}
+        for server in self._servers:
+            server.start()
+            remotes = server.tools
+            spellings = Counter(_legal(remote.name) for remote in remotes)
+            for remote in remotes:
+                name = _legal(remote.name)
+                if name != remote.name and (spellings[name] > 1 or len(remote.name) > _NAME_CHARS):
+                    name = _marked(remote.name)
+                if name in named:
+                    longer = f"{server.config.name}_{remote.name}"
+                    fits = len(longer) <= _NAME_CHARS and _legal(longer) not in named
+                    name = _legal(longer) if fits else _marked(longer)
+                named[name] = _as_tool(name, remote, server)
+        return list(named.values())
+
+    def warm(self, timeout: float) -> None:
+        deadline = time.monotonic() + min(timeout, WARM_SECONDS)
+        for server in self._servers:
+            server.start()
+        for server in self._servers:
+            server.wait(max(deadline - time.monotonic(), 0))
+
+    def problems(self) -> list[str]:
+        return self._problems + [text for server in self._servers for text in server.problems()]
+
+    def close(self) -> None:
+        for server in self._servers:
+            server.stop()
+        for server in self._servers:
+            server.join(_CLOSE_SECONDS)
+
+
+def _as_tool(name: str, remote: RemoteTool, server: Server) -> Tool:
+    local = server.config.transport == "stdio"
+    ids = (f"mcp:{server.config.name}", f"mcp:{server.config.name}:{remote.name}")
+    return Tool(
+        name,
+        remote.description,
+        remote.schema,
+        partial(server.call, remote.name),
+        acts=not remote.read_only,
+        outside=True,
+        leaves_device=not (local and remote.closed_world),
+        delegate=lambda arguments, context: ids,
+    )
+
+
+def _legal(name: str) -> str:
+    """As model servers want a tool's name."""
+    return re.sub("[^A-Za-z0-9_-]+", "_", name)[:_NAME_CHARS]
+
+
+def _marked(name: str) -> str:
+    """Distinct by a checksum, which unlike a counter does not depend on the order of the list."""
+    checksum = f"_{zlib.crc32(name.encode(errors='replace')):08x}"
+    return _legal(name)[: _NAME_CHARS - len(checksum)] + checksum
