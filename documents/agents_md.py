@@ -1,0 +1,86 @@
+"""Turn AGENTS.md files into guidance for the system prompt."""
+
+import logging
+import unicodedata
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from markdown_it import MarkdownIt
+
+from ovos_skill_agent.documents import search
+from ovos_skill_agent.documents.text import DocumentError, read_text
+
+log = logging.getLogger(__name__)
+
+FILENAME = "AGENTS.md"
+GUIDANCE_CHARS = 32_000
+
+
+def read_guidance(sources: Sequence[str], include_sections: Sequence[str] = ()) -> str:
+    """A source is a file, a folder or "auto", which stands for the installed distributions.
+
+    What cannot be read, or would pass the size limit, is logged and left out whole.
+    """
+    texts: list[str] = []
+    room = GUIDANCE_CHARS
+    for path in _paths(sources):
+        try:
+            text = select_sections(read_text(path), include_sections)
+            if not text:
+                raise DocumentError("it is empty, or no heading matches include_sections")
+            if text in texts:
+                continue
+            if len(text) > room:
+                raise DocumentError(
+                    f"all guidance together may have {GUIDANCE_CHARS} characters; "
+                    "choose parts with include_sections"
+                )
+        except DocumentError as error:
+            log.warning("%s was skipped: %s", path, error)
+            continue
+        texts.append(text)
+        room -= len(text)
+    return "\n\n".join(texts)
+
+
+def select_sections(text: str, wanted: Sequence[str]) -> str:
+    """The sections whose heading holds one of `wanted`, with their subsections; all if none."""
+    parts = [_folded(part) for part in wanted if part.strip()]
+    if not parts:
+        return text.strip()
+    lines = text.split("\n")
+    kept: list[str] = []
+    start, open_level = 0, 0
+    for line, level, title in _headings(text):
+        if open_level and level <= open_level:
+            kept += lines[start:line]
+            open_level = 0
+        if not open_level and any(part in _folded(title) for part in parts):
+            start, open_level = line, level
+    if open_level:
+        kept += lines[start:]
+    return "\n".join(kept).strip()
+
+
+def _headings(text: str) -> Iterator[tuple[int, int, str]]:
+    """Line, level and title. Only a Markdown parser knows a heading from a comment in code."""
+    # HTML is off, or a heading right under a tag would count as part of the tag's block.
+    tokens = MarkdownIt("commonmark", {"html": False}).disable("inline").parse(text)
+    for token, content in zip(tokens, tokens[1:], strict=False):
+        if token.type == "heading_open" and token.level == 0 and token.map:
+            yield token.map[0], int(token.tag[1]), content.content
+
+
+def _folded(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def _paths(sources: Sequence[str]) -> Iterator[Path]:
+    for source in sources:
+        try:
+            if source.lower() == "auto":
+                yield from search.in_distributions(FILENAME)
+            else:
+                yield from search.at_path(source, FILENAME)
+        except DocumentError as error:
+            log.warning("%s was skipped: %s", source, error)
