@@ -1,0 +1,115 @@
+"""`ovos-agent memory`: see, save and erase what the agent remembers."""
+
+import json
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+from ovos_skill_agent.agent.errors import ToolError
+from ovos_skill_agent.cli.options import BadInput, load_settings, settings_options
+from ovos_skill_agent.cli.terminal import show, show_json, tell
+from ovos_skill_agent.places import data_dir
+from ovos_skill_agent.toolboxes.memory.store import Memory, MemoryStore
+
+
+@click.group()
+@settings_options
+def memory() -> None:
+    """Manage what the agent remembers."""
+
+
+@memory.command("list")
+@click.option("--json", "as_json", is_flag=True, help="Print a JSON array.")
+@settings_options
+def list_memories(as_json: bool) -> None:
+    """Print every memory with its number, oldest first."""
+    with _store() as store:
+        memories = store.latest()[::-1]
+    if as_json:
+        show_json([asdict(item) for item in memories])
+    elif memories:
+        show("\n".join(map(_line, memories)))
+    else:
+        tell("There are no memories.")
+
+
+@memory.command()
+@click.argument("file", required=False, type=click.Path(dir_okay=False, path_type=Path))
+@settings_options
+def export(file: Path | None) -> None:
+    """Write every memory as JSON, to standard output or to a new FILE that only you can read."""
+    with _store() as store:
+        records = [asdict(item) for item in store.latest()[::-1]]
+    if file is None or str(file) == "-":
+        show_json(records)
+    else:
+        _write_new(file, json.dumps(records, ensure_ascii=False, indent=2) + "\n")
+        tell(f"Memories written to {file}: {len(records)}")
+
+
+@memory.command()
+@click.argument("which", nargs=-1)
+@click.option("--all", "everything", is_flag=True, help="Erase every memory.")
+@click.option("--yes", is_flag=True, help="Do not ask before erasing every memory.")
+@click.option("--lang", default="en-US", show_default=True, help="The language of the words.")
+@settings_options
+def forget(which: tuple[str, ...], everything: bool, yes: bool, lang: str) -> None:
+    """Erase memories by their numbers, or the one that holds all the given words."""
+    if bool(which) == everything:
+        raise BadInput("give numbers from 'memory list', some words, or --all")
+    with _store() as store:
+        if everything:
+            question = f"Erase all {store.count()} memories?"
+            if not yes and not (sys.stdin.isatty() and click.confirm(question, err=True)):
+                raise click.ClickException("nothing was erased; --yes confirms without asking")
+            show(f"Memories erased: {store.erase_all()}")
+            return
+        for item in store.erase(_chosen(store, which, lang)):
+            show(f"Forgot {_line(item)}")
+
+
+def _chosen(store: MemoryStore, which: tuple[str, ...], lang: str) -> list[int]:
+    if all(word.isdecimal() for word in which):
+        known = {str(item.id) for item in store.latest()}
+        if missing := [word for word in which if word not in known]:
+            raise ToolError(f"nothing was erased: no memory has the number {', '.join(missing)}")
+        return [int(word) for word in which]
+    found = store.find(" ".join(which), lang)
+    if not found or not found.exact:
+        raise ToolError("nothing was erased: no memory holds all of those words")
+    if len(found.memories) > 1:
+        for item in found.memories:
+            tell(_line(item))
+        raise ToolError("nothing was erased: several memories match, so give a number")
+    return [found.memories[0].id]
+
+
+@contextmanager
+def _store() -> Iterator[MemoryStore]:
+    load_settings()  # none applies here, but a mistyped --settings should not pass in silence
+    try:
+        yield MemoryStore(data_dir())
+    except ToolError as error:
+        raise click.ClickException(str(error)) from None
+
+
+def _write_new(file: Path, text: str) -> None:
+    try:
+        descriptor = os.open(file, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
+    except OSError as error:
+        raise BadInput(f"{file}: {error.strerror}") from None
+    try:
+        with os.fdopen(descriptor, "w", encoding="utf-8") as stream:
+            stream.write(text)
+    except OSError as error:
+        file.unlink()
+        raise click.ClickException(f"{file}: {error.strerror}") from None
+
+
+def _line(item: Memory) -> str:
+    return f"{item.id}  {item.created[:10]}  {item.text}"
