@@ -1,0 +1,30 @@
+"""Dates and times of day, in each language's own order and words."""
+
+from datetime import date, datetime, time
+
+from ovos_skill_agent.speech.phrases import lines, phrase
+from ovos_skill_agent.speech.vocabulary import table
+
+
+def say_weekday(day: date, lang: str) -> str:
+    return lines(lang, "weekdays.list")[day.weekday()]
+
+
+def say_date(day: date, lang: str) -> str:
+    month = lines(lang, "months.list")[day.month - 1]
+    number = lines(lang, "first_of_month.list")[0] if day.day == 1 else day.day
+    return phrase(lang, "date_long", day=number, month=month, year=day.year)
+
+
+def say_time(moment: datetime | time, lang: str) -> str:
+    form = table(lang, "time_formats.list")["minutes" if moment.minute else "full_hour"][0]
+    marks = {
+        "%H": str(moment.hour),
+        "%I": str(moment.hour % 12 or 12),
+        "%M": f"{moment.minute:02}",
+        "%p": "AM" if moment.hour < 12 else "PM",
+    }
+    # strftime pads the hour, and its %p follows the process's locale.
+    for mark, text in marks.items():
+        form = form.replace(mark, text)
+    return form

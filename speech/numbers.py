@@ -1,0 +1,57 @@
+"""Numbers in digits, rounded as a person would say them. The error stays under half a percent.
+
+There are no thousands separators: one language's separator is another's decimal mark.
+"""
+
+import math
+from decimal import ROUND_HALF_UP, Decimal
+
+from ovos_skill_agent.speech.phrases import lines, phrase
+
+FLOAT_NOISE = 1e-12
+_SHORT_DIGITS = 6
+_WHOLE_DIGITS = 40
+
+
+def say_number(value: float, lang: str, noise: float = FLOAT_NOISE) -> str:
+    """A value nearer to zero than `noise` is zero: pass 0 for one that is known to be real."""
+    number = _rounded(value, noise)
+    if number and not -7 < number.adjusted() < (_WHOLE_DIGITS if isinstance(value, int) else 15):
+        power = number.adjusted()
+        mantissa = _digits(number.scaleb(-power), lang)
+        return phrase(lang, "number_scientific", mantissa=mantissa, power=power)
+    return _digits(number, lang)
+
+
+def say_about(value: float, lang: str, noise: float = FLOAT_NOISE) -> str:
+    """Like `say_number`, with an "about" in front if it was rounded."""
+    number = say_number(value, lang, noise)
+    exact = abs(value) < noise or _rounded(value, noise) == _decimal(value)
+    return number if exact else phrase(lang, "number_about", number=number)
+
+
+def _decimal(value: float) -> Decimal:
+    if isinstance(value, int):
+        return Decimal(value)
+    if not math.isfinite(value):
+        raise ValueError(f"{value} cannot be said as a number")
+    return Decimal(f"{value:.15g}")
+
+
+def _rounded(value: float, noise: float) -> Decimal:
+    number = _decimal(value)
+    if not number or abs(value) < noise:
+        return Decimal(0)
+    size = number.adjusted()
+    if isinstance(value, int) and size < _WHOLE_DIGITS:
+        return number
+    if len(number.normalize().as_tuple().digits) <= _SHORT_DIGITS and not isinstance(value, int):
+        return number
+    last_place = -2 if 0 <= size < 15 else size - 2
+    return number.quantize(Decimal(1).scaleb(last_place), ROUND_HALF_UP)
+
+
+def _digits(number: Decimal, lang: str) -> str:
+    whole, _, fraction = f"{number:f}".partition(".")
+    fraction = fraction.rstrip("0")
+    return whole + lines(lang, "decimal_mark.list")[0] + fraction if fraction else whole
