@@ -1,0 +1,78 @@
+"""The time, other zones and date arithmetic: how the tools are presented to a model."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from ovos_skill_agent.agent.define import tool
+from ovos_skill_agent.agent.errors import SettingsError, ToolError
+from ovos_skill_agent.agent.tools import Example, Host, Tool, Toolbox
+from ovos_skill_agent.toolboxes.clock import wording, zones
+from ovos_skill_agent.toolboxes.clock.operations import Clock
+
+
+def clock_tools(clock: Clock) -> tuple[Tool, ...]:
+    return (
+        tool(
+            clock.get_current_datetime,
+            acts=False,
+            description="The time and date now, here or in a city.",
+            short_name="now",
+            examples=(
+                Example("Got the time?", {}),
+                Example("How late is it in Nairobi?", {"timezone": "Nairobi"}),
+            ),
+            say=wording.say_now,
+            brief=wording.brief_moment,
+        ),
+        tool(
+            clock.add_to_date,
+            acts=False,
+            description="The date or time some minutes, hours, days, weeks, months or years away.",
+            short_name="date",
+            examples=(Example("Which day was it 11 days ago?", {"amount": -11, "unit": "days"}),),
+            say=wording.say_shifted,
+            brief=wording.brief_moment,
+        ),
+        tool(
+            clock.days_until,
+            acts=False,
+            description="A date's weekday and the days until it.",
+            short_name="until",
+            examples=(Example("How far off is August 9?", {"date": "August 9"}),),
+            say=wording.say_span,
+            brief=wording.brief_span,
+        ),
+        tool(
+            clock.convert_time,
+            acts=False,
+            description="Convert a time of day between places.",
+            short_name="zone",
+            examples=(
+                Example(
+                    "When it's 4 pm here, what is it in Lima?",
+                    {"time": "4 pm", "from_zone": "here", "to_zone": "Lima"},
+                ),
+            ),
+            say=wording.say_converted,
+            brief=wording.brief_moment,
+        ),
+    )
+
+
+class ClockTools(Toolbox):
+    id = "ovos-clock-tools"
+
+    def __init__(self, config: Mapping[str, Any], host: Host) -> None:
+        super().__init__(config, host)
+        place = str(config.get("timezone") or "")
+        try:
+            zone = None if zones.is_here(place) else zones.find_zone(place, "en")
+        except ToolError as error:
+            raise SettingsError(f"{self.id}.timezone", str(error)) from None
+        self._tools = clock_tools(Clock(zone))
+
+    def tools(self) -> Sequence[Tool]:
+        return self._tools
+
+    def warm(self, timeout: float) -> None:
+        zones.device_zone()
