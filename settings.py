@@ -22,18 +22,11 @@ DEFAULT_TOOLBOXES = (
     "ovos-device-tools",
     MCP,
 )
-HARMLESS_SKILLS = tuple(
-    f"ovos-skill-{name}.openvoiceos"
-    for name in (
-        "alerts",
-        "date-time",
-        "weather",
-        "volume",
-        "wikipedia",
-        "ddg",
-        "wolfie",
-        "wordnet",
-    )
+HARMLESS_SKILLS = (
+    *(f"ovos-skill-{name}.openvoiceos" for name in ("alerts", "date-time", "weather", "volume")),
+    *(f"ovos-skill-{name}.openvoiceos" for name in ("wikipedia", "ddg", "wolfie", "wordnet")),
+    "ovos.common_play",
+    "common_query.openvoiceos",
 )
 _FLAT_KEYS = {
     FILES: {"root_path": "files_root", "allow_write": "allow_write"},

@@ -1,10 +1,9 @@
 """A brain, some toolboxes and a loop, ready for questions from any number of threads."""
 
 import logging
-import re
 import threading
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Protocol
 
 from ovos_skill_agent.agent.brain import Brain, BrainState, Request
@@ -13,17 +12,15 @@ from ovos_skill_agent.agent.events import Event
 from ovos_skill_agent.agent.history import Conversation, Turn
 from ovos_skill_agent.agent.instructions import VOICE, asker_note
 from ovos_skill_agent.agent.messages import Message, ToolCall
-from ovos_skill_agent.agent.offer import Offer
+from ovos_skill_agent.agent.offer import Catalog, Offer
 from ovos_skill_agent.agent.permission import Approver, Policy
 from ovos_skill_agent.agent.results import Outcome
 from ovos_skill_agent.agent.run import Run
-from ovos_skill_agent.agent.schema import simplify
 from ovos_skill_agent.agent.tools import Arguments, Asker, Tool, Toolbox
 
 log = logging.getLogger(__name__)
 
 Loop = Callable[[Run], Iterator[Event]]
-_NAME_CHARS = 64
 _WARM_SECONDS = 30
 
 
@@ -52,8 +49,7 @@ class Agent:
     """From a text and a language: a shorter text."""
     problems: list[SettingsError] = field(default_factory=list)
     """Why parts that the settings ask for are missing."""
-    _warming: threading.Thread | None = field(default=None, init=False, repr=False)
-    _closed: bool = field(default=False, init=False, repr=False)
+    _catalogs: dict[bool, Catalog] = field(default_factory=dict, repr=False)
 
     def ask(
         self,
@@ -80,22 +76,19 @@ class Agent:
         return outcome
 
     def tools(self, remote: bool = False) -> list[Tool]:
-        """Of two tools with one name the first keeps it; the other gets its toolbox's as a prefix."""
-        named: dict[str, Tool] = {}
+        return list(self.catalog(remote).tools.values())
+
+    def catalog(self, remote: bool = False) -> Catalog:
+        listed: list[tuple[str, Tool]] = []
         for toolbox in self.toolboxes:
-            if remote and toolbox.personal:
-                continue
             try:
-                tools = toolbox.tools()
+                if not (remote and toolbox.personal):
+                    listed += [(toolbox.id, tool) for tool in toolbox.tools()]
             except Exception as error:
                 log.error("The toolbox %s could not list its tools: %s", toolbox.id, error)
-                continue
-            for tool in tools:
-                name = _free_name(tool.name, toolbox.id, named)
-                named[name] = replace(
-                    tool, name=name, toolbox=toolbox.id, parameters=simplify(tool.parameters)
-                )
-        return list(named.values())
+        if remote not in self._catalogs or self._catalogs[remote].listed != listed:
+            self._catalogs[remote] = Catalog(listed)
+        return self._catalogs[remote]
 
     def request(self, asker: Asker, offer: Offer) -> Request:
         """How every request for this asker begins."""
@@ -122,14 +115,17 @@ class Agent:
     def start(self, asker: Asker | None = None) -> None:
         """Load the brain and the toolboxes in the background, for askers like this one."""
 
-        def warm() -> None:
-            self.warm_toolboxes()
-            if self.brain and not self._closed:
-                who = asker or Asker()
-                self.brain.start(self.request(who, Offer(self.tools(who.remote), "", who.lang)))
+        who = asker or Asker()
 
-        self._warming = threading.Thread(target=warm, name="agent warm-up", daemon=True)
-        self._warming.start()
+        warming = threading.Thread(target=self.warm_toolboxes, name="toolbox warm-up", daemon=True)
+
+        def opening() -> Request:
+            warming.join()
+            return self.request(who, Offer(self.catalog(who.remote), "", who.lang))
+
+        warming.start()
+        if self.brain:
+            self.brain.start(opening)
 
     def warm_toolboxes(self) -> None:
         """Block until every toolbox has its tools, or has had its time."""
@@ -140,24 +136,9 @@ class Agent:
                 log.error("The toolbox %s could not get ready: %s", toolbox.id, error)
 
     def close(self) -> None:
-        self._closed = True
         parts: list[Toolbox | Brain] = [*self.toolboxes, *([self.brain] if self.brain else [])]
         for part in parts:
             try:
                 part.close()
             except Exception:
                 log.exception("%s did not close cleanly", type(part).__name__)
-
-
-def _free_name(name: str, toolbox_id: str, taken: dict[str, Tool]) -> str:
-    def legal(text: str) -> str:
-        return re.sub(r"[^A-Za-z0-9_-]+", "_", text)[:_NAME_CHARS]
-
-    candidate = legal(name)
-    if candidate in taken:
-        candidate = legal(f"{toolbox_id.replace('-', '_')}_{name}")
-    base, number = candidate, 1
-    while candidate in taken:
-        number += 1
-        candidate = f"{base[: _NAME_CHARS - 5]}_{number}"
-    return candidate

@@ -1,6 +1,6 @@
 """What the run asks of a brain, and the pieces that a reply comes in."""
 
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -75,8 +75,8 @@ class Brain:
         """Known at once, without asking anyone."""
         return BrainState.READY
 
-    def start(self, first: Request) -> None:
-        """Get ready in the background for requests that begin like `first`."""
+    def start(self, opening: Callable[[], Request]) -> None:
+        """Get ready in the background. `opening` tells how requests begin now, and may block."""
 
     def stream(self, request: Request, cancel: Cancellation) -> Iterator[Piece]:
         """The reply. May block; raises TurnError."""
@@ -85,7 +85,7 @@ class Brain:
     def reply(self, request: Request, cancel: Cancellation) -> Generator[Piece, None, None]:
         """The reply, held to the request's timeout and ended at once by a stop."""
         try:
-            worker = Worker(f"brain {self.name}", lambda stop: self.stream(request, stop))
+            worker = Worker(f"brain {self.name}", lambda stop, _: self.stream(request, stop))
             yield from worker.items(cancel, request.timeout)
         except Stalled as stall:
             raise TurnError(Reason.TIMEOUT, f"{self.name}: {stall}") from None

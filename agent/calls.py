@@ -4,11 +4,12 @@ import json
 import logging
 from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import ExitStack
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from ovos_skill_agent.agent import limits
 from ovos_skill_agent.agent.arguments import check_arguments
+from ovos_skill_agent.agent.brain import Text
 from ovos_skill_agent.agent.cancel import Cancellation
 from ovos_skill_agent.agent.errors import Cancelled, ToolError, TurnError
 from ovos_skill_agent.agent.events import Event, ToolCalled, ToolResult
@@ -18,6 +19,7 @@ from ovos_skill_agent.agent.permission import Approval, describe
 from ovos_skill_agent.agent.results import Outcome, cut, encodable, failure, to_json, to_text
 from ovos_skill_agent.agent.tools import Tool, ToolContext
 from ovos_skill_agent.agent.workers import Stalled, Worker, wait_for
+from ovos_skill_agent.speech.sentences import SentenceStream
 
 if TYPE_CHECKING:
     from ovos_skill_agent.agent.run import Run
@@ -25,31 +27,39 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 DENIED = "The user did not confirm, so this was not done. Do not try it again."
-REPEATED = "This exact call was made already and was not run again. Answer now. It gave: "
+NOT_STARTED = "The turn ended first, so this was not done."
+REPEATED = "This exact call was made already and was not run again. It gave: "
 
-Pending = Callable[[], Outcome]
+
+@dataclass
+class _Job:
+    step: Step
+    tool: Tool | None
+    worker: Worker[Any] | None = None
+    twin: Step | None = None
+    """An earlier step with the same call, whose outcome stands for this one."""
 
 
 class Caller:
     def __init__(self, run: "Run") -> None:
         self._run = run
-        self._looks: dict[str, Pending] = {}
-        self._acts: dict[str, Pending] = {}
+        self._looks: dict[str, Step] = {}
+        self._acts: dict[str, Step] = {}
         self.all_repeated = False
         """Whether the latest calls had all been made before."""
 
-    def call(self, calls: Sequence[ToolCall]) -> Generator[Event, None, list[Outcome]]:
+    def call(self, calls: Sequence[ToolCall], speak: bool) -> Generator[Event, None, list[Outcome]]:
         """Outcomes come in the calls' order. Neighbouring looks run side by side."""
         outcomes: list[Outcome] = []
-        running: list[tuple[Step, Pending]] = []
+        jobs: list[_Job] = []
         self.all_repeated = True
 
         def collect() -> Generator[Event, None, None]:
-            while running:
-                step, pending = running.pop(0)
-                step.outcome = outcome = pending()
+            for job in jobs[len(outcomes) :]:
+                relay = speak and len(calls) == 1 and job.step.call.final
+                job.step.outcome = outcome = yield from self._finish(job, relay)
                 outcomes.append(outcome)
-                yield ToolResult(step.call.name, outcome.result, outcome.error)
+                yield ToolResult(outcome.call.name, outcome.result, outcome.error)
 
         with ExitStack() as workers:
             for call in calls:
@@ -60,46 +70,38 @@ class Caller:
                 call = _checked(call, tool, self._run.offer.names())
                 yield ToolCalled(call.name, call.arguments)
                 self._run.cancellation.check()
-                step = Step(call, failure(call, "The turn ended first, so this was not done."))
-                self._run.turn.entries.append(step)
-                running.append((step, self._start(step, tool, workers)))
+                jobs.append(job := _Job(Step(call, failure(call, NOT_STARTED)), tool))
+                self._run.turn.entries.append(job.step)
+                self._start(job)
+                if job.worker:
+                    workers.callback(job.worker.abandon)
                 if alone:
                     yield from collect()
             yield from collect()
         return outcomes
 
-    def _start(self, step: Step, tool: Tool | None, workers: ExitStack) -> Pending:
-        call = step.call
-        memory = self._acts if tool and tool.acts else self._looks
+    def _start(self, job: _Job) -> None:
+        tool, call = job.tool, job.step.call
+        acts = tool is not None and tool.acts
+        made = self._acts if acts else self._looks
         key = json.dumps([call.name, call.arguments, call.problem], sort_keys=True, default=str)
-        if earlier := memory.get(key):
-            return lambda: _repeat(call, earlier())
-        self.all_repeated = False
+        earlier = made.get(key)
+        self.all_repeated &= earlier is not None
+        worth_retrying = earlier and earlier.outcome and earlier.outcome.error not in ("", DENIED)
+        if earlier and (acts or not worth_retrying):
+            job.twin = earlier
+            return
+        made[key] = job.step
         try:
             if tool is None or call.problem:
                 raise ToolError(call.problem)
             self._approve(tool, call)
-            step.outcome = None
-            worker = self._launch(tool, call)
+            job.step.outcome = None
+            job.worker = self._launch(tool, call)
         except (ToolError, Stalled) as error:
-            refusal = failure(call, str(error))
-            memory[key] = lambda: refusal
-            return memory[key]
-        workers.callback(worker.abandon)
-        if tool.acts:
+            job.step.outcome = failure(call, str(error))
+        if acts and job.worker:
             self._looks.clear()  # what was seen before may have changed
-        finished: list[Outcome] = []
-
-        def pending() -> Outcome:
-            if not finished:
-                finished.append(self._finish(tool, call, worker))
-                if finished[0].error and not tool.acts and key not in self._acts:
-                    # A look that failed may be tried once more; `_acts` marks that it was.
-                    self._acts[key] = memory.pop(key, pending)
-            return finished[0]
-
-        memory[key] = pending
-        return pending
 
     def _approve(self, tool: Tool, call: ToolCall) -> None:
         run = self._run
@@ -117,42 +119,55 @@ class Caller:
             raise ToolError(DENIED)
 
     def _launch(self, tool: Tool, call: ToolCall) -> Worker[Any]:
-        started: list[Worker[Any]] = []
+        """The worker gives the Text that the tool hears from the brain, then its result."""
 
-        def progress() -> None:
-            for worker in started:
-                worker.beat()
-
-        def work(stop: Cancellation) -> Iterable[Any]:
+        def work(stop: Cancellation, send: Callable[[Any], None]) -> Iterable[Any]:
             def ask_brain(system_prompt: str, text: str) -> str:
-                return self._run.ask_aside(system_prompt, text, stop, progress)
+                return self._run.ask_aside(system_prompt, text, stop, send)
 
-            context = ToolContext(self._run.asker, stop, ask_brain, progress)
+            context = ToolContext(self._run.asker, stop, ask_brain, lambda: send(Text("")))
             return [to_json(tool.run(call.arguments, context))]
 
-        started.append(Worker(f"tool {tool.name}", work))
-        return started[0]
+        return Worker(f"tool {tool.name}", work)
 
-    def _finish(self, tool: Tool, call: ToolCall, worker: Worker[Any]) -> Outcome:
-        run = self._run
+    def _finish(self, job: _Job, relay: bool) -> Generator[Event, None, Outcome]:
+        run, tool, call = self._run, job.tool, job.step.call
+        if tool is None or job.worker is None:
+            known = (job.twin or job.step).outcome
+            assert known is not None
+            return replace(known, call=call, text=REPEATED + known.text) if job.twin else known
         # Before the result is known, since an error's text comes from the same place.
         run.conversation.holds_outside_text |= tool.outside
         run.conversation.holds_private_text |= tool.private
+        stream = SentenceStream(run.asker.lang) if relay and tool.relays else None
+        result = None
         try:
-            (result,) = worker.items(run.cancellation, run.agent.timeout)
+            for result in job.worker.items(run.cancellation, run.agent.timeout):
+                if stream and isinstance(result, Text):
+                    yield from run.speak(stream.feed(result.text))
         except Stalled as stall:
             return failure(call, f"{tool.name} made {stall}; the outcome is unknown")
         except Exception as error:
             run.cancellation.check()
+            if stream and isinstance(error, TurnError):
+                raise
             if not isinstance(error, ToolError | TurnError):
                 log.warning("The tool %s raised %s", tool.name, type(error).__name__)
                 error = ToolError(f"{type(error).__name__}: {error}")
             return failure(call, cut(encodable(str(error)), limits.TOOL_RESULT_CHARS))
+        if stream:
+            yield from run.speak(stream.flush())
+            return Outcome(call, "It was said to the user.", result, heard=True)
+        return self._outcome(tool, call, result)
+
+    def _outcome(self, tool: Tool, call: ToolCall, result: Any) -> Outcome:
         if isinstance(result, dict) and result.get("error"):
             return failure(call, cut(to_text(result["error"]), limits.TOOL_RESULT_CHARS), result)
-        spoken = tool.say(call.arguments, result, run.asker.lang) if tool.say else None
-        text = tool.brief(result) if tool.brief else to_text(result)
-        return Outcome(call, self._shorten(text), result, spoken=spoken or "")
+        if tool.outside_if and tool.outside_if(result):
+            self._run.conversation.holds_outside_text = True
+        spoken = (tool.say and tool.say(call.arguments, result, self._run.asker.lang)) or ""
+        text = self._shorten(tool.brief(result) if tool.brief else to_text(result))
+        return Outcome(call, text, result, spoken=spoken, heard=tool.aloud and bool(spoken))
 
     def _shorten(self, text: str) -> str:
         summarize = self._run.agent.summarize
@@ -176,14 +191,9 @@ def _checked(call: ToolCall, tool: Tool | None, names: Sequence[str]) -> ToolCal
     if tool is None:
         valid = ", ".join(names) or "none"
         return replace(call, problem=f"there is no tool {call.name!r:.80}. Valid tools: {valid}")
-    call = replace(call, name=tool.name)
     if call.problem:
         return call
     try:
         return replace(call, arguments=check_arguments(tool.parameters, call.arguments))
     except ToolError as error:
         return replace(call, problem=str(error))
-
-
-def _repeat(call: ToolCall, earlier: Outcome) -> Outcome:
-    return replace(earlier, call=call, text=REPEATED + earlier.text)

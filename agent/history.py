@@ -41,6 +41,12 @@ class Turn:
     def sentences(self) -> list[str]:
         return [entry for entry in self.entries if isinstance(entry, str)][: self.heard]
 
+    @property
+    def answered_by_tools(self) -> bool:
+        """Every tool that ran has spoken for itself, so more words would be a second answer."""
+        steps = self.steps
+        return bool(steps) and all(step.outcome and step.outcome.heard for step in steps)
+
     def messages(self) -> list[Message]:
         messages = [user(self.question)]
         said: list[str] = []
@@ -52,6 +58,8 @@ class Turn:
             elif left:
                 said.append(entry)
                 left -= 1
+        if not said and self.answered_by_tools:
+            said = [step.outcome.spoken for step in self.steps if step.outcome]
         if self.heard is not None or not said:
             said.append(CUT_OFF)
         return [*messages, assistant(" ".join(said))]

@@ -1,17 +1,113 @@
-"""The tools that one question is offered."""
+"""Which tools a question is offered. A small model reads about thirty tokens a second."""
 
+import json
+import re
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import groupby
 
-from ovos_skill_agent.agent.tools import Tool
+from ovos_skill_agent.agent.errors import ToolError
+from ovos_skill_agent.agent.ranking import ToolIndex
+from ovos_skill_agent.agent.schema import simplify
+from ovos_skill_agent.agent.tools import Arguments, Example, Tool, ToolContext
+
+STANDING_CHARS = 5_000
+"""Room for toolboxes that bring no examples, before their tools are chosen per question."""
+CHOSEN_CHARS = 3_000
+CHOSEN_TOOLS = 6
+_OF_THE_BEST = 0.45
+_NAME_CHARS = 64
+_FIND = Tool(
+    "find_tools",
+    "Find more tools, by English keywords, when none here fits.",
+    {"type": "object", "properties": {"keywords": {"type": "string"}}, "required": ["keywords"]},
+    run=lambda arguments, context: None,
+    acts=False,
+    examples=(Example("Is the garage door shut?", {"keywords": "garage door state"}),),
+)
+
+
+class Catalog:
+    """All the tools of one moment, under distinct, legal names."""
+
+    def __init__(self, listed: Sequence[tuple[str, Tool]]) -> None:
+        self.listed = listed
+        self.tools: dict[str, Tool] = {}
+        for toolbox, tool in listed:
+            name = self._free_name(tool.name, toolbox)
+            parameters = simplify(tool.parameters)
+            self.tools[name] = replace(tool, name=name, toolbox=toolbox, parameters=parameters)
+        self.standing: list[Tool] = []
+        """Offered for every question, so that the server reads them only once."""
+        others: list[Tool] = []
+        room = STANDING_CHARS
+        for _, group in groupby(self.tools.values(), lambda tool: tool.toolbox):
+            tools = list(group)
+            size = sum(_size(tool) for tool in tools if not tool.examples)
+            fits = size <= room
+            room -= size if fits else 0
+            for tool in tools:
+                (self.standing if fits or tool.examples else others).append(tool)
+        self.index = ToolIndex(others) if others else None
+
+    def _free_name(self, name: str, toolbox: str) -> str:
+        """Of two tools with one name the first keeps it, and the other gets a prefix."""
+        candidate = _legal(name)
+        if candidate in self.tools:
+            candidate = _legal(f"{toolbox.replace('-', '_')}_{name}")
+        base, number = candidate, 1
+        while candidate in self.tools:
+            number += 1
+            candidate = f"{base[: _NAME_CHARS - 5]}_{number}"
+        return candidate
 
 
 class Offer:
-    def __init__(self, tools: Sequence[Tool], query: str, lang: str) -> None:
-        self.standing = list(tools)
+    def __init__(self, catalog: Catalog, query: str, lang: str, used: Sequence[str] = ()) -> None:
+        """`used` names the tools of the turn before, which a follow-up is likely to need."""
+        self._catalog = catalog
+        self._lang = lang
+        self.standing = list(catalog.standing)
         self.chosen: list[Tool] = []
+        if catalog.index:
+            if _FIND.name not in catalog.tools:
+                self.standing.append(replace(_FIND, run=self._find_more))
+            self._add([tool for tool in catalog.index.tools if tool.name in used])
+            self._add(self._best(query))
 
     def names(self) -> list[str]:
         return [tool.name for tool in (*self.standing, *self.chosen)]
 
     def find(self, name: str) -> Tool | None:
-        return next((tool for tool in self.standing if tool.name == name), None)
+        """Also one that was left out, if the model knows its name."""
+        standing = (tool for tool in self.standing if tool.name == name)
+        return self._catalog.tools.get(name) or next(standing, None)
+
+    def _best(self, query: str) -> list[Tool]:
+        ranked = self._catalog.index.rank(query, self._lang) if self._catalog.index else []
+        best: list[Tool] = []
+        room = CHOSEN_CHARS
+        for tool, score in ranked[:CHOSEN_TOOLS]:
+            room -= _size(tool)
+            if best and (room < 0 or score < ranked[0][1] * _OF_THE_BEST):
+                break
+            best.append(tool)
+        return best
+
+    def _add(self, tools: Sequence[Tool]) -> None:
+        offered = set(self.names())
+        self.chosen = [*self.chosen, *(tool for tool in tools if tool.name not in offered)]
+
+    def _find_more(self, arguments: Arguments, context: ToolContext) -> str:
+        if not (found := self._best(arguments["keywords"])):
+            raise ToolError("no tool has those words; try others, or answer without one")
+        self._add(found)
+        return f"You can now use: {', '.join(tool.name for tool in found)}"
+
+
+def _legal(name: str) -> str:
+    return re.sub(r"[^A-Za-z0-9_-]+", "_", name)[:_NAME_CHARS]
+
+
+def _size(tool: Tool) -> int:
+    return len(tool.name) + len(tool.description) + len(json.dumps(tool.parameters, default=str))

@@ -22,6 +22,8 @@ class Outcome:
     error: str = ""
     spoken: str = ""
     """The result as an answer, where the tool can say it."""
+    heard: bool = False
+    """The listener has had it already."""
 
     @property
     def message(self) -> Message:

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from ovos_skill_agent.agent import limits
@@ -78,19 +79,18 @@ class Run:
                 self.turn.heard = len(self.turn.sentences)
         except TurnError as error:
             log.error("No answer (%s): %s", error.reason, error)
-            yield self._failed(error)
+            if not self.turn.answered_by_tools:
+                yield self._failed(error)
         except Exception as error:
             log.exception("No answer: an unexpected error")
             yield self._failed(TurnError(Reason.INTERNAL, f"{type(error).__name__}: {error}"))
         yield Done(self.cancellation.cancelled, self._usage)
 
-    @property
+    @cached_property
     def offer(self) -> Offer:
-        if not hasattr(self, "_offer"):
-            asked = [message.content for message in self._history if message.role == "user"]
-            tools = self.agent.tools(self.asker.remote)
-            self._offer = Offer(tools, " ".join([*asked[-1:], self.question]), self.asker.lang)
-        return self._offer
+        before = self.conversation.turns[-2:-1]
+        used = [step.call.name for turn in before for step in turn.steps]
+        return Offer(self.agent.catalog(self.asker.remote), self.question, self.asker.lang, used)
 
     def allow_rounds(self, rounds: int) -> None:
         """Begin a fresh budget of tool rounds, for a new attempt or step."""
@@ -120,20 +120,32 @@ class Run:
             reply = yield from self._read(request, messages, speak)
         return reply
 
-    def call(self, calls: Sequence[ToolCall]) -> Generator[Event, None, list[Outcome]]:
-        """Run one round of calls. A failure is an outcome too, worded for the model."""
+    def call(
+        self, calls: Sequence[ToolCall], speak: bool = False
+    ) -> Generator[Event, None, list[Outcome]]:
+        """Run one round of calls. A failure is an outcome too, worded for the model.
+
+        With `speak`, a result that is the answer and comes bit by bit is said as it comes.
+        """
         self._rounds_left -= 1
-        outcomes = yield from self._caller.call(calls)
+        outcomes = yield from self._caller.call(calls, speak)
         self._repeats_left -= self._caller.all_repeated
         return outcomes
 
     def say(self, text: str) -> Iterator[Event]:
         """Speak text that is already whole."""
         stream = SentenceStream(self.asker.lang)
-        yield from self._speak([*stream.feed(text), *stream.flush()])
+        yield from self.speak([*stream.feed(text), *stream.flush()])
+
+    def speak(self, sentences: Iterable[str]) -> Iterator[Event]:
+        for sentence in sentences:
+            self.cancellation.check()
+            if not self.turn.answered_by_tools:
+                self.turn.entries.append(sentence)
+                yield Sentence(sentence)
 
     def ask_aside(
-        self, system_prompt: str, text: str, cancel: Cancellation, progress: Callable[[], None]
+        self, system_prompt: str, text: str, cancel: Cancellation, hear: Callable[[Text], None]
     ) -> str:
         """A tool's own question to the brain, outside the conversation."""
         request = Request(
@@ -141,11 +153,11 @@ class Run:
         )
         parts: list[str] = []
         for piece in self._pieces(request, cancel):
-            progress()
+            hear(piece if isinstance(piece, Text) else Text(""))
             if isinstance(piece, Text):
                 parts.append(piece.text)
-            elif isinstance(piece, Restart):
-                parts.clear()
+            elif isinstance(piece, Restart) and parts:
+                raise piece.cause
         return "".join(parts).strip()
 
     def _answer(self) -> Iterator[Event]:
@@ -202,7 +214,7 @@ class Run:
                 if isinstance(piece, Text):
                     text.append(piece.text)
                     if speak:
-                        yield from self._speak(stream.feed(piece.text))
+                        yield from self.speak(stream.feed(piece.text))
                 elif isinstance(piece, Thought):
                     thought.append(piece.text)
                 elif isinstance(piece, ToolCall):
@@ -212,7 +224,7 @@ class Run:
                 else:
                     stream, text, thought, calls = SentenceStream(self.asker.lang), [], [], []
         if speak:
-            yield from self._speak(stream.flush())
+            yield from self.speak(stream.flush())
         allowed = calls[: limits.CALLS_PER_REPLY] if request.may_call else []
         return Reply("".join(text).strip(), "".join(thought).strip(), tuple(allowed))
 
@@ -231,12 +243,6 @@ class Run:
                     self._usage += piece
                 else:
                     yield piece
-
-    def _speak(self, sentences: Iterable[str]) -> Iterator[Event]:
-        for sentence in sentences:
-            self.cancellation.check()
-            self.turn.entries.append(sentence)
-            yield Sentence(sentence)
 
     def _last_success(self) -> Outcome | None:
         outcome = self.turn.steps[-1].outcome if self.turn.steps else None

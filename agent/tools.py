@@ -48,6 +48,12 @@ class Example:
 
     request: str
     arguments: Arguments
+    result: str = ""
+    answer: str = ""
+    next: "Example | None" = None
+    """A follow-up; or, with an empty request, the second step of the same one."""
+    tool: str = ""
+    """The tool that is called, if not the one that owns the example."""
 
 
 @dataclass(frozen=True)
@@ -66,6 +72,8 @@ class Tool:
     """An act that counts as trusted without being named in `trusted_tools`."""
     outside: bool = False
     """Its result may hold text that a stranger wrote."""
+    outside_if: Callable[[Any], bool] | None = None
+    """The same, where only the JSON result tells."""
     private: bool = False
     """Its result may hold a memory or a file's content."""
     leaves_device: bool = False
@@ -75,6 +83,10 @@ class Tool:
 
     say: Callable[[Arguments, Any, str], str | None] | None = None
     """From arguments, JSON result and language: the answer as speech, or None to ask the model."""
+    aloud: bool = False
+    """The tool itself speaks what `say` gives, so the agent adds nothing to it."""
+    relays: bool = False
+    """Its result is the reply of `ask_brain`, which may be spoken as it is written."""
     describe: Callable[[Arguments, str], str] | None = None
     """From arguments and language: a sentence that says what will be done."""
     brief: Callable[[Any], str] | None = None

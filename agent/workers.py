@@ -10,6 +10,8 @@ from ovos_skill_agent.agent.cancel import Cancellation
 from ovos_skill_agent.agent.errors import Cancelled
 
 T = TypeVar("T")
+Work = Callable[[Cancellation, Callable[[T], None]], Iterable[T]]
+"""Gets a stop that fires when nobody waits any more, and a way to send an item from a callback."""
 
 _lock = threading.Lock()
 _abandoned: dict[str, list[threading.Thread]] = {}
@@ -37,9 +39,9 @@ def _has_room(name: str) -> bool:
 
 
 class Worker(Generic[T]):
-    """Starts `work` at once. It is given a Cancellation that fires when nobody waits any more."""
+    """Starts `work` at once."""
 
-    def __init__(self, name: str, work: Callable[[Cancellation], Iterable[T]]) -> None:
+    def __init__(self, name: str, work: Work[T]) -> None:
         if not _has_room(name):
             raise Stalled(f"{limits.ABANDONED_THREADS} earlier calls have still not returned")
         self._name = name
@@ -49,12 +51,11 @@ class Worker(Generic[T]):
         self._thread = threading.Thread(target=self._pump, args=(work,), name=name, daemon=True)
         self._thread.start()
 
-    def _pump(self, work: Callable[[Cancellation], Iterable[T]]) -> None:
+    def _pump(self, work: Work[T]) -> None:
         last: tuple[str, Any] = ("end", None)
         try:
-            for item in work(self._stop):
-                self._stop.check()
-                self._queue.put(("item", item))
+            for item in work(self._stop, self._send):
+                self._send(item)
         except Exception as error:
             last = ("error", error)
         except SystemExit as error:
@@ -62,9 +63,9 @@ class Worker(Generic[T]):
         self._finished = True
         self._queue.put(last)
 
-    def beat(self) -> None:
-        """Report progress without an item."""
-        self._queue.put(("beat", None))
+    def _send(self, item: T) -> None:
+        self._stop.check()
+        self._queue.put(("item", item))
 
     def items(self, cancel: Cancellation, timeout: float) -> Generator[T, None, None]:
         def interrupt() -> None:
@@ -83,8 +84,7 @@ class Worker(Generic[T]):
                         return
                     if kind == "error":
                         raise value
-                    if kind == "item":
-                        yield value
+                    yield value
         finally:
             self.abandon()
 
@@ -99,5 +99,5 @@ class Worker(Generic[T]):
 
 def wait_for(name: str, work: Callable[[], T], cancel: Cancellation, timeout: float) -> T:
     """The result of `work`, which may be someone else's code that never returns."""
-    (result,) = Worker(name, lambda _: [work()]).items(cancel, timeout)
+    (result,) = Worker(name, lambda *_: [work()]).items(cancel, timeout)
     return result

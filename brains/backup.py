@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Sequence
 
 from ovos_skill_agent.agent.brain import Brain, BrainState, Piece, Request, Restart, Text
 from ovos_skill_agent.agent.cancel import Cancellation
@@ -24,9 +24,9 @@ class BackupChain(Brain):
     def state(self) -> BrainState:
         return self._in_order()[0].state
 
-    def start(self, first: Request) -> None:
+    def start(self, opening: Callable[[], Request]) -> None:
         for brain in self.brains:
-            brain.start(first)
+            brain.start(opening)
 
     def reply(self, request: Request, cancel: Cancellation) -> Generator[Piece, None, None]:
         brains = self._in_order()

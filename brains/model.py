@@ -43,9 +43,12 @@ class ModelBrain(Brain):
     def state(self) -> BrainState:
         return self.backend.state
 
-    def start(self, first: Request) -> None:
-        first = replace(first, messages=[user("Hello")])
-        self.backend.start(lambda offered: self._render(self._usable(offered, first)[0], first))
+    def start(self, opening: Callable[[], Request]) -> None:
+        def first(offered: Sequence[Protocol]) -> Prompt:
+            request = replace(opening(), messages=[user("Hello")], max_tokens=1)
+            return self._render(self._usable(offered, request)[0], request)
+
+        self.backend.start(first)
 
     def stream(self, request: Request, cancel: Cancellation) -> Iterator[Piece]:
         *hopes, last = self._usable(self.backend.protocols(cancel), request)

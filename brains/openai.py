@@ -200,7 +200,7 @@ class OpenAIBackend(Backend):
         try:
             dialect = self.dialect(self._closed)
             if dialect.kind == "llamacpp":
-                for _ in self.complete(first(dialect.protocols), self._closed, max_tokens=1):
+                for _ in self.complete(first(dialect.protocols), self._closed):
                     pass
         except TurnError as error:
             log.warning("The brain is not ready: %s", error)

@@ -64,6 +64,7 @@ def _as_tool(skill: SkillDocument, ours: bool) -> Tool:
         name=skill.tool_name,
         description=skill.description,
         acts=False,
+        relays=True,
         # Whoever wrote the file decides what comes back.
         outside=not ours,
         say=lambda arguments, result, lang: result["result"],

@@ -20,6 +20,7 @@ log = logging.getLogger(__name__)
 _PROTOCOLS: Sequence[Protocol] = ("grammar", "native", "text")
 _REPLY_TOKENS = 400
 _POLL_SECONDS = 0.1
+_RECHECK_SECONDS = 2
 _MAIN_SLOT = SLOTS - 1  # when the cache is full, llama.cpp empties the lowest slots first
 
 
@@ -31,7 +32,7 @@ class LocalBackend(Backend):
         self._model = model
         self._process: ModelProcess | None = None
         self._client: tuple[int, OpenAIBackend] | None = None
-        self._first: Opening | None = None
+        self._started = False
         self._warm_pid = 0
         self._lock = threading.Lock()
         self._closed = Cancellation()
@@ -48,7 +49,7 @@ class LocalBackend(Backend):
         process = self._process
         if process is None:
             return BrainState.LOADING
-        if process.state is BrainState.READY and self._first and self._warm_pid != process.pid:
+        if process.state is BrainState.READY and self._started and self._warm_pid != process.pid:
             return BrainState.LOADING
         return process.state
 
@@ -56,9 +57,11 @@ class LocalBackend(Backend):
         return _PROTOCOLS
 
     def start(self, first: Opening) -> None:
-        started, self._first, self._warm_pid = self._first, first, 0
-        if not started:
-            threading.Thread(target=self._keep_warm, name="model warm-up", daemon=True).start()
+        if not self._started:
+            self._started = True
+            threading.Thread(
+                target=self._keep_warm, args=(first,), name="model warm-up", daemon=True
+            ).start()
 
     def complete(self, prompt: Prompt, cancel: Cancellation) -> Iterator[Output]:
         prompt = replace(
@@ -111,21 +114,27 @@ class LocalBackend(Backend):
                 slots[key] = slot
             return slots[key]
 
-    def _keep_warm(self) -> None:
-        """Have each new process read what every prompt begins with, before anyone asks."""
+    def _keep_warm(self, first: Opening) -> None:
+        """Have the model read what prompts begin with before anyone asks, and again if it changes."""
+        warmed = None
         with suppress(Cancelled):
             while True:
-                process, first = self.process, self._first
-                if first and process.state is BrainState.READY and self._warm_pid != process.pid:
+                process = self.process
+                if process.state is BrainState.READY:
                     pid, prompt = process.pid, first(_PROTOCOLS)
-                    process.slots = {_beginning(prompt): _MAIN_SLOT}
-                    try:
-                        for _ in self.complete(replace(prompt, max_tokens=1), self._closed):
-                            pass
-                    except TurnError as error:
-                        log.warning("The local model could not read its instructions: %s", error)
-                    self._warm_pid = pid if first is self._first else 0
-                self._closed.sleep(_POLL_SECONDS if self._warm_pid != process.pid else 1)
+                    if warmed != (pid, prompt.messages):
+                        self._warm_pid, warmed = 0, (pid, prompt.messages)
+                        process.slots = {_beginning(prompt): _MAIN_SLOT}
+                        try:
+                            list(self.complete(prompt, self._closed))
+                        except TurnError as error:
+                            log.warning(
+                                "The local model could not read its instructions: %s", error
+                            )
+                        self._warm_pid = pid
+                self._closed.sleep(
+                    _RECHECK_SECONDS if self._warm_pid == process.pid > 0 else _POLL_SECONDS
+                )
 
 
 def _beginning(prompt: Prompt) -> int:

@@ -10,7 +10,8 @@ import threading
 from ovos_skill_agent.agent.errors import SettingsError
 from ovos_skill_agent.brains.local.files import ensure_model
 
-CONTEXT_TOKENS = 4096
+CONTEXT_TOKENS = 3840
+"""The default model takes 196 kB a token, so this keeps its process under 2 GB."""
 SLOTS = 3
 
 
@@ -32,7 +33,8 @@ def serve(path: str, key: str) -> None:
     # llama.cpp would otherwise keep up to 8 GB of old prompts, and empty the idle slots into them.
     params.cache_ram_mib = 0
     params.cache_idle_slots = False
-    params.cache_type_k = params.cache_type_v = xllamacpp.ggml_type.GGML_TYPE_Q8_0
+    # On a CPU, flash attention and the quantised cache that needs it are both slower.
+    params.flash_attn_type = xllamacpp.llama_flash_attn_type.LLAMA_FLASH_ATTN_TYPE_DISABLED
     # The weights are repacked for the CPU as they load; mapped too, they would count twice.
     params.load_mode = xllamacpp.llama_load_mode.LLAMA_LOAD_MODE_NONE
     server = xllamacpp.Server(params)

@@ -1,45 +1,134 @@
-"""The constrained protocol for llama.cpp: one-line signatures, worked examples, a grammar."""
+"""The constrained protocol for llama.cpp: one-line signatures, worked examples, a grammar.
+
+A prompt runs from what never changes to what always does, so the server reads only the question.
+"""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import zip_longest
 from typing import Any
 
 from ovos_skill_agent.agent.brain import Request
-from ovos_skill_agent.agent.messages import Message, assistant, user
-from ovos_skill_agent.agent.tools import Tool
+from ovos_skill_agent.agent.messages import Message, ToolCall, assistant, user
+from ovos_skill_agent.agent.schema import type_name
+from ovos_skill_agent.agent.tools import Example, Tool
 from ovos_skill_agent.brains.backend import Prompt
-from ovos_skill_agent.brains.call_text import call_names, parameter_order
+from ovos_skill_agent.brains.call_text import MORE, call_names, parameter_order
 from ovos_skill_agent.brains.protocols.gbnf import grammar, is_positional
-from ovos_skill_agent.brains.protocols.text import signature
-from ovos_skill_agent.brains.protocols.wording import instructions, without_tool_roles
+from ovos_skill_agent.brains.protocols.wording import (
+    instructions,
+    one_line,
+    without_tool_roles,
+)
+
+HOW_TO_CALL = f"Write '{MORE}' after a call if another step must follow. Tools:"
+RESULT = "Result"
+_PLAIN_ANSWERS = [
+    [user("Who composed The Magic Flute?"), assistant("Mozart composed it.")],
+    [user("how many legs does a spider have"), assistant("A spider has eight legs.")],
+    [user("when did the berlin wall fall"), assistant("It fell in 1989.")],
+    [user("where is mount kilimanjaro"), assistant("It is in Tanzania.")],
+]
+# Tools that bring no examples are shown by way of made-up ones, which the grammar never admits.
+_NEW_TOOL_LESSON = [
+    user(
+        "Tools:\n"
+        "print_label(text: str, copies?: int): Print a label.\n"
+        "book_ferry(port: str, cars: int, deck?: str): Book a ferry crossing.\n\n"
+        "Get us on the ferry from Calais with 2 cars."
+    ),
+    assistant('book_ferry(port="Calais",cars=2)'),
+    user(
+        "Tools:\n"
+        "tyre_pressure(wheel: str): Read the pressure of a tyre.\n\n"
+        "Find the pressure at the bottom of a pool 3 m deep."
+    ),
+    assistant("No tool fits that. It is about 1.3 bar."),
+]
 
 
 def render(request: Request) -> Prompt:
     names = call_names([*request.tools, *request.chosen_tools])
-    by_tool = {tool.name: (name, tool) for name, tool in names.items()}
+    writer = _Writer(names)
+    taught = [tool for tool in request.tools if is_positional(tool)]
+    untaught = [tool for tool in request.tools if not is_positional(tool)]
+    head = instructions(
+        request.system, HOW_TO_CALL if taught else "", *map(writer.signature, taught)
+    )
+    lessons = [writer.lesson(tool, example) for tool in taught for example in tool.examples]
+    shown = [*_spread(lessons, _PLAIN_ANSWERS if names else [])]
+    shown += _NEW_TOOL_LESSON if untaught or request.chosen_tools else []
 
-    def write_calls(message: Message) -> str:
-        return "; ".join(
-            _write(*by_tool[call.name], call.arguments)
-            for call in message.calls
-            if call.name in by_tool
-        )
-
-    head = instructions(request.system, *map(signature, names.values()), request.note)
-    shown = [
-        message
-        for name, tool in names.items()
-        for example in tool.examples
-        for message in (user(example.request), assistant(_write(name, tool, example.arguments)))
-    ]
-    messages = without_tool_roles(request.messages, write_calls, "Result")
-    return Prompt([head, *shown, *messages], grammar=grammar(request))
+    messages = list(request.messages)
+    asked = [index for index, message in enumerate(messages) if message.role == "user"]
+    if asked:
+        for index, tools in ((asked[-1], request.chosen_tools), (asked[0], untaught)):
+            if tools:
+                listed = "\n".join(["Tools:", *map(writer.signature, tools)])
+                messages[index] = user(f"{listed}\n\n{messages[index].content}")
+    opening = [user(request.note), assistant("OK.")] if request.note else []
+    turns = without_tool_roles([*shown, *opening, *messages], writer.calls, RESULT)
+    return Prompt([head, *turns], grammar=grammar(request))
 
 
-def _write(name: str, tool: Tool, arguments: Mapping[str, Any]) -> str:
-    parts = [
-        ("" if is_positional(tool) else f"{key}=") + json.dumps(arguments[key], ensure_ascii=False)
-        for key in parameter_order(tool.parameters)
-        if key in arguments
-    ]
-    return f"{name}({','.join(parts)})"
+def _spread(many: Sequence[list[Message]], few: Sequence[list[Message]]) -> Iterator[Message]:
+    """Plain answers evenly among the calls: a small model copies whatever it saw in a row."""
+    stride = max(1, -(-len(many) // max(len(few), 1)))
+    groups = [many[start : start + stride] for start in range(0, len(many), stride)]
+    for plain, group in zip_longest(few, groups, fillvalue=()):
+        yield from plain
+        for lesson in group:
+            yield from lesson
+
+
+class _Writer:
+    def __init__(self, names: Mapping[str, Tool]) -> None:
+        self._tools = {tool.name: (name, tool) for name, tool in names.items()}
+
+    def signature(self, tool: Tool) -> str:
+        schema = tool.parameters
+        parameters = []
+        for key in parameter_order(schema):
+            inner = schema["properties"][key]
+            typed = not is_positional(tool) or "enum" in inner
+            mark = "" if key in schema.get("required", ()) else "?"
+            parameters.append(f"{key}{mark}: {type_name(inner)}" if typed else f"{key}{mark}")
+        return f"{self._tools[tool.name][0]}({', '.join(parameters)}): {one_line(tool.description)}"
+
+    def lesson(self, tool: Tool, example: Example) -> list[Message]:
+        """Empty if it needs a tool that is not loaded."""
+        messages: list[Message] = []
+        step: Example | None = example
+        while step:
+            if (name := step.tool or tool.name) not in self._tools:
+                return []
+            call = ToolCall(name, step.arguments, final=not step.next or bool(step.next.request))
+            messages += [user(step.request)] if step.request else []
+            messages.append(Message("assistant", calls=(call,)))
+            if step.result:
+                messages.append(Message("tool", step.result, answers=call))
+            messages += [assistant(step.answer)] if step.answer else []
+            step = step.next
+        return messages
+
+    def calls(self, message: Message) -> str:
+        written = "; ".join(map(self._call, message.calls))
+        if message.content.startswith("Thought:"):
+            return f"{message.content}\nAction: {written}"
+        return written if message.calls[-1].final else f"{written} {MORE}"
+
+    def _call(self, call: ToolCall) -> str:
+        name, tool = self._tools.get(call.name, (call.name, None))
+        order = parameter_order(tool.parameters) if tool and is_positional(tool) else []
+        given: dict[str, Any] = dict(call.arguments)
+        parts = []
+        for key in order:
+            if key not in given:
+                break
+            parts.append(_json(given.pop(key)))
+        parts += [f"{key}={_json(value)}" for key, value in given.items()]
+        return f"{name}({','.join(parts)})"
+
+
+def _json(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))

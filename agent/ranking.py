@@ -1,0 +1,84 @@
+"""Rank tools by how well their words fit a question (BM25), in any of our languages."""
+
+import math
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+from typing import Any
+
+from ovos_skill_agent.agent.tools import Tool
+from ovos_skill_agent.speech.phrases import DEFAULT_FOLDER, lines, locale_folder
+
+_STEM = 5
+"""Words match by their first letters, which also joins cognates such as Temperatur and température."""
+_K1, _B = 1.2, 0.6
+_NAME_WEIGHT, _DESCRIPTION_WEIGHT = 3, 2
+
+
+class ToolIndex:
+    def __init__(self, tools: Sequence[Tool]) -> None:
+        self.tools = tools
+        counts = [_tool_terms(tool) for tool in tools]
+        usual = sum(count.total() for count in counts) / max(len(counts), 1) or 1
+        holders = Counter(term for count in counts for term in count)
+        self._weights: dict[str, list[tuple[int, float]]] = defaultdict(list)
+        for position, count in enumerate(counts):
+            damping = _K1 * (1 - _B + _B * count.total() / usual)
+            for term, times in count.items():
+                rarity = math.log(1 + (len(tools) + 0.5) / holders[term])
+                self._weights[term].append((position, rarity * times / (times + damping)))
+
+    def rank(self, query: str, lang: str) -> list[tuple[Tool, float]]:
+        """Tools that share a word with the query, best first."""
+        skipped, english = _vocabulary(locale_folder(lang))
+        words = [word for word in _words(query) if word not in skipped]
+        words += [meaning for word in words for meaning in english.get(_stem(word), ())]
+        scores: dict[int, float] = defaultdict(float)
+        for term in set(map(_stem, words)):
+            for position, weight in self._weights.get(term, ()):
+                scores[position] += weight
+        best = sorted(scores, key=lambda position: (-round(scores[position], 6), position))
+        return [(self.tools[position], scores[position]) for position in best]
+
+
+def _tool_terms(tool: Tool) -> Counter[str]:
+    text = " ".join(
+        [tool.name] * _NAME_WEIGHT
+        + [tool.description] * _DESCRIPTION_WEIGHT
+        + list(_schema_words(tool.parameters))
+    )
+    skipped, _ = _vocabulary(DEFAULT_FOLDER)
+    return Counter(_stem(word) for word in _words(text) if word not in skipped)
+
+
+def _schema_words(schema: Mapping[str, Any]) -> Iterator[str]:
+    yield str(schema.get("description", ""))
+    yield from map(str, schema.get("enum") or ())
+    for key, inner in schema.get("properties", {}).items():
+        yield key
+        yield from _schema_words(inner)
+    if "items" in schema:
+        yield from _schema_words(schema["items"])
+
+
+def _words(text: str) -> list[str]:
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text)
+    plain = re.sub(r"[\u0300-\u036f]", "", unicodedata.normalize("NFKD", spaced).casefold())
+    return re.findall(r"[^\W\d_]{2,}", plain)
+
+
+def _stem(word: str) -> str:
+    return re.sub(r"(?<=...)(ing|e?s|ed|e)$", "", word)[:_STEM]
+
+
+@cache
+def _vocabulary(folder: str) -> tuple[frozenset[str], dict[str, list[str]]]:
+    """Words that say nothing, and the English for common ones: most tools are described in it."""
+    english: dict[str, list[str]] = defaultdict(list)
+    for line in lines(folder, "tool_words.list"):
+        meaning, _, words = line.partition(":")
+        for word in _words(words):
+            english[_stem(word)] += _words(meaning)
+    return frozenset(_words(" ".join(lines(folder, "memory_stop_words.list")))), english
