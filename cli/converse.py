@@ -69,7 +69,7 @@ def _relay(run: Run, as_json: bool) -> bool:
         for event in run:
             report(event)
             answered &= not isinstance(event, Failed)
-    except KeyboardInterrupt:
+    except (KeyboardInterrupt, SystemExit):
         run.cancel()
         run.turn.heard = len(run.turn.sentences)
         report(Done(stopped=True))
