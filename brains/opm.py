@@ -10,7 +10,6 @@ from ovos_skill_agent.agent.brain import BrainState, Text
 from ovos_skill_agent.agent.cancel import Cancellation
 from ovos_skill_agent.agent.errors import Reason, SettingsError, TurnError
 from ovos_skill_agent.agent.messages import Message, assistant, new_call_id, user
-from ovos_skill_agent.agent.tools import Asker
 from ovos_skill_agent.brains.backend import Backend, Opening, Output, Prompt, Protocol, Unsupported
 from ovos_skill_agent.brains.opm_messages import read_call, to_opm
 from ovos_skill_agent.brains.wire import reason_for, request_body
@@ -117,7 +116,7 @@ class EngineBackend(Backend):
 
 
 def _reply(engine: Any, messages: list[Any], prompt: Prompt) -> Iterator[Output]:
-    asker = getattr(prompt, "asker", Asker())
+    asker = prompt.asker
     who: dict[str, Any] = {"session_id": asker.session, "lang": asker.lang, "units": asker.units}
     # OPM's streaming methods take no tools.
     if prompt.tools:

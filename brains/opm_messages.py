@@ -23,7 +23,7 @@ def to_opm(message: Message, multimodal: bool = False) -> Any:
 
 
 def from_opm(messages: Iterable[Any]) -> list[Message]:
-    """Takes a solver's dicts too. A call is kept only with its result, and a result with its call."""
+    """Takes a solver's dicts too. A call and its result are kept only as a pair."""
     converted: list[Message] = []
     unanswered: dict[str, ToolCall] = {}
     for message in messages:

@@ -113,18 +113,12 @@ class _Served:
             raise ValueError(f"there is no tool {name!r:.80}. Valid tools: {', '.join(tools)}")
         tool = tools[name]
         arguments = checked(tool, message.data.get("kwargs") or {})
-        started: list[Worker[dict[str, Any]]] = []
 
-        def progress() -> None:
-            for worker in started:
-                worker.beat()
-
-        def work(stop: Cancellation) -> list[dict[str, Any]]:
-            context = ToolContext(_asker(message), stop, progress=progress)
+        def work(stop: Cancellation, send: Callable[[Any], None]) -> list[Any]:
+            context = ToolContext(_asker(message), stop, progress=lambda: send(None))
             return [as_output(tool.run(arguments, context))]
 
-        started.append(Worker(f"bus tool {name}", work))
-        (result,) = started[0].items(self._closing, self._timeout)
+        *_, result = Worker(f"bus tool {name}", work).items(self._closing, self._timeout)
         if len(json.dumps(result)) > RESULT_CHARS:
             raise RuntimeError(f"the result is longer than {RESULT_CHARS} characters")
         return {"result": result}

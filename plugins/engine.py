@@ -50,7 +50,7 @@ class SentenceEngine(ChatEngine):
         lang: str | None = None,
         units: str | None = None,
     ) -> Generator[str, None, None]:
-        """Words with their spaces. Each waits for its sentence, which may turn out not to be speech."""
+        """Words with their spaces. They come by sentence, once that is known to be speech."""
         with closing(self.stream_sentences(messages, session_id, lang, units)) as sentences:
             for number, sentence in enumerate(sentences):
                 yield from re.findall(r"\s*\S+", f" {sentence}" if number else sentence)
@@ -177,7 +177,8 @@ class AgenticLoopEngine(SentenceEngine):
         return dict(block)
 
     def _number(self, key: str, default: float) -> float:
-        number = as_number(f"{self.loop_id}.{key}", self.config.get(key, default))
+        given = self.config.get(key)
+        number = default if given is None else as_number(f"{self.loop_id}.{key}", given)
         if number < 0:
             raise SettingsError(f"{self.loop_id}.{key}", "may not be negative")
         return number

@@ -1,4 +1,4 @@
-"""The skill's own agent as a chat solver, the only kind that the testing channel's persona loads."""
+"""The skill's own agent as a chat solver, since the testing channel's persona loads no engine."""
 
 from collections.abc import Generator
 from typing import Any

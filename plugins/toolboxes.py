@@ -149,7 +149,7 @@ class SkillMDToolBox(AgentToolBox):
         if self._agent is None:
             raise ToolError("this toolbox has no brain: call set_brain() first")
         run = self._agent.ask(text, asker=device_asker())
-        return run.ask_aside(system_prompt, text, Cancellation(), lambda: None)
+        return run.ask_aside(system_prompt, text, Cancellation(), lambda _: None)
 
 
 def load_opm_toolbox(toolbox_id: str, config: dict[str, Any]) -> AgentToolBox:
