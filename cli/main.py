@@ -1,7 +1,9 @@
 """The `ovos-agent` command."""
 
+import io
 import logging
 import signal
+import sys
 
 import click
 
@@ -27,6 +29,8 @@ def main() -> None:
     Exit status: 0 done, 1 the turn or call failed, 2 bad settings or usage.
     """
     logging.basicConfig(level=logging.WARNING, format="%(message)s", handlers=[LogHandler()])
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # for a terminal that is not UTF-8
     # Unwind, so that the model's process and those of tools are ended too.
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) == signal.SIG_DFL:

@@ -37,6 +37,11 @@ class Question(BaseModel):
     def _one_is_a_list(cls, value: Any) -> Any:
         return [value] if isinstance(value, str) else value
 
+    @field_validator("kind")
+    @classmethod
+    def _in_lower_case(cls, kind: str) -> str:
+        return kind.lower()
+
     @model_validator(mode="after")
     def _has_one_answer(self) -> Self:
         if [self.number, self.days_from_today, self.any_of].count(None) != 2:
@@ -53,7 +58,8 @@ class Question(BaseModel):
 def read_question_file(path: Path) -> list[Question]:
     questions = []
     for number, line in enumerate(re.split(r"\r\n|[\r\n]", _text(path)), 1):
-        if not (line := line.lstrip("\ufeff").rstrip("\x00\x1a")).strip():
+        line = line.lstrip("\ufeff").rstrip("\x00\x1a")
+        if not line.strip() or line.lstrip().startswith(("#", "//")):
             continue
         try:
             questions.append(_question(line, number))

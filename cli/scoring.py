@@ -1,6 +1,7 @@
 """Decide whether a spoken answer is right. Nothing here matches part of a number or word."""
 
 import re
+import unicodedata
 from datetime import date, timedelta
 
 from ovos_skill_agent.cli.question_file import Question
@@ -40,9 +41,9 @@ def is_right(question: Question, answer: str, today: date, lang: str = "en-US") 
                 fresh.remove(number)
         return any(_close(number, question.number) for number in fresh or stated)
     if question.days_from_today is not None:
-        return _names_day(answer.lower(), today + timedelta(question.days_from_today))
+        return _names_day(_plain(answer), today + timedelta(question.days_from_today))
     return any(
-        re.search(rf"(?<!\w)(?<!\d[.,]){re.escape(word)}(?!\w|[.,]\d)", answer, re.IGNORECASE)
+        re.search(rf"(?<!\w)(?<!\d[.,]){re.escape(_plain(word))}(?!\w|[.,]\d)", _plain(answer))
         for word in question.any_of or ()
     )
 
@@ -68,6 +69,10 @@ def numbers_in(text: str, lang: str = "en-US") -> list[float]:
         negative = (found["sign"] and not subtracted) or found["below"]
         numbers.append(-number if negative else number)
     return numbers
+
+
+def _plain(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).replace("’", "'").casefold()
 
 
 def _close(stated: float, expected: float) -> bool:

@@ -7,7 +7,6 @@ from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from datetime import date, datetime
 from typing import Any
-from zoneinfo import ZoneInfo
 
 from ovos_skill_agent.agent.agent import Agent
 from ovos_skill_agent.agent.brain import BrainState
@@ -22,6 +21,7 @@ from ovos_skill_agent.brains.model import ModelBrain
 from ovos_skill_agent.cli.options import BadInput, given, load_settings, refuse
 from ovos_skill_agent.cli.terminal import is_terminal, only_results, tell
 from ovos_skill_agent.settings import Settings
+from ovos_skill_agent.toolboxes.clock.zones import device_zone
 
 _POLL_SECONDS = 0.05
 
@@ -76,11 +76,8 @@ def device_asker() -> Asker:
 
 
 def device_date() -> date:
-    """Today in the time zone of mycroft.conf, which the clock tools use too."""
-    try:
-        return datetime.now(ZoneInfo(ovos_config()["location"]["timezone"]["code"])).date()
-    except (KeyError, TypeError, ValueError):
-        return date.today()
+    """Today, as the clock tools see it."""
+    return datetime.now(device_zone()).date()
 
 
 def _download(agent: Agent, settings: Settings) -> None:

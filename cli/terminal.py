@@ -57,7 +57,7 @@ def read_questions() -> Iterator[str]:
     """The lines of standard input that hold something, each as soon as it is there."""
     stdin = sys.stdin
     if isinstance(stdin, io.TextIOWrapper) and not stdin.isatty():
-        start = stdin.buffer.peek(2)[:2]  # type: ignore[attr-defined]
+        start = stdin.buffer.peek(2)[:2]
         wide = start in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
         stdin.reconfigure(
             encoding="utf-16" if wide else "utf-8-sig", errors="replace", newline=None

@@ -1,0 +1,112 @@
+from importlib.util import find_spec
+
+import pytest
+
+from ovos_skill_agent.agent.agent import Agent
+from ovos_skill_agent.cli.doctor.pipeline import check_pipeline
+from ovos_skill_agent.cli.doctor.privacy import check_privacy
+from ovos_skill_agent.loops.native import native
+from ovos_skill_agent.settings import Settings
+from support.command import ovos_agent, write_mycroft_conf, write_skill_settings
+from support.scripted import ScriptedBrain, Status, calls, says
+
+KEY = "sk-very-private"
+INSTALLED = {"stop", "converse", "padacioso", "persona", "fallback"}
+GOOD = ["stop_high", "converse", "ovos-padacioso-pipeline-plugin-high", "fallback_medium"]
+
+
+def assert_every_finding_has_a_fix(report):
+    lines = report.splitlines()
+    for line, following in zip(lines, lines[1:], strict=False):
+        if line.startswith(("  FAULT", "  warn", "  note")):
+            assert following.strip().startswith("Fix: "), line
+
+
+def test_a_sound_set_up_passes():
+    with ScriptedBrain(calls("evaluate_expression", expression="317*29"), says("9193.")) as brain:
+        write_skill_settings({"api_url": brain.url})
+        write_mycroft_conf({"intents": {"pipeline": GOOD}})
+        done = ovos_agent("doctor")
+    assert done.returncode == 0, done.stdout
+    for words in ("channel", "native protocol", "model scripted", "first sentence", "unit_convert"):
+        assert words in done.stdout
+    assert "  warn" not in done.stdout
+    assert "no setting of this skill sends words off the device" in done.stdout
+
+
+def test_each_fault_is_reported_with_a_fix_and_without_the_key(tmp_path, monkeypatch):
+    def only_text(body):
+        if (
+            "tools" in body
+            or "response_format" in body
+            or "Observation: " in str(body["messages"][-1])
+        ):
+            return says("A lot.")
+        return says('Action: evaluate_expression\nAction Input: {"expression": "317*29"}')
+
+    (tmp_path / "SKILL.md").write_text("No front matter.")
+    rival = tmp_path / "site" / "rival-1.0.dist-info"
+    rival.mkdir(parents=True)
+    (rival / "METADATA").write_text("Metadata-Version: 2.1\nName: rival\nVersion: 1.0\n")
+    (rival / "entry_points.txt").write_text("[opm.agents.chat]\novos-react-loop = rival:Loop\n")
+    monkeypatch.setenv("PYTHONPATH", str(rival.parent))
+    monkeypatch.setenv("OVOS_AGENT_MODELS", str(tmp_path / "models"))
+    with (
+        ScriptedBrain(respond=lambda _: [Status(401, f"{KEY} is unknown")]) as locked,
+        ScriptedBrain(respond=only_text) as plain,
+    ):
+        backups = [{"api_url": plain.url, "model": "absent"}, "local"]
+        settings = {"api_url": locked.url, "api_key": KEY, "backup_brains": backups, "timout": 5}
+        write_skill_settings(
+            settings | {"skill_md_paths": [str(tmp_path / "SKILL.md")], "allow_shell": True}
+        )
+        done = ovos_agent("doctor")
+    assert KEY not in done.stdout + done.stderr
+    assert_every_finding_has_a_fix(done.stdout)
+    for words in (
+        "correct api_key",
+        "chmod 600",
+        "write timeout",
+        "allow_system_access",
+        "does not list the model absent",
+        'set tool_calling to "text"',
+        str(tmp_path / "SKILL.md"),
+        "pip uninstall rival",
+    ):
+        assert words in done.stdout
+    # Where the local extra is missing, naming that brain is a bad setting.
+    local = (1, "not on this device yet") if find_spec("xllamacpp") else (2, "'local' extra")
+    assert done.returncode == local[0] and local[1] in done.stdout
+    assert not (tmp_path / "models").exists()
+
+
+def test_bad_settings_exit_2_and_the_other_checks_still_run():
+    done = ovos_agent("doctor", "--set", "brain=none", "--set", "loop=spiral")
+    assert done.returncode == 2
+    assert "ovos-react-loop" in done.stdout and "there is no brain" in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("stages", "level", "fix"),
+    [
+        (GOOD, "ok", ""),
+        ([*GOOD, "ovos-persona-pipeline-plugin-high"], "ok", ""),
+        (["ovos-persona-pipeline-plugin-high", *GOOD], "warn", 'before "ovos-persona-pipeline'),
+        ([*GOOD[:2], "padatious_high", GOOD[3]], "warn", "ovos-padacioso-pipeline-plugin-high"),
+        ([*GOOD[:3], "fallback_low"], "warn", "ovos-fallback-pipeline-plugin-medium"),
+        (GOOD[1:], "warn", "ovos-stop-pipeline-plugin-high"),
+        (GOOD[:2], "FAULT", "ovos-fallback-pipeline-plugin-medium"),
+    ],
+)
+def test_a_pipeline_that_steals_or_lacks_the_intent_gets_its_fix(stages, level, fix):
+    *_, finding = check_pipeline({"intents": {"pipeline": stages}}, Settings(), INSTALLED)
+    assert finding.level == level and fix in finding.fix
+
+
+def test_words_that_leave_the_device_are_traced_to_their_setting():
+    backups = [{"api_url": "http://me:hush@brain.invalid/v1", "api_key": KEY}, "some-chat-plugin"]
+    settings = Settings(api_url="http://localhost:8080", backup_brains=backups)
+    remote, clear, plugin = check_privacy(Agent(None, native), settings)
+    assert remote.text.startswith("backup_brains") and remote.text.endswith("go to brain.invalid")
+    assert "unencrypted" in clear.text
+    assert "some-chat-plugin" in plugin.text
