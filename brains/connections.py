@@ -40,9 +40,7 @@ class _Line:
 
     def cut(self) -> None:
         self.was_cut = True
-        if self.socket:
-            with suppress(OSError):
-                self.socket.shutdown(socket.SHUT_RDWR)
+        _shut(self.socket)
 
 
 class Connections:
@@ -84,6 +82,16 @@ class Connections:
             idle, self._idle = self._idle, []
         for line in idle:
             line.client.close()
+
+
+def hang_up(response: httpx2.Response) -> None:
+    _shut(response.extensions["network_stream"].get_extra_info("socket"))
+
+
+def _shut(connection: socket.socket | None) -> None:
+    if connection:
+        with suppress(OSError):
+            connection.shutdown(socket.SHUT_RDWR)
 
 
 def is_loopback(host: str) -> bool:

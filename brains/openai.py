@@ -16,7 +16,7 @@ from ovos_skill_agent.agent.errors import Cancelled, Reason, TurnError
 from ovos_skill_agent.agent.workers import Stalled, wait_for
 from ovos_skill_agent.brains import wire
 from ovos_skill_agent.brains.backend import Backend, Opening, Output, Prompt, Protocol, Unsupported
-from ovos_skill_agent.brains.connections import Connections
+from ovos_skill_agent.brains.connections import Connections, hang_up
 from ovos_skill_agent.brains.dialect import Dialect, detect
 
 log = logging.getLogger(__name__)
@@ -25,6 +25,7 @@ RECHECK_SECONDS = 5
 _RETRY_PAUSES = (0.25, 1.0)
 _LONGEST_RETRY_AFTER = 5
 _PAGE_SECONDS = 5
+_LINGER_SECONDS = 0.1
 _BODY_BYTES = 4_000_000
 _REFUSES = {
     "tools": re.compile(
@@ -230,13 +231,22 @@ class OpenAIBackend(Backend):
 
 
 def _events(response: httpx2.Response, decoder: wire.ReplyDecoder) -> Iterator[Output]:
-    for event in httpx2.EventSource(response):
-        if event.data.strip() == "[DONE]":
-            # Only a body that is read to its end leaves the connection fit for another request.
-            if "chunked" not in response.headers.get("transfer-encoding", ""):
-                return
-        elif event.data.strip():
-            yield from decoder.feed(json.loads(event.data))
+    # Only a body that is read to its end leaves the connection fit for another request,
+    # but a server that lingers after [DONE] must not hold the answer up.
+    lingering = threading.Timer(_LINGER_SECONDS, hang_up, [response])
+    try:
+        for event in httpx2.EventSource(response):
+            if event.data.strip() == "[DONE]":
+                decoder.done()
+                if lingering.ident is None:
+                    lingering.start()
+            elif event.data.strip():
+                yield from decoder.feed(json.loads(event.data))
+    except httpx2.TransportError:
+        if decoder.finish_reason is None:
+            raise
+    finally:
+        lingering.cancel()
 
 
 def _read(response: httpx2.Response) -> bytes:

@@ -99,6 +99,7 @@ class ReplyDecoder:
         self._usage = Usage()
         self._used_ids = used_ids
         self._size = 0
+        self._last_text = ""
 
     def feed(self, chunk: Mapping[str, Any]) -> Iterator[Output]:
         if chunk.get("error") or chunk.get("object") == "error":
@@ -116,11 +117,18 @@ class ReplyDecoder:
                 yield Thought(str(reasoning))
             content = delta.get("content") or delta.get("refusal") or []
             for part in [{"text": content}] if isinstance(content, str) else content:
-                yield Text(str(part["text"])) if "text" in part else Thought()
+                text = str(part.get("text", ""))
+                self._last_text = text.strip() or self._last_text
+                yield Text(text)
             for fragment in delta.get("tool_calls") or []:
                 self._add(fragment)
                 yield Thought()
             self.finish_reason = choice.get("finish_reason") or self.finish_reason
+
+    def done(self) -> None:
+        """Some servers give no finish reason. What ends whole is then taken as finished."""
+        if self._drafts or not self._last_text.rstrip()[-1:].isalnum():
+            self.finish_reason = self.finish_reason or "stop"
 
     def close(self) -> Iterator[Output]:
         if self.finish_reason == "error":

@@ -58,7 +58,7 @@ def last_message(body):
 
 
 class ScriptedBrain:
-    def __init__(self, *script, respond=None, pages=None):
+    def __init__(self, *script, respond=None, pages=None, port=0):
         self.script = list(script)
         self.respond = respond
         self.pages = {"/v1/models": {"data": [{"id": "scripted"}]}} | (pages or {})
@@ -69,7 +69,7 @@ class ScriptedBrain:
         self.hangups = []
         """time.monotonic() of each moment that a client left in the middle of a reply."""
         self.closed = threading.Event()
-        self._server = _Server(("127.0.0.1", 0), _Handler)
+        self._server = _Server(("127.0.0.1", port), _Handler)
         self._server.brain = self
         self.url = f"http://127.0.0.1:{self._server.server_port}/v1"
         threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()

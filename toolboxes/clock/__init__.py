@@ -18,8 +18,8 @@ def clock_tools(clock: Clock) -> tuple[Tool, ...]:
             description="The time and date now, here or in a city.",
             short_name="now",
             examples=(
-                Example("Got the time?", {}),
-                Example("How late is it in Nairobi?", {"timezone": "Nairobi"}),
+                Example("got the time", {}),
+                Example("how late is it in nairobi", {"timezone": "Nairobi"}),
             ),
             say=wording.say_now,
             brief=wording.brief_moment,
@@ -29,7 +29,11 @@ def clock_tools(clock: Clock) -> tuple[Tool, ...]:
             acts=False,
             description="The date or time some minutes, hours, days, weeks, months or years away.",
             short_name="date",
-            examples=(Example("Which day was it 11 days ago?", {"amount": -11, "unit": "days"}),),
+            examples=(
+                Example("which day was it 11 days ago", {"amount": -11, "unit": "days"}),
+                Example("which day have we got tomorrow", {"amount": 1, "unit": "days"}),
+                Example("when is 5 weeks from now", {"amount": 5, "unit": "weeks"}),
+            ),
             say=wording.say_shifted,
             brief=wording.brief_moment,
         ),
@@ -38,7 +42,7 @@ def clock_tools(clock: Clock) -> tuple[Tool, ...]:
             acts=False,
             description="A date's weekday and the days until it.",
             short_name="until",
-            examples=(Example("How far off is August 9?", {"date": "August 9"}),),
+            examples=(Example("how far off is august 9", {"date": "August 9"}),),
             say=wording.say_span,
             brief=wording.brief_span,
         ),
@@ -49,7 +53,7 @@ def clock_tools(clock: Clock) -> tuple[Tool, ...]:
             short_name="zone",
             examples=(
                 Example(
-                    "When it's 4 pm here, what is it in Lima?",
+                    "4 pm here is what in lima",
                     {"time": "4 pm", "from_zone": "here", "to_zone": "Lima"},
                 ),
             ),

@@ -41,7 +41,7 @@ class MemoryTools(Toolbox):
                 say=spoken.say_remembered,
                 describe=spoken.describe_remember,
                 brief=lambda result: "Remembered.",
-                examples=(Example("Remember that Tom likes figs", {"fact": "Tom likes figs"}),),
+                examples=(Example("remember that Tom likes figs", {"fact": "Tom likes figs"}),),
             ),
             tool(
                 self.recall,
@@ -49,7 +49,10 @@ class MemoryTools(Toolbox):
                 private=True,
                 say=spoken.say_recalled,
                 brief=spoken.brief_recalled,
-                examples=(Example("Where is my passport?", {"query": "passport"}),),
+                examples=(
+                    Example("where is the shed padlock", {"query": "shed padlock"}),
+                    Example("what does Tom like", {"query": "Tom like"}),
+                ),
             ),
             tool(
                 self.forget,
@@ -59,12 +62,14 @@ class MemoryTools(Toolbox):
                 say=spoken.say_forgotten,
                 describe=spoken.describe_forget,
                 brief=spoken.brief_forgotten,
+                examples=(Example("forget that", {}),),
             ),
             tool(
                 self.forget_everything,
                 acts=True,
                 say=spoken.say_cleared,
                 describe=spoken.describe_clear,
+                examples=(Example("wipe your whole memory", {}),),
                 brief=lambda result: f"Forgot all {result['count']} memories.",
             ),
         ]

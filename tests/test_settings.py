@@ -1,0 +1,128 @@
+import json
+
+import pytest
+
+from ovos_skill_agent.agent.errors import SettingsError
+from ovos_skill_agent.settings import DEFAULT_TOOLBOXES, Settings, parse_settings
+from ovos_skill_agent.settings_file import parse_settings_text
+from ovos_skill_agent.system_access import FILES, MCP, SHELL
+
+
+def test_values_may_be_typed_as_text_in_any_case():
+    settings, problems = parse_settings(
+        {
+            "Confirm_Actions": "False",
+            "timeout": " 7,5",
+            "max_iterations": "3",
+            "trusted_sessions": "kitchen, hall",
+            "brain": "Local",
+            "tool_calling": "TEXT",
+            "fallback_priority": "",
+            "model": None,
+        }
+    )
+    assert problems == []
+    assert settings == Settings(
+        confirm_actions=False,
+        timeout=7.5,
+        max_iterations=3,
+        trusted_sessions=["kitchen", "hall"],
+        brain="local",
+        tool_calling="text",
+    )
+
+
+def test_switches_go_on_top_of_the_defaults_and_a_list_replaces_them():
+    switched = Settings(toolboxes={"ovos-math-tools": "false", SHELL: True})
+    assert switched.toolbox_ids() == [*DEFAULT_TOOLBOXES[1:], SHELL]
+    assert Settings(toolboxes="ovos-math-tools").toolbox_ids() == ["ovos-math-tools"]
+
+
+@pytest.mark.parametrize(
+    ("raw", "accepted", "outcome"),
+    [
+        ({"confirm_actions": "nope"}, "true or false", {"confirm_actions": True}),
+        ({"allow_write": "nope"}, "true or false", {"allow_write": False}),
+        ({"trusted_tools": 5}, "list", {"trusted_tools": []}),
+        ({"bus_toolboxes": {"a": 1}}, "list", {"bus_toolboxes": []}),
+        ({"toolboxes": 5}, "list", {"toolboxes": []}),
+        ({"api_url": "localhost:80"}, "http://", {"brain": "none"}),
+        ({"api_key": "a\nb"}, "one line", {"brain": "none"}),
+        ({"loop": "fast"}, "ovos-react-loop", {"loop": "auto"}),
+        ({"tool_calling": "json"}, "constrained", {"tool_calling": "auto"}),
+        ({"timeout": -1}, "greater than 0", {"timeout": 60}),
+    ],
+)
+def test_a_wrong_value_names_its_key_and_fails_closed(raw, accepted, outcome):
+    settings, (problem,) = parse_settings(raw)
+    assert problem.key in raw and accepted in str(problem)
+    assert settings.model_dump(include=set(outcome)) == outcome
+
+
+def test_a_bad_search_address_does_not_fall_back_to_the_open_web():
+    settings, _ = parse_settings({"searxng_url": "nas:88", "toolboxes": "ovos-web-search-tools"})
+    assert settings.toolbox_ids() == []
+
+
+def test_one_bad_switch_costs_only_its_toolbox():
+    settings, (problem,) = parse_settings({"toolboxes": {"ovos-math-tools": "maybe"}})
+    assert problem.key == "toolboxes.ovos-math-tools"
+    assert settings.toolbox_ids() == list(DEFAULT_TOOLBOXES[1:])
+
+
+def test_a_block_wins_over_a_flat_key():
+    settings = Settings(allow_write=True, files_root="/a", **{FILES: {"allow_write": False}})
+    assert settings.toolbox_config(FILES) == {"root_path": "/a", "allow_write": False}
+
+
+def test_with_no_command_listed_the_shell_runs_none():
+    assert Settings(allow_shell=True).toolbox_config(SHELL)["allow_shell"] is False
+    assert Settings(allow_shell=True, allowed_commands="*").toolbox_config(SHELL)["allow_shell"]
+
+
+COMMAND = {"time": {"command": "mcp-server-time"}}
+
+
+@pytest.mark.parametrize(
+    "raw",
+    [
+        {"ALLOW_SHELL": "yes"},
+        {SHELL: {"allow_shell": True}},
+        {SHELL: '{"allow_shell": true}'},
+        {"files_root": "/"},
+        {FILES: {"root_path": "/"}},
+        {"mcp_servers": COMMAND},
+        {"mcp_servers": json.dumps({"mcpServers": COMMAND})},
+        {MCP: {"mcp_servers": COMMAND}},
+    ],
+)
+def test_settings_alone_cannot_open_the_system(raw):
+    def opened(settings):
+        files = FILES in settings.toolbox_ids() and "root_path" in settings.toolbox_config(FILES)
+        servers = settings.toolbox_config(MCP)["mcp_servers"]
+        return bool(files or servers or settings.toolbox_config(SHELL)["allow_shell"])
+
+    raw = raw | {"toolboxes": [SHELL, FILES, MCP], "allowed_commands": "*"}
+    settings, (problem,) = parse_settings(raw, system_access=False)
+    assert "allow_system_access" in str(problem)
+    assert not opened(settings)
+    assert opened(parse_settings(raw, system_access=True)[0])
+
+
+def test_a_loop_used_as_the_brain_is_no_way_around_that():
+    raw = {"brain": "ovos-react-loop", "ovos-react-loop": {SHELL: {"allow_shell": True}}}
+    settings, _ = parse_settings(raw, system_access=False)
+    assert settings.block("ovos-react-loop")[SHELL] == {"allow_shell": False}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_a_file_reads_the_same_however_it_was_saved(encoding):
+    text = '{\r\n // mine\r\n "api_url": "http://nas//v1", "system_prompt": "Café"\r\n}'
+    expected = {"api_url": "http://nas//v1", "system_prompt": "Café"}
+    assert parse_settings_text(text.encode(encoding)) == expected
+
+
+def test_a_typo_is_placed_by_line_and_never_quoted():
+    with pytest.raises(SettingsError, match="line 3") as caught:
+        parse_settings_text(b'{\n"api_key": "hunter2"\n"model": "x"}')
+    assert "hunter2" not in str(caught.value)
