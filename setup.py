@@ -68,7 +68,6 @@ setup(
         "markdown-it-py>=2.2",
         "httpx2>=2.18,<3",
         "sentence-stream>=1.4,<2",
-        "regex>=2024.11.6",
         "pint>=0.24",
         "regex>=2023.10.3",
         "snowballstemmer>=2.2",

@@ -16,6 +16,7 @@ LONG_SENTENCE = 400
 _GLUE = "\ue000"
 """Stands for a space at which the detector must not cut. Markup lets no such character through."""
 _TAIL = 40
+_END_MARKS = ".!?…"
 _BEFORE_STOP = regex.compile(r"(?:(\p{L}+) )?(?<![\w.,:])(\w+)\. $")
 _LIST_NUMBER = regex.compile(r"^(\d{1,2})[.)] (?=(\w*))")
 
@@ -58,8 +59,12 @@ class SentenceStream:
             return self._finish() + self._take(char)
         if not char.isalpha():
             sentences = self._pass_on() if self._word else []
-            self._gap += char
+            # The detector's time grows with the square of a run of end marks.
+            if char not in _END_MARKS or len(self._gap) - len(self._gap.rstrip(_END_MARKS)) < 3:
+                self._gap += char
             return sentences
+        if char.isupper() and self._gap == ". " and self._tail.endswith(("°C", "°F")):
+            return self._finish() + self._take(char)  # the detector would see an initial
         self._word += char
         if self._after_number() and any(m.startswith(self._word.lower()) for m in self._months):
             return []

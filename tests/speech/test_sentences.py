@@ -24,6 +24,8 @@ def test_decimals_years_and_titles_do_not_move_a_boundary():
         ("en-US", "It is dry. T", "It is dry."),
         ("en-US", "**It is dry.** T", "It is dry."),
         ("en-US", "It is dry.\n", "It is dry."),
+        ("en-US", "It is 20°C. T", "It is 20°C."),
+        ("en-US", "Wait!?!?!?!? T", "Wait!?!"),
         ("en-US", "- Leeks\n", "Leeks."),
         ("de-DE", "Es sind 12. Da", "Es sind 12."),
     ],

@@ -154,6 +154,7 @@ def test_results_are_said_in_natural_sentences():
 def test_every_example_is_said_as_one_sentence_in_every_language(lang):
     for tool in TOOLS.values():
         for example in tool.examples:
-            text, stream = said(tool.name, lang, **example.arguments), SentenceStream(lang)
+            name = example.tool or tool.name
+            text, stream = said(name, lang, **example.arguments), SentenceStream(lang)
             assert stream.feed(text) + stream.flush() == [text]
-            assert "202" in tool.brief(call(tool.name, **example.arguments))
+            assert "202" in TOOLS[name].brief(call(name, **example.arguments))

@@ -48,6 +48,9 @@ def said(name, lang="en-US", **arguments):
         "80 - 15% * 80": 68,
         "10% + 5%": 0.15,
         "10 % 3": 1,
+        "10 % -3": -2,
+        "12*3=38": 36,
+        "1 000 000 / 8": 125000,
         "10 mod 3": 1,
         "math.sqrt(16) + cbrt(27)": 7,
         "√9 + 2²": 7,
@@ -116,7 +119,7 @@ def test_what_cannot_be_calculated_gives_the_cause(expression, cause):
         (100, "Mb", "MB", 12.5, "data"),
         (1, "mib", "mb", 1.048576, "data"),
         (32, "degrees Fahrenheit", "°C", 0, "temperature"),
-        (100, "c", "f", 212, "temperature"),
+        (100, "℃", "f", 212, "temperature"),
         (212, "farenheit", "celcius", 100, "temperature"),
         (36, "km/h", "meters per second", 10, "speed"),
         (100, "kph", "mph", 62.1371, "speed"),
@@ -195,6 +198,10 @@ def test_a_pole_or_a_vanishing_value_is_no_root(method, equation):
     assert call("solve_equation", equation=equation)["solutions"] == []
 
 
+def test_the_longest_equation_that_is_accepted_is_solved(method):
+    assert call("solve_equation", equation="x" + "+1" * 150)["solutions"] == [-150]
+
+
 def test_what_sympy_cannot_list_is_searched_for():
     result = call("solve_equation", equation="cos(x) = x")
     assert (result["solutions"], result["method"]) == ([pytest.approx(0.739085133)], "numeric")
@@ -241,7 +248,10 @@ def test_results_are_said_in_natural_sentences():
 @pytest.mark.parametrize("tool", TOOLS, ids=lambda tool: tool.name)
 def test_every_example_works_and_has_a_short_result(tool):
     for example in tool.examples:
-        assert 0 < len(tool.brief(call(tool.name, **example.arguments))) < 100
+        while example:
+            called = BY_NAME[example.tool or tool.name]
+            assert 0 < len(called.brief(call(called.name, **example.arguments))) < 100
+            example = example.next
 
 
 def test_heavy_libraries_are_not_loaded_by_the_import():

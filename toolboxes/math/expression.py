@@ -15,7 +15,7 @@ Number = int | float
 MAX_CHARS = 1_000
 MAX_DIGITS = 1_000
 _MAX_BITS = int(MAX_DIGITS / math.log10(2))
-_MAX_DEPTH = 250
+_MAX_DEPTH = 150
 _TOO_LARGE = "the result is too large to work out"
 
 

@@ -12,6 +12,8 @@ _WORDS = {
     r"\b(?:math|numpy|np)\.": "",
     r"^what is\b": "",
     r"\b(?:the )?square root of\b": "√",
+    r"(?<=\d) (?=\d{3}(?![\d/]))": "",
+    r"(?<=[\d)]) % (-\d+)": r" mod (\1)",
     r"\bper ?cent\b": "%",
     r"\b(?:times|multiplied by)\b": "*",
     r"\b(?:divided by|over)\b": "/",
@@ -40,6 +42,7 @@ def to_python(text: str, functions: frozenset[str], unknowns: bool = False) -> s
     for pattern, replacement in _WORDS.items():
         text = re.sub(pattern, replacement, " ".join(text.split()))
     if not unknowns:
+        text = re.sub(r" ?= ?-?[\d.]+$", "", text)  # a model's own guess at the result
         text = re.sub(r"(?<=[\d)%! ])x(?=[\d(. ])", "*", text)
     return " ".join(_operands(_TOKEN.findall(text), functions))
 

@@ -109,7 +109,9 @@ def _named(text: str, lang: str) -> str:
 
 def _find(text: str, lang: str) -> str | None:
     known = keys_by_word(lang, "units.list")
-    folded = fold(re.sub("[°º]", " ", text)) or ("degree" if text else "")
+    folded = fold(re.sub("[°º]", " ", text.replace("℃", "c").replace("℉", "f"))) or (
+        "degree" if text else ""
+    )
     if text in _BITS or text in ("mW", "Mm"):
         return _BITS.get(text) or _pint_name(text)
     if name := known.get(folded) or known.get(folded.removesuffix("s") if len(folded) > 3 else ""):

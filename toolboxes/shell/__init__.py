@@ -84,7 +84,10 @@ class ShellTools(Toolbox):
 
     def _argv(self, command: str) -> list[str]:
         if not self._on:
-            raise ToolError("running commands is switched off (allow_shell, allowed_commands)")
+            raise ToolError(
+                "running commands is switched off: it needs allow_shell and, "
+                "in the skill's settings, allowed_commands"
+            )
         if not 0 < len(command.strip()) <= MAX_COMMAND_CHARS:
             raise ToolError(f"a command must have from 1 to {MAX_COMMAND_CHARS} characters")
         if not self._allowed:
