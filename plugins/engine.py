@@ -70,7 +70,8 @@ class AgenticLoopEngine(SentenceEngine):
         self._no_brain = SettingsError(f"{self.loop_id}.brain", "is not set: name a chat plugin")
         self.toolboxes: list[Any] = []
         self._load_brain()
-        self.load_toolboxes(self._configured_toolboxes())
+        self._own_toolboxes = self._configured_toolboxes()
+        self.load_toolboxes(self._own_toolboxes)
 
     @property
     def brain(self) -> Any:
@@ -124,11 +125,11 @@ class AgenticLoopEngine(SentenceEngine):
         self._chats.stop(session_id)
 
     def shutdown(self) -> None:
+        """Close what the config named. What was handed in stays open."""
         self.stop()
         self._close_brain()
-        for toolbox in self.toolboxes:
-            if isinstance(toolbox, AgentToolBox):
-                toolbox.shutdown()
+        for toolbox in self._own_toolboxes:
+            toolbox.shutdown()
 
     def _load_brain(self) -> None:
         if not (name := str(self.config.get("brain") or "").strip()):

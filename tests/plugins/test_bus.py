@@ -70,7 +70,8 @@ def odd():
 
 
 @pytest.fixture
-def server(wire, odd):
+def server(wire, odd, monkeypatch):
+    monkeypatch.setattr(served, "CALLS_WAITING", 10)
     server = ToolServer(wire.bus, [load_toolbox("ovos-math-tools", {}), odd])
     yield server
     server.close()
