@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import socket
+import sys
 import sysconfig
 import time
 from collections.abc import Callable, Iterable, Mapping
@@ -184,7 +185,9 @@ class Ovos:
         own_page = f"http://127.0.0.1:{self.port}/"
         pages = ("ip_url", "web_url", "web_url_secondary", "captive_portal_url")
         unwanted = _installed("opm.skill", "ovos.plugin.skill") - set(self.skills)
-        persona = {"ignore_plugin_personas": True}
+        # Once installed, ovos-persona trains its intents at each start unless it finds them cached.
+        trained = str(Path(sys.prefix) / "persona-intents")
+        persona = {"ignore_plugin_personas": True, "intent_cache": trained}
         return {
             "lang": "en-US",
             "logs": {"path": "stdout"},
