@@ -44,7 +44,9 @@ def main() -> None:
     chance = random.Random(1)
     items = [(f"owner{number}", chance.choice(THINGS)) for number in range(options.memories)]
     context = ToolContext()
-    with tempfile.TemporaryDirectory() as folder:
+    # Each write waits for the disk, which would take minutes. Reads come from the cache either way.
+    in_memory = "/dev/shm" if Path("/dev/shm").is_dir() else None
+    with tempfile.TemporaryDirectory(dir=in_memory) as folder:
         tools = MemoryTools({}, Host(Path(folder)))
         for owner, thing in items:
             tools.remember(f"{owner}'s spare {thing} is in the {chance.choice(PLACES)}", context)

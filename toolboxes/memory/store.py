@@ -1,7 +1,9 @@
 """Keep, find and erase memories."""
 
+import heapq
 import sqlite3
-from collections.abc import Collection, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -14,8 +16,9 @@ from ovos_skill_agent.toolboxes.memory.words import Term, index_terms, query_ter
 TEXT_CHARS = 1_000
 MEMORIES = 100_000
 _CANDIDATES = 50
+_PER_WORD = 1_000
 _PART_CHARS = 5
-_COLUMNS = "id, text, lang, created, memories.terms"
+_COLUMNS = "id, text, lang, created, terms"
 
 
 @dataclass(frozen=True)
@@ -65,11 +68,11 @@ class MemoryStore:
         if not terms:
             return None
         with self.database.transaction() as db:
-            if rows := _matching(db, terms, "AND", "id DESC"):
+            if rows := _rows(db, _matching(db, terms, _CANDIDATES)):
                 memories = [Memory(*row[:-1]) for row in rows]
                 verbatim = [memory for memory in memories if words(memory.text) == words(query)]
                 return Found(verbatim or memories, exact=True)
-            rows = _matching(db, terms, "OR", "rank") or _containing(db, terms)
+            rows = _rows(db, _overlapping(db, terms)) or _containing(db, terms)
         scored = [(_shared(terms, row[-1]), Memory(*row[:-1])) for row in rows]
         best = max((score for score, _ in scored), default=0)
         closest = [memory for score, memory in scored if score == best]
@@ -78,11 +81,7 @@ class MemoryStore:
     def erase(self, ids: Collection[int]) -> list[Memory]:
         """Those of `ids` that were there."""
         with self.database.transaction(write=True) as db:
-            erased = [
-                Memory(*row[:-1])
-                for number in dict.fromkeys(ids)
-                for row in db.execute(f"SELECT {_COLUMNS} FROM memories WHERE id = ?", [number])
-            ]
+            erased = [Memory(*row[:-1]) for row in _rows(db, dict.fromkeys(ids))]
             db.executemany("DELETE FROM memories WHERE id = ?", [[memory.id] for memory in erased])
             _reindex(db)
         return erased
@@ -132,14 +131,32 @@ def _reindex(db: sqlite3.Connection) -> None:
     db.execute("INSERT INTO search (search) VALUES ('rebuild')")
 
 
-def _matching(db: sqlite3.Connection, terms: Sequence[Term], joint: str, order: str) -> list[tuple]:
+def _matching(db: sqlite3.Connection, terms: Sequence[Term], limit: int) -> list[int]:
+    """The newest memories that hold all of `terms`."""
     # A spelling is letters and digits only, so in quotes it cannot be read as search syntax.
     groups = (" OR ".join(f'"{spelling}"' for spelling in term) for term in terms)
-    return db.execute(
-        f"SELECT {_COLUMNS} FROM search JOIN memories ON id = search.rowid"
-        f" WHERE search MATCH ? ORDER BY {order} LIMIT {_CANDIDATES}",
-        [f" {joint} ".join(f"({group})" for group in groups)],
-    ).fetchall()
+    rows = db.execute(
+        "SELECT rowid FROM search WHERE search MATCH ? ORDER BY rowid DESC LIMIT ?",
+        [" AND ".join(f"({group})" for group in groups), limit],
+    )
+    return [number for (number,) in rows]
+
+
+def _overlapping(db: sqlite3.Connection, terms: Sequence[Term]) -> list[int]:
+    """Those with the most and the rarest of `terms`. SQLite's own ranking scores every match,
+    which is too slow for a word that most memories hold.
+    """
+    scores: dict[int, float] = defaultdict(float)
+    for term in terms:
+        ids = _matching(db, [term], _PER_WORD)
+        for number in ids:
+            scores[number] += 1 + 1 / len(ids)
+    return heapq.nlargest(_CANDIDATES, scores, key=scores.__getitem__)
+
+
+def _rows(db: sqlite3.Connection, ids: Iterable[int]) -> list[tuple]:
+    select = f"SELECT {_COLUMNS} FROM memories WHERE id = ?"
+    return [row for number in ids for row in db.execute(select, [number])]
 
 
 def _containing(db: sqlite3.Connection, terms: Sequence[Term]) -> list[tuple]:
