@@ -27,7 +27,7 @@ def split_front_matter(text: str) -> tuple[Fields, str]:
     header = text[opening.end() : closing.start()]
     if len(header) > HEADER_CHARS:
         raise DocumentError(f"its front matter is longer than {HEADER_CHARS} characters")
-    header = textwrap.dedent(header.replace("\xa0", " "))
+    header = textwrap.dedent(header)
     return _strict(header) or _field_by_field(header, nested=False), text[closing.end() :].strip()
 
 
@@ -36,7 +36,7 @@ def _strict(header: str) -> Fields | None:
 
     So a tag runs nothing, an alias is never expanded, and `name: no` stays text.
     """
-    if header.count("[") + header.count("{") > _NESTING and _too_deep(header):
+    if _too_deep(header):
         return None
     try:
         root = yaml.compose(header, yaml.SafeLoader)

@@ -27,7 +27,7 @@ def read_text(path: Path) -> str:
 
 
 def decode(data: bytes) -> str:
-    """UTF-8, UTF-16 or Windows-1252, with any kind of line end."""
+    """UTF-8, UTF-16 or Windows-1252, with any kind of line end and of space."""
     wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     for encoding in ["utf-16"] if wide else ["utf-8", "cp1252"]:
         try:
@@ -35,5 +35,6 @@ def decode(data: bytes) -> str:
         except UnicodeDecodeError:
             continue
         if "\0" not in text:
-            return re.sub(r"\r+\n|\r", "\n", text.lstrip("\ufeff"))
+            lines = re.split(r"\r{0,2}\n|\r", text.lstrip("\ufeff").replace("\xa0", " "))
+            return "\n".join(line.rstrip() for line in lines)
     raise DocumentError("it is not text in a known encoding; save it as UTF-8")

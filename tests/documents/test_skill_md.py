@@ -60,6 +60,8 @@ def test_an_example_is_read_from_metadata(example):
         TEA.encode("cp1252"),
         TEA.replace("\n", "\r\n"),
         TEA.replace("\n", "\r"),
+        TEA.replace("\n", " \n"),
+        TEA.replace(" ", "\xa0"),
         "\n" + TEA.replace("---\nname", "--- \nname"),
     ],
 )
