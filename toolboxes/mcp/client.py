@@ -17,6 +17,7 @@ from ovos_skill_agent.agent.cancel import Cancellation
 from ovos_skill_agent.agent.errors import ToolError
 from ovos_skill_agent.toolboxes.mcp.config import ServerConfig
 from ovos_skill_agent.toolboxes.mcp.content import RemoteTool, read_tool, result_text
+from ovos_skill_agent.toolboxes.mcp.errors import NotDelivered
 from ovos_skill_agent.toolboxes.mcp.redaction import mute_library_logs
 from ovos_skill_agent.toolboxes.mcp.transport import Transport
 
@@ -57,9 +58,7 @@ class Connection:
     def call(
         self, name: str, arguments: Mapping[str, Any], progress: Callable[[], None]
     ) -> Future[str]:
-        """Fails with ToolError if the server refuses, or ConnectionError if it surely never
-        ran the call. After any other failure the outcome is unknown.
-        """
+        """After a failure other than ToolError or NotDelivered, the outcome is unknown."""
         return self._portal.start_task_soon(self._call, name, dict(arguments), progress)
 
     def probe(self) -> Future[None]:
@@ -76,7 +75,7 @@ class Connection:
         )
         with (
             anyio.fail_after(CONNECT_SECONDS) as self._scope,
-            self._stop.on_cancel(lambda: loop.call_soon_threadsafe(self._scope.cancel)),
+            self._stop.on_cancel(lambda: loop.call_soon_threadsafe(self._end)),
         ):
             async with (
                 self._client,
@@ -91,6 +90,13 @@ class Connection:
                     with anyio.move_on_after(CONNECT_SECONDS), suppress(MCPError):
                         await self._list()
                     await anyio.sleep(_RELIST_SECONDS)
+
+    def _end(self) -> None:
+        if self._transport.spawning:
+            # Cancelled now, asyncio would kill the tether alone and leave the server behind.
+            asyncio.get_running_loop().call_later(0.01, self._end)
+        else:
+            self._scope.cancel()
 
     def _exited(self) -> None:
         # A reply that the server wrote just before its end is still on its way.
@@ -156,7 +162,7 @@ class Connection:
             with anyio.fail_after(SILENCE_SECONDS) as silence:
                 result = await self._client.call_tool(name, arguments, progress_callback=advanced)
         except SessionNotFoundError:
-            raise ConnectionError("the server has lost the session") from None
+            raise NotDelivered("the server has lost the session") from None
         except ConnectionClosedError:
             raise
         except MCPError as error:

@@ -13,6 +13,7 @@ from ovos_skill_agent.agent.errors import Cancelled, ToolError, missing_extra
 from ovos_skill_agent.agent.tools import Arguments, ToolContext
 from ovos_skill_agent.toolboxes.mcp.config import ServerConfig
 from ovos_skill_agent.toolboxes.mcp.content import RemoteTool
+from ovos_skill_agent.toolboxes.mcp.errors import NotDelivered
 from ovos_skill_agent.toolboxes.mcp.redaction import THREAD_PREFIX, Redactor
 
 if TYPE_CHECKING:
@@ -85,8 +86,8 @@ class Server:
                 raise
             except ToolError as error:
                 raise ToolError(self._redactor.error(str(error))) from None
-            except ConnectionError:
-                attempt.stop.cancel()  # the call never ran, so it is safe to make it again
+            except NotDelivered:
+                attempt.stop.cancel()
             except Exception:
                 attempt.stop.cancel()
                 raise ToolError(
@@ -110,7 +111,7 @@ class Server:
             _finish(attempt, lambda connection: connection.probe(), cancel)
         except Exception as error:
             cancel.check()
-            raise ConnectionError from error
+            raise NotDelivered from error
 
     def _connected(self, cancel: Cancellation) -> _Attempt:
         attempt = self._current()
@@ -166,6 +167,8 @@ class Server:
             from ovos_skill_agent.toolboxes.mcp.client import Connection
         except ImportError as error:
             return f"the installed MCP SDK does not fit ({error}): {missing_extra('mcp')}"
+        if attempt.stop.cancelled:
+            return "it was closed"
         attempt.connection = Connection(self.config, attempt.stop, listed)
         return self._redactor.error(attempt.connection.run())[:_CAUSE_CHARS]
 
@@ -200,7 +203,7 @@ def _finish(
     try:
         future = begin(attempt.connection)
     except RuntimeError as error:
-        raise ConnectionError from error
+        raise NotDelivered from error
     future.add_done_callback(lambda _: done.set())
     with cancel.on_cancel(interrupt):
         while not done.wait(1) and not attempt.ended:

@@ -5,7 +5,7 @@ import re
 import time
 import zlib
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from importlib.util import find_spec
 from typing import Any
@@ -32,6 +32,7 @@ class MCPTools(Toolbox):
         super().__init__(config, host)
         self._servers: list[Server] = []
         self._problems: list[str] = []
+        self._offered: tuple[list[list[RemoteTool]], list[Tool]] = [], []
         given = config.get("mcp_servers") or config.get("mcpServers")
         for name, block in as_servers("mcp_servers", given).items():
             try:
@@ -46,21 +47,13 @@ class MCPTools(Toolbox):
             log.warning("%s", problem)
 
     def tools(self) -> Sequence[Tool]:
-        named: dict[str, Tool] = {}
         for server in self._servers:
             server.start()
-            remotes = server.tools
-            spellings = Counter(_legal(remote.name) for remote in remotes)
-            for remote in remotes:
-                name = _legal(remote.name)
-                if name != remote.name and (spellings[name] > 1 or len(remote.name) > _NAME_CHARS):
-                    name = _marked(remote.name)
-                if name in named:
-                    longer = f"{server.config.name}_{remote.name}"
-                    fits = len(longer) <= _NAME_CHARS and _legal(longer) not in named
-                    name = _legal(longer) if fits else _marked(longer)
-                named[name] = _as_tool(name, remote, server)
-        return list(named.values())
+        lists = [server.tools for server in self._servers]
+        # The agent keeps its work on the schemas for as long as it is given the same tools.
+        if lists != self._offered[0]:
+            self._offered = lists, _named_tools(zip(self._servers, lists, strict=True))
+        return self._offered[1]
 
     def warm(self, timeout: float) -> None:
         deadline = time.monotonic() + min(timeout, WARM_SECONDS)
@@ -77,6 +70,22 @@ class MCPTools(Toolbox):
             server.stop()
         for server in self._servers:
             server.join(_CLOSE_SECONDS)
+
+
+def _named_tools(lists: Iterable[tuple[Server, list[RemoteTool]]]) -> list[Tool]:
+    named: dict[str, Tool] = {}
+    for server, remotes in lists:
+        spellings = Counter(_legal(remote.name) for remote in remotes)
+        for remote in remotes:
+            name = _legal(remote.name)
+            if name != remote.name and (spellings[name] > 1 or len(remote.name) > _NAME_CHARS):
+                name = _marked(remote.name)
+            if name in named:
+                longer = f"{server.config.name}_{remote.name}"
+                fits = len(longer) <= _NAME_CHARS and _legal(longer) not in named
+                name = _legal(longer) if fits else _marked(longer)
+            named[name] = _as_tool(name, remote, server)
+    return list(named.values())
 
 
 def _as_tool(name: str, remote: RemoteTool, server: Server) -> Tool:

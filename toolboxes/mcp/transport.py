@@ -28,6 +28,7 @@ class Transport:
         self._on_exit = on_exit
         self._stderr = b""
         self._status = 0
+        self.spawning = False
 
     @property
     def clue(self) -> str:
@@ -72,8 +73,12 @@ class Transport:
             env=config.env,
             cwd=config.cwd,
         )
-        with self._stderr_pipe(stack) as errlog:
-            return await stack.enter_async_context(stdio_client(process, errlog))
+        self.spawning = True
+        try:
+            with self._stderr_pipe(stack) as errlog:
+                return await stack.enter_async_context(stdio_client(process, errlog))
+        finally:
+            self.spawning = False
 
     def _stderr_pipe(self, stack: AsyncExitStack) -> TextIO:
         loop = asyncio.get_running_loop()
