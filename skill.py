@@ -101,11 +101,7 @@ class AgentSkill(SteadySkill):
     def _handle_any_utterance(self, message: Message) -> None:
         """OVOS's own stop can take half a second, or go to another skill that is active."""
         session = session_id(message)
-        if not self._rooms.can_stop(session):
-            return
-        # A command that a tool of ours hands to the device's skills is not the user's "stop".
-        barred = (message.context.get("session") or {}).get("blacklisted_skills") or ()
-        if self.skill_id not in barred and Utterance.read(message).means("stop"):
+        if self._rooms.can_stop(session) and Utterance.read(message).means("stop"):
             self._rooms.stop_early(session)
 
     def _handle_audio_start(self, message: Message) -> None:

@@ -40,6 +40,7 @@ class SettingsKeeper:
         self._applied: tuple[Raw, bool] | None = None
         self._seen: bytes | None = None
         self._handled: bytes | None = None
+        self._complained: bytes | None = None
         self._trouble = ""
 
     def start(self) -> None:
@@ -92,7 +93,7 @@ class SettingsKeeper:
                 self._path.chmod(0o600)
         if data != self._handled:
             try:
-                raw = parse_settings_text(data)
+                raw = parse_settings_text(data) if data.strip() else {}
             except SettingsError as error:
                 if settled:
                     self._reject(data, str(error))
@@ -110,32 +111,38 @@ class SettingsKeeper:
             data = self._replace(data, _as_json(full))
         if not self._last_good.exists() or self._last_good.read_bytes() != data:
             _write(self._last_good, data)
-        self._handled = data
+        self._handled, self._complained = data, None
 
     def _refill(self, data: bytes) -> None:
-        """OVOS and its web page write `{}` over a file that they cannot read."""
+        """The web page writes `{}` over a file that it cannot read."""
         good = self._good_copy()
-        if good and not self._trouble:
-            log.error("%s was emptied, so the last good settings are restored", self._path)
+        if good:
+            self._complain(data, f"{self._path} was emptied; restoring the last good settings")
         self._raw = seeded(good or {})
+        self._handled = None
         self._replace(data, _as_json(self._raw))
 
     def _reject(self, data: bytes, problem: str) -> None:
         good = self._good_copy()
-        if not good:
-            log.error("%s. The agent is off until that is mended.", problem)
-            self._handled = data
-            return
+        remedy = (
+            "restoring the last good settings" if good else "the agent is off until it is mended"
+        )
+        self._complain(data, f"{problem}; {remedy}. The text is kept as {self._rejected}")
         self._raw = good
-        if not self._trouble:
-            log.error("%s. Going on with the last good settings; see %s", problem, self._rejected)
-        if len(data) > MAX_BYTES:
+        if good and len(data) > MAX_BYTES:
             self._path.replace(self._rejected)
             _write(self._path, _as_json(good))
             return
-        if data.strip():
-            _write(self._rejected, data)
-        self._replace(data, _as_json(good))
+        _write(self._rejected, data)
+        if good:
+            self._replace(data, _as_json(good))
+        self._handled = None if good else data
+
+    def _complain(self, data: bytes, text: str) -> None:
+        """Once for each bad text, though on a full disk every poll meets it again."""
+        if data != self._complained:
+            self._complained = data
+            log.error("%s", text)
 
     def _good_copy(self) -> Raw | None:
         if self._raw is not None and self._raw is not _NO_BRAIN:

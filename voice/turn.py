@@ -167,9 +167,9 @@ class SpokenTurn:
         run = self._run
         if not sentence or run is None:
             return
-        if self._stretch >= SENTENCES_AT_A_STRETCH and not listen:
-            if not self._ask("offer_more", phrase(self.speaker.lang, "offer_more")):
-                run.cancel()
+        pause = self._stretch >= SENTENCES_AT_A_STRETCH and not listen
+        if pause and not self._ask("offer_more", phrase(self.speaker.lang, "offer_more")):
+            run.cancel()
         if run.cancellation.cancelled:
             return
         if listen:

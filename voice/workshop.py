@@ -66,3 +66,6 @@ class SteadySkill(FallbackSkill, ConversationalSkill):
             return
         self._is_shut_down = True
         super().default_shutdown()
+        # Workshop leaves these behind, and with them this instance.
+        for probe in ("is_alive", "is_ready", "all_loaded"):
+            self.bus.remove_all_listeners(f"mycroft.{self.skill_id}.{probe}")
