@@ -87,7 +87,7 @@ skillMetadata:
       label: Ids of tools, toolboxes and skills that may act without asking.
       value: ovos-skill-alerts.openvoiceos, ovos-skill-date-time.openvoiceos, ovos-skill-weather.openvoiceos,
         ovos-skill-volume.openvoiceos, ovos-skill-wikipedia.openvoiceos, ovos-skill-ddg.openvoiceos, ovos-skill-wolfie.openvoiceos,
-        ovos-skill-wordnet.openvoiceos
+        ovos-skill-wordnet.openvoiceos, ovos.common_play, common_query.openvoiceos
     - name: trusted_sessions
       type: text
       label: Sessions, besides default, that may use files, the shell and memories.
