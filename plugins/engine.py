@@ -4,6 +4,7 @@ import logging
 import re
 from collections.abc import Generator, Iterable, Mapping
 from contextlib import closing
+from dataclasses import replace
 from typing import Any
 
 from ovos_plugin_manager.templates.agents import AgentMessage, ChatEngine, MessageRole
@@ -61,9 +62,15 @@ class AgenticLoopEngine(SentenceEngine):
 
     def __init__(self, config: dict[str, Any] | None = None) -> None:
         super().__init__(config)
-        self._loop = build_loop(self.loop_id, self.config)
-        self._rounds = int(self._number("max_iterations", Agent.max_iterations))
-        self._timeout = self._number("timeout", Agent.timeout)
+        self._agent = Agent(
+            brain=None,
+            loop=build_loop(self.loop_id, self.config),
+            # The owner said yes by listing the toolbox.
+            policy=Policy(confirm_actions=False),
+            system_prompt=str(self.config.get("system_prompt") or ""),
+            max_iterations=int(self._number("max_iterations", Agent.max_iterations)),
+            timeout=self._number("timeout", Agent.timeout),
+        )
         self._chats = Chats(self._number("context_ttl", 120))
         self._model: ModelBrain | None = None
         self._given: Any = None
@@ -77,7 +84,7 @@ class AgenticLoopEngine(SentenceEngine):
     def brain(self) -> Any:
         """The OPM engine, if the brain is one; otherwise our own brain, or None."""
         if self._model and isinstance(self._model.backend, EngineBackend):
-            return self._model.backend.plugin.within(self._timeout)
+            return self._model.backend.plugin.within(self._agent.timeout)
         return self._model
 
     def set_brain(self, brain: Any) -> None:
@@ -106,16 +113,9 @@ class AgenticLoopEngine(SentenceEngine):
         units: str | None = None,
     ) -> Generator[str, None, None]:
         """Raises TurnError if it fails before it has said anything. Closing it stops the turn."""
-        agent = Agent(
-            brain=self._model,
-            loop=self._loop,
-            toolboxes=[_unwrapped(toolbox) for toolbox in self.toolboxes],
-            # The owner said yes by listing the toolbox.
-            policy=Policy(confirm_actions=False),
-            system_prompt=str(self.config.get("system_prompt") or ""),
-            max_iterations=self._rounds,
-            timeout=self._timeout,
-            problems=[self._no_brain],
+        toolboxes = [_unwrapped(toolbox) for toolbox in self.toolboxes]
+        agent = replace(
+            self._agent, brain=self._model, toolboxes=toolboxes, problems=[self._no_brain]
         )
         asker = device_asker(session_id, lang or self.lang, units)
         return self._chats.answer(agent, messages, asker)

@@ -63,14 +63,21 @@ class _Hosted(Toolbox):
 
     def _error(self, error: Exception) -> ToolError:
         cause = causes(error)[-1]
-        invalid = isinstance(cause, ValidationError)
-        return ToolError(explain(cause) if invalid else self._plugin.explain(error))  # type: ignore[arg-type]
+        if isinstance(cause, ValidationError):
+            return ToolError(explain(cause))
+        return ToolError(self._plugin.explain(error))
 
 
 class PluginTools(_Hosted):
+    _listed: tuple[Any, Sequence[Tool]] = ([], ())
+
     def tools(self) -> Sequence[Tool]:
         box = self._plugin.within(_FIRST_WAIT_SECONDS)
-        return [] if box is None else [self._tool(box, entry) for entry in box.tool_json_list]
+        entries = [] if box is None else list(box.tool_json_list)
+        # The same objects while nothing changes, so that the agent keeps its index of them.
+        if entries != self._listed[0]:
+            self._listed = (entries, [self._tool(box, entry) for entry in entries])
+        return list(self._listed[1])
 
     def _tool(self, box: Any, entry: Mapping[str, Any]) -> Tool:
         name, schema = entry["name"], entry["argument_schema"]

@@ -3,6 +3,7 @@ from importlib.metadata import entry_points
 import pytest
 
 from ovos_skill_agent.assemble import BUILT_IN_TOOLBOXES
+from support.plugins import install
 from support.scripted import ScriptedBrain, says
 
 pytestmark = pytest.mark.alpha
@@ -81,3 +82,33 @@ def test_a_skill_md_tool_asks_the_brain_that_it_was_given(tmp_path):
         {"role": "system", "content": "You know tea."},
         {"role": "user", "content": "green"},
     ]
+
+
+def test_a_tool_with_only_a_json_schema_is_described_and_checked_by_it(monkeypatch, tmp_path):
+    from ovos_skill_agent.plugins.toolboxes import load_opm_toolbox
+
+    schema = {"type": "object", "properties": {"times": {"type": "integer"}}, "required": ["times"]}
+
+    class Bell:
+        tools = {"ring": None}
+        tool_json_list = [{"name": "ring", "argument_schema": schema}]
+
+        def call_tool(self, name, arguments):
+            return "ding" * arguments["times"]
+
+    install(monkeypatch, tmp_path, "opm.agents.toolbox", "bell", Bell)
+    box = load_opm_toolbox("bell", {})
+    assert box.tool_json_list[0]["argument_schema"] == schema
+    assert box.call_tool("ring", {"times": "2"}).result == "dingding"
+    with pytest.raises(RuntimeError, match="missing argument times"):
+        box.call_tool("ring", {})
+
+
+def test_the_device_toolbox_takes_a_bus_that_comes_later():
+    from ovos_utils.fakebus import FakeBus
+
+    device, bus = toolbox("ovos-device-tools"), FakeBus()
+    assert device.tools == {}
+    device.bind(bus)
+    assert device.toolbox.host.bus is bus
+    device.shutdown()

@@ -25,14 +25,14 @@ UTTERANCE = "recognizer_loop:utterance"
 
 
 class Satellite:
-    def __init__(self, port, name, key, password):
+    def __init__(self, port, identity, name, key, password):
         from hivemind_bus_client.client import HiveMessageBusClient
         from hivemind_bus_client.message import HiveMessageType
         from ovos_utils.fakebus import FakeBus
 
         self.replies = {}
         self.bus = HiveMessageBusClient(
-            key, password, host="ws://127.0.0.1", port=port, useragent=name
+            key, password, host="ws://127.0.0.1", port=port, useragent=name, identity=identity
         )
         self.bus.on(HiveMessageType.QUERY, self._receive)
         self.bus.connect(FakeBus(), handshake_max_retries=10)
@@ -64,6 +64,8 @@ def words(replies):
 
 @pytest.fixture(scope="module")
 def hive(tmp_path_factory):
+    from hivemind_bus_client.identity import NodeIdentity
+
     home = tmp_path_factory.mktemp("hive")
     env = {**os.environ, **private_environment(home)}
     with socket.socket() as probe:
@@ -89,7 +91,13 @@ def hive(tmp_path_factory):
             subprocess.run([CORE, "add-client", *login, "--allow", UTTERANCE], env=env, check=True)
         with Tethered([CORE, "listen"], env=env):
             eventually(listening, 120)
-            hive = SimpleNamespace(brain=brain, join=lambda n: Satellite(port, n, *logins[n]))
+            # The hub pins a client's keys, so one that comes back must bring the same.
+            identities = {name: NodeIdentity(app_name=name) for name in logins}
+
+            def join(name):
+                return Satellite(port, identities[name], name, *logins[name])
+
+            hive = SimpleNamespace(brain=brain, join=join)
             hive.hall, hive.shed = hive.join("hall"), hive.join("shed")
             yield hive
             hive.hall.bus.close()
