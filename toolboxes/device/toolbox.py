@@ -1,0 +1,145 @@
+"""The tool `device_command`: find the skill, let the run approve it, then hand the command over."""
+
+import threading
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Annotated, Any
+
+from ovos_config import Configuration
+from pydantic import Field
+
+from ovos_skill_agent.agent.define import tool
+from ovos_skill_agent.agent.errors import ToolError
+from ovos_skill_agent.agent.tools import Arguments, Example, Host, Tool, Toolbox, ToolContext
+from ovos_skill_agent.speech.phrases import phrase
+from ovos_skill_agent.toolboxes.device.catalog import Catalog
+from ovos_skill_agent.toolboxes.device.exchange import Exchanges
+from ovos_skill_agent.toolboxes.device.handover import SkillReply, hand_over
+from ovos_skill_agent.toolboxes.device.matching import (
+    Match,
+    command_stages,
+    find_match,
+    question_stages,
+)
+from ovos_skill_agent.toolboxes.device.room import Room
+
+DESCRIPTION = "Give this device one plain spoken command"
+EXAMPLES = (
+    Example("time a quarter of an hour for me", {"command": "set a timer for 15 minutes"}),
+    Example("I can barely hear you", {"command": "volume up"}),
+)
+COMMAND_CHARS = 300
+AWAITING_APPROVAL = 256
+QUESTIONS = "common_query.openvoiceos"
+"""Stands for whichever skill wins a general question, which is not known beforehand."""
+WEB_SKILLS = {
+    QUESTIONS,
+    "ovos-skill-ddg.openvoiceos",
+    "ovos-skill-wikipedia.openvoiceos",
+    "ovos-skill-wolfie.openvoiceos",
+}
+NOT_UNDERSTOOD = (
+    "no skill on this device understands that command, so nothing was done. "
+    "Word it like the examples, or tell the user that the device cannot do it"
+)
+
+
+class DeviceTools(Toolbox):
+    id = "ovos-device-tools"
+
+    def __init__(self, config: Mapping[str, Any], host: Host) -> None:
+        super().__init__(config, host)
+        if host.bus is None:
+            return
+        self._found: dict[tuple[str, str], Match | None] = {}
+        """What `_delegate` named for a session's command. None stands for QUESTIONS."""
+        self._lock = threading.Lock()
+        self._exchanges = Exchanges(host.bus)
+        self._catalog = Catalog(host.bus, Configuration().get("lang") or "en-US")
+        self._tool = tool(
+            self.device_command,
+            acts=True,
+            toolbox=self.id,
+            delegate=self._delegate,
+            describe=_describe,
+            say=lambda arguments, result, lang: result["said"] or None,
+            aloud=True,
+            outside_if=lambda result: result["skill"] in WEB_SKILLS,
+            brief=_brief,
+            short_name="device",
+            examples=EXAMPLES,
+        )
+
+    def tools(self) -> Sequence[Tool]:
+        if self.host.bus is None or not self._catalog:
+            return []
+        summary = self._catalog.summary()
+        description = f"{DESCRIPTION}, such as: {summary}." if summary else f"{DESCRIPTION}."
+        return [replace(self._tool, description=description)]
+
+    def warm(self, timeout: float) -> None:
+        if self.host.bus is not None:
+            self._catalog.listed.wait(min(timeout, 3))
+
+    def close(self) -> None:
+        if self.host.bus is not None:
+            self._catalog.close()
+            self._exchanges.close()
+
+    def device_command(
+        self,
+        command: Annotated[str, Field(description="One command, in the user's language")],
+        context: ToolContext,
+    ) -> SkillReply:
+        """Give this device one plain spoken command."""
+        command, room = _plain(command), Room(context.asker)
+        try:
+            match = self._found.pop((context.asker.session, command))
+        except KeyError:
+            # A caller that approves nothing, such as a persona, comes here directly.
+            match = self._find(command, room, context)
+        if match:
+            return hand_over(match, room, self._exchanges, context.cancel)
+        answer = find_match(command, question_stages(room), room, self._exchanges, context.cancel)
+        if answer is None:
+            raise ToolError(NOT_UNDERSTOOD)
+        reply = hand_over(answer, room, self._exchanges, context.cancel)
+        return reply.model_copy(update={"skill": QUESTIONS})
+
+    def _delegate(self, arguments: Arguments, context: ToolContext) -> Sequence[str]:
+        command = _plain(arguments["command"])
+        match = self._find(command, Room(context.asker), context)
+        with self._lock:
+            self._found.pop((context.asker.session, command), None)
+            self._found[context.asker.session, command] = match
+            # Calls that were refused never come for their match.
+            for stale in list(self._found)[:-AWAITING_APPROVAL]:
+                self._found.pop(stale, None)
+        return [match.skill_id if match else QUESTIONS]
+
+    def _find(self, command: str, room: Room, context: ToolContext) -> Match | None:
+        match = find_match(command, command_stages(room), room, self._exchanges, context.cancel)
+        if match is None and not question_stages(room):
+            raise ToolError(NOT_UNDERSTOOD)
+        return match
+
+
+def _plain(command: str) -> str:
+    """As speech recognition would give it: intent engines stumble over closing punctuation."""
+    if len(command) > COMMAND_CHARS:
+        raise ToolError(f"a command may have {COMMAND_CHARS} characters; give one at a time")
+    if plain := " ".join(command.split()).strip("¿¡.?! "):
+        return plain
+    raise ToolError("the command is empty")
+
+
+def _describe(arguments: Arguments, lang: str) -> str:
+    return phrase(lang, "device_command", command=_plain(arguments["command"]))
+
+
+def _brief(result: Mapping[str, Any]) -> str:
+    if result["asks_user"]:
+        return f'The device asked the user "{result["said"]}" and takes the answer itself.'
+    if result["said"]:
+        return f'The device told the user "{result["said"]}" Do not repeat it.'
+    return "Done." if result["finished"] else "The skill took the command and has not answered yet."
