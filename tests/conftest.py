@@ -41,10 +41,12 @@ def pytest_report_header():
     return f"OVOS channel: {CHANNEL}"
 
 
-def pytest_ignore_collect(collection_path):
-    """Neither side could import the other's test modules."""
-    if collection_path.name.startswith("test_") and collection_path.suffix == ".py":
-        return (collection_path.parent.name == "ecosystem") != (CHANNEL == "ecosystem") or None
+def pytest_make_collect_report(collector):
+    """The channels cannot import the ecosystem's test modules, nor it theirs, even when named."""
+    if isinstance(collector, pytest.Module):
+        of_ecosystem = collector.path.parent.name == "ecosystem"
+        if of_ecosystem != (CHANNEL == "ecosystem"):
+            return pytest.CollectReport(collector.nodeid, "passed", None, [])
     return None
 
 

@@ -17,6 +17,7 @@ import websocket
 PATIENCE = 60
 """Seconds after which a wait is taken to be a hang."""
 SPEECH = ("speak", "ovos.utterance.speak")
+PLAYBACK = "recognizer_loop:audio_output"
 
 
 @dataclass(frozen=True)
@@ -140,13 +141,21 @@ class Client:
                 last = ", ".join(frame.msg_type for frame in self.frames[-12:])
                 raise TimeoutError(f"no {awaited} within {timeout} s; last on the bus: {last}")
 
-    def play_audio(self) -> None:
-        """Stands in for the audio service, as if each sentence took no time to play."""
+    def play_audio(self, seconds: float = 0) -> None:
+        """Stands in for the audio service, as if each sentence took `seconds` to play."""
+
+        def end(frame: Frame) -> None:
+            with contextlib.suppress(OSError, websocket.WebSocketException):
+                self.emit("recognizer_loop:audio_output_end", context=frame.context)
 
         def play(frame: Frame) -> None:
-            if frame.is_speech:
-                self.emit("recognizer_loop:audio_output_start", context=frame.context)
-                self.emit("recognizer_loop:audio_output_end", context=frame.context)
+            if not frame.is_speech:
+                return
+            self.emit("recognizer_loop:audio_output_start", context=frame.context)
+            if seconds:
+                threading.Timer(seconds, end, [frame]).start()
+            else:
+                end(frame)
 
         self.listen(play)
 
@@ -156,7 +165,9 @@ class Client:
                 raw = json.loads(text)
                 frame = Frame(raw["type"], raw.get("data") or {}, raw.get("context") or {})
                 with self._arrived:
-                    if isinstance(frame.context.get("session"), dict):
+                    # A player's report only repeats the session that came with the sentence.
+                    echo = frame.msg_type.startswith(PLAYBACK)
+                    if isinstance(frame.context.get("session"), dict) and not echo:
                         self.sessions[frame.session_id] = frame.context["session"]
                     self.frames.append(frame)
                     self._arrived.notify_all()

@@ -8,8 +8,8 @@ from harness.console import tell
 from harness.ovos import SKILL_ID
 
 TURN_DONE = f"{SKILL_ID}.turn.done"
-HANDLED = "ovos.utterance.handled"
-UNMATCHED = "complete_intent_failure", "ovos.intent.unmatched"
+TAKEN = "ovos.utterance.handled", "stop:skill"
+UNMATCHED = "complete_intent_failure"
 FILLERS = {"one_moment", "still_working", "model_loading"}
 PROMPT = "> "
 
@@ -56,7 +56,10 @@ class Terminal:
     def _say(self, text: str) -> None:
         self._since = self._client.say(text)
         # Core matches utterances side by side, so a "stop" could overtake what it is to stop.
-        self._client.wait_for(HANDLED, since=self._since)
+        self._client.wait_until(self._was_taken, "reaction to the utterance")
+
+    def _was_taken(self) -> bool:
+        return any(frame.msg_type in TAKEN for frame in self._client.frames[self._since :])
 
     def _wait_for_floor(self) -> bool:
         """Waits until it is the user's turn to speak. True if the skill waits for a reply."""
@@ -78,10 +81,10 @@ class Terminal:
             self.failed |= frame.data["outcome"] == "failed"
             if frame.data["tools"]:
                 tell(f"(tools: {', '.join(frame.data['tools'])})")
-        elif frame.msg_type in UNMATCHED:
+        elif frame.msg_type == UNMATCHED:
             self.failed = True
             tell("No skill took that.")
-        floor = frame.msg_type in (TURN_DONE, *UNMATCHED) or _awaits_reply(frame)
+        floor = frame.msg_type in (TURN_DONE, UNMATCHED) or _awaits_reply(frame)
         if self._prompting and floor:
             self._prompt()
 

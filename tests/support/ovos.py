@@ -24,6 +24,9 @@ def _channel():
 
 CHANNEL = _channel()
 TURN_DONE = f"{SKILL_ID}.turn.done"
+ALERTS = "ovos-skill-alerts.openvoiceos"
+CLOCK = "ovos-skill-date-time.openvoiceos"
+REAL_SKILLS = {ALERTS: "ovos_skill_alerts", CLOCK: "ovos_skill_date_time"}
 
 
 def running_ovos(
@@ -32,18 +35,24 @@ def running_ovos(
     """`extra_skills` installs skills from tests/ for this OVOS alone: id -> "module:Class"."""
     if options.get("engine") == "padatious":
         require(find_spec("ovos_padatious"), "ovos-padatious needs swig and libfann-dev")
+    site = home / "site"
+    _declare(site, "test_skills", extra_skills or {})
+    # Core imports even the skills that it will not load, which for these takes seconds.
+    for skill_id, distribution in REAL_SKILLS.items():
+        if skill_id not in skills:
+            _declare(site, distribution, {})
     env = dict(env or {})
-    if extra_skills:
-        _declare(home / "site", extra_skills)
-        env["PYTHONPATH"] = os.pathsep.join([str(home / "site"), str(Path(__file__).parents[1])])
+    folders = [str(site), env.get("PYTHONPATH"), extra_skills and str(Path(__file__).parents[1])]
+    env["PYTHONPATH"] = os.pathsep.join(filter(None, folders))
     # Without a brain of its own, the skill would load the local model.
     settings = {"brain": "none"} if settings is None else settings
     return Ovos(home, settings, skills=[*skills, *(extra_skills or ())], env=env, **options)
 
 
-def _declare(site, skills):
-    info = site / "test_skills-0.dist-info"
+def _declare(site, distribution, skills):
+    """It hides any installed distribution of the same name."""
+    info = site / f"{distribution}-0.dist-info"
     info.mkdir(parents=True, exist_ok=True)
-    (info / "METADATA").write_text("Metadata-Version: 2.1\nName: test-skills\nVersion: 0\n")
+    (info / "METADATA").write_text(f"Metadata-Version: 2.1\nName: {distribution}\nVersion: 0\n")
     lines = [f"{skill_id} = {target}" for skill_id, target in skills.items()]
     (info / "entry_points.txt").write_text("\n".join(["[opm.skill]", *lines]))
