@@ -7,6 +7,7 @@ from ovos_skill_agent.agent.history import Conversation, Step
 from ovos_skill_agent.agent.tools import Tool
 from ovos_skill_agent.speech.phrases import lines, phrase
 from ovos_skill_agent.speech.sentences import SentenceStream
+from ovos_skill_agent.system_access import SHELL
 
 _NAMED_TOOLS = 6
 _TOLD_STEPS = 4
@@ -14,6 +15,8 @@ _VALUE_CHARS = 160
 
 
 def abilities(tools: Sequence[Tool], lang: str) -> str:
+    # A shell that is switched off still lists its tool, which then only refuses.
+    tools = [tool for tool in tools if tool.acts or tool.toolbox != SHELL]
     wording = dict(line.split(",", 1) for line in lines(lang, "abilities.value"))
     known = dict.fromkeys(wording[tool.toolbox] for tool in tools if tool.toolbox in wording)
     things = _listed([wording["brain"], *known], lang)

@@ -13,7 +13,7 @@ from ovos_skill_agent.speech.phrases import lines, locale_folder
 
 LOCAL_SESSION = "default"
 _PHRASE_CHARS = 100
-_SYMBOLS = re.compile(r"[$€£¥%+*/=^°]")
+_SYMBOL = re.compile(r"[^\w\s']")
 
 
 def session_id(message: Message) -> str:
@@ -53,11 +53,17 @@ class Utterance:
 
 
 def _least_damaged(message: Message) -> str:
-    """The normalizer puts a form with split symbols ("$ 80") before the words as they came."""
+    """OVOS's normalizer lists first a form that splits "notes.txt", drops "$" and expands "what's".
+
+    Second come the words as they were said, if they differ; otherwise a form that has lost more.
+    """
     forms = message.data.get("utterances")
     texts = [form for form in forms[:2] if isinstance(form, str)] if isinstance(forms, list) else []
-    if len(texts) == 2 and _SYMBOLS.search(texts[1]):
-        return texts[1].strip()
+    if len(texts) == 2:
+        first, second = texts
+        same_letters = _plain(first).replace(" ", "") == _plain(second).replace(" ", "")
+        if same_letters or ("'" in second and _SYMBOL.search(second)):
+            return max(texts, key=lambda text: (len(_SYMBOL.findall(text)), -len(text))).strip()
     return texts[0].strip() if texts else ""
 
 
