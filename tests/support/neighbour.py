@@ -1,0 +1,44 @@
+"""A skill beside ours: an intent, an "I don't know" fallback, and a view into ovos-core."""
+
+import gc
+import threading
+
+from ovos_utils import classproperty
+from ovos_utils.process_utils import RuntimeRequirements
+from ovos_workshop.intents import IntentBuilder
+from ovos_workshop.skills.fallback import FallbackSkill
+
+NEIGHBOUR = {"neighbour.test": "support.neighbour:Neighbour"}
+SHRUG = "The neighbour does not know."
+TIME = "The neighbour says it is teatime."
+
+
+class Neighbour(FallbackSkill):
+    @classproperty
+    def runtime_requirements(self):
+        return RuntimeRequirements(False, False, requires_internet=False, requires_network=False)
+
+    def initialize(self):
+        self.register_fallback(self.shrug, 89)
+        self.add_event("neighbour.census", self.census)
+        self.register_vocabulary("what time is it", "Time")
+        self.register_intent(IntentBuilder("Time").require("Time"), self.tell_time)
+
+    def tell_time(self, message):
+        self.speak(TIME)
+
+    def can_answer(self, message):
+        return True
+
+    def shrug(self, message):
+        self.speak(SHRUG)
+        return True
+
+    def census(self, message):
+        gc.collect()
+        events = dict(self.bus.emitter._events)
+        data = {
+            "handlers": {topic: len(found) for topic, found in events.items() if found},
+            "threads": [thread.name for thread in threading.enumerate()],
+        }
+        self.bus.emit(message.response(data))

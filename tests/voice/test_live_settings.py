@@ -1,0 +1,227 @@
+"""Settings that change under a running OVOS, by hand and from the web page."""
+
+import itertools
+import json
+import os
+import shutil
+import socket
+import sys
+import threading
+import time
+from importlib.util import find_spec
+
+import pytest
+
+from harness.process import Tethered
+from support.household import Room, configure, history, settle, status
+from support.neighbour import NEIGHBOUR, SHRUG
+from support.ovos import SKILL_ID, running_ovos
+from support.real import eventually, require
+from support.scripted import ScriptedBrain, calls, last_message, says, text
+
+pytestmark = pytest.mark.slow
+
+NUMBERS = itertools.count(1)
+
+
+@pytest.fixture(scope="module")
+def running(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("ovos")
+    with running_ovos(folder, {"brain": "none"}, extra_skills=NEIGHBOUR) as ovos:
+        yield ovos
+
+
+@pytest.fixture
+def ovos(running, brain):
+    fresh = {"api_url": brain.url, "model": f"model-{next(NUMBERS)}"}
+    settle(running, lambda: running.write_settings(fresh))
+    return running
+
+
+def on_disk(ovos):
+    return json.loads(ovos.settings_file.read_text())
+
+
+def test_with_no_brain_the_fallback_passes_and_the_intent_says_how_to_set_one_up(ovos):
+    configure(ovos, brain="none")
+    assert status(ovos)["state"] == "down"
+    assert ovos.client.ask("why do cats purr") == SHRUG
+    for request in ("ask the agent why cats purr", "ask the agent"):
+        room = Room(ovos)
+        room.ask(request)
+        assert room.dialogs == ["error_no_brain"]
+
+
+def test_a_brain_known_to_be_down_leaves_the_fallback_to_others(ovos):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        configure(ovos, api_url=f"http://127.0.0.1:{deaf.getsockname()[1]}/v1")
+        room = Room(ovos)
+        room.ask("ask the agent why cats purr")
+        assert room.dialogs[-1] == "error_unreachable"
+        assert ovos.client.ask("why do cats purr") == SHRUG
+
+
+def test_with_the_fallback_off_follow_ups_arrive_until_the_conversation_expires(ovos, brain):
+    configure(ovos, fallback_enabled=False, context_ttl=4)
+    room = Room(ovos)
+    assert ovos.client.ask("how long is the Nile", room.session) == SHRUG
+    room.ask("ask the agent how long the Nile is")
+    assert room.ask("and in miles") == ["You said and in miles."]
+    time.sleep(4.1)
+    assert ovos.client.ask("and in feet", room.session) == SHRUG
+    room.ask("ask the agent who wrote Emma")
+    assert history(brain.requests[-1]) == [("user", "who wrote Emma")]
+
+
+def test_the_fallback_priority_applies_without_a_restart(ovos):
+    configure(ovos, fallback_priority=90)
+    eventually(lambda: ovos.client.ask("why do cats purr") == SHRUG)
+    configure(ovos, fallback_priority=85)
+    eventually(lambda: ovos.client.ask("why do cats purr") != SHRUG)
+
+
+@pytest.mark.parametrize("way", ["in place", "by renaming", "over the bus"])
+def test_a_change_applies_and_a_turn_under_way_finishes_on_the_old_settings(ovos, brain, way):
+    go = threading.Event()
+    brain.script += [
+        [*text("Wait. Then", go), *calls("evaluate_expression", expression="2+3")],
+        says("Five."),
+    ]
+    room = Room(ovos)
+    room.say("add them up").hears()
+    with ScriptedBrain(says("From the new one.")) as other:
+        change = {"api_url": other.url, "toolboxes": [], "loop": "ovos-native-toolcall-loop"}
+        changed = on_disk(ovos) | change
+        ways = {
+            "in place": lambda: ovos.settings_file.write_text(json.dumps(changed)),
+            "by renaming": lambda: ovos.write_settings(changed),
+            "over the bus": lambda: ovos.client.emit(
+                "mycroft.skills.settings.changed", {SKILL_ID: change}
+            ),
+        }
+        settle(ovos, ways[way])
+        go.set()
+        room.done()
+        assert room.answer[-1] == "Five." and "5" in last_message(brain.requests[-1])
+        assert room.ask("and now") == ["From the new one."]
+        assert ("user", "add them up") in history(other.requests[-1])
+
+
+def test_bus_toolboxes_are_served_anew(ovos):
+    configure(ovos, bus_toolboxes=["ovos-clock-tools"])
+    since = len(ovos.client.frames)
+    ovos.client.request("ovos.persona.tools.discover")
+    status(ovos)
+    replies = ovos.client.messages("ovos.persona.tools.discover.response", since=since)
+    assert [reply.data["toolbox_id"] for reply in replies] == ["ovos-clock-tools"]
+
+
+def test_a_bad_value_is_logged_once_and_the_skill_goes_on(ovos):
+    configure(ovos, max_iterations="plenty", system_prompt="Be kind.")
+    configure(ovos, system_prompt="Be brief.")
+    assert Room(ovos).ask("who wrote Emma") == ["You said who wrote Emma."]
+    assert ovos.log().count("Settings: max_iterations") == 1
+
+
+def test_the_file_alone_cannot_switch_on_the_shell(ovos, brain):
+    shell = {"allow_shell": True, "allowed_commands": ["touch"], "confirm_actions": False}
+    configure(ovos, toolboxes=["ovos-shell-tools"], trusted_sessions=["study"], **shell)
+    brain.script += [calls("run_command", command=f"touch {ovos.home}/proof"), says("I cannot.")]
+    room = Room(ovos, "study")
+    assert room.ask("leave a mark") == ["I cannot."]
+    assert not (ovos.home / "proof").exists()
+    assert "commands" not in room.ask("what can you do")[0]
+    assert "allow_system_access" in ovos.log()
+
+
+def test_silence_is_a_no_and_the_wait_is_outside_the_timeout(ovos, brain):
+    configure(ovos, toolboxes=["ovos-filesystem-tools"], trusted_sessions=["hall"], timeout=8)
+    brain.script += [calls("write_file", path="a.txt", content="x"), says("Left alone.")]
+    room = Room(ovos, "hall")
+    room.say("note it").hears("confirm")
+    ovos.client.emit("recognizer_loop:audio_output_end", context=room.speech("confirm")[0].context)
+    assert room.done()["outcome"] == "answered"
+    assert "did not confirm" in last_message(brain.requests[-1])
+    assert room.dialogs[room.dialogs.index("confirm") + 1 :] in ([None], ["one_moment", None])
+    assert not list(ovos.home.rglob("a.txt"))
+
+
+@pytest.mark.parametrize("when", ["running", "starting"])
+def test_a_typo_costs_no_setting(ovos, when):
+    good = on_disk(ovos)
+    typo = json.dumps(good | {"model": when}, indent=1)[:-1] + ",,}"
+    rejected = ovos.settings_file.with_name("settings.json.rejected")
+    if when == "starting":
+        ovos.kill("core")
+    ovos.settings_file.write_text(typo)
+    if when == "starting":
+        ovos.restart_core()
+    eventually(lambda: rejected.exists() and rejected.read_text() == typo)
+    assert Room(ovos).ask("who wrote Emma") == ["You said who wrote Emma."]
+    eventually(lambda: ovos.settings_file.read_text() != typo)
+    assert on_disk(ovos) == good
+    assert ovos.settings_file.stat().st_mode & 0o777 == 0o600
+    assert "is not valid JSON at line" in ovos.log()
+
+
+@pytest.fixture
+def page(ovos):
+    require(find_spec("ovos_skill_config"), "ovos-skill-config-tool is not installed")
+    require(find_spec("playwright") and shutil.which("chromium"), "Playwright needs Chromium")
+    from playwright.sync_api import sync_playwright
+
+    with socket.socket() as listener:
+        listener.bind(("127.0.0.1", 0))
+        listener.listen()
+        fd = listener.fileno()
+        command = [sys.executable, "-m", "uvicorn", "ovos_skill_config.main:app", "--fd", str(fd)]
+        login = {"OVOS_CONFIG_USERNAME": "owner", "OVOS_CONFIG_PASSWORD": "for-this-test"}
+        with (
+            Tethered(command, env=ovos.env | login, cwd=ovos.home, pass_fds=[fd]),
+            sync_playwright() as playwright,
+        ):
+            browser = playwright.chromium.launch(
+                executable_path=shutil.which("chromium"),
+                args=["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
+            )
+            page = browser.new_page(viewport={"width": 900, "height": 1000})
+            page.set_default_timeout(60_000)
+            page.goto(f"http://127.0.0.1:{listener.getsockname()[1]}/login")
+            page.fill("#username", "owner")
+            page.fill("#password", "for-this-test")
+            page.click("button[type=submit]")
+            page.click(f'[data-skill-id="{SKILL_ID}"] summary')
+            yield page
+            browser.close()
+
+
+def edit(page, path, value):
+    form = page.locator(f"form.edit-form:has(input[value='{json.dumps(path)}'])")
+    form.locator("xpath=..").get_by_title("Edit").click()
+    if isinstance(value, bool):
+        form.locator("select").select_option(json.dumps(value))
+    else:
+        form.locator("input[name=value]").fill(value)
+    form.get_by_title("Save").click()
+    form.wait_for(state="hidden")
+
+
+@pytest.mark.alpha
+def test_the_web_page_shows_every_key_and_its_changes_are_heard(ovos, page):
+    card = page.locator(f'[data-skill-id="{SKILL_ID}"]')
+    assert set(on_disk(ovos)) <= set(card.locator(".setting-key").all_inner_texts())
+
+    def tell_tools(body):
+        names = [tool["function"]["name"] for tool in body["tools"]]
+        return says("I have a calculator." if "evaluate_expression" in names else "I have none.")
+
+    with ScriptedBrain(respond=tell_tools) as other:
+        assert Room(ovos).ask("who is there") == ["You said who is there."]
+        settle(ovos, lambda: edit(page, ["api_url"], other.url))
+        assert Room(ovos).ask("who is there") == ["I have a calculator."]
+        settle(ovos, lambda: edit(page, ["toolboxes", "ovos-math-tools"], False))
+        assert Room(ovos).ask("who is there") == ["I have none."]
+        if picture := os.environ.get("SETTINGS_PAGE_PICTURE"):  # renews docs/settings-page.png
+            top = {"x": 0, "y": 0, "width": 900, "height": 1320}
+            page.screenshot(path=picture, full_page=True, clip=top)

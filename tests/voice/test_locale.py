@@ -1,0 +1,130 @@
+"""Every language has the same files, and its phrases mean what they should."""
+
+import json
+import re
+
+import pytest
+from ovos_bus_client.message import Message
+
+from ovos_skill_agent.places import SKILL_ID
+from ovos_skill_agent.speech.phrases import LOCALE, lines
+from ovos_skill_agent.voice.utterances import Utterance
+
+LANGS = ["en-US", "de-DE", "es-ES", "fr-FR", "nl-NL", "pt-PT"]
+MEANINGS = ["yes", "no", "go_on", "stop", "start_over", "what_can_you_do", "how_so"]
+
+
+def files(lang):
+    folder = LOCALE / lang
+    return sorted(path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
+
+
+def slots(lang, file):
+    return {frozenset(re.findall(r"\{(\w+)\}", line)) for line in lines(lang, file.name)}
+
+
+def said(text, lang="en-US", **data):
+    message = Message("", {"utterances": [text], "lang": lang} | data)
+    return Utterance.read(message, by_intent="query" in data)
+
+
+def test_there_are_six_languages_and_no_file_name_is_used_twice():
+    assert sorted(path.name for path in LOCALE.iterdir()) == sorted(LANGS)
+    names = [file.name for file in files("en-US")]
+    assert len(names) == len(set(names))
+
+
+@pytest.mark.parametrize("lang", LANGS[1:])
+def test_a_language_has_the_files_and_placeholders_of_english(lang):
+    assert files(lang) == files("en-US")
+    # A list of words may be empty in a language that has no use for it.
+    for file in (file for file in files(lang) if file.suffix != ".list"):
+        assert lines(lang, file.name), file
+        assert slots(lang, file) == slots("en-US", file), file
+
+
+@pytest.mark.parametrize("lang", LANGS)
+def test_a_language_words_the_same_abilities(lang):
+    def keys(folder):
+        return [line.split(",")[0] for line in lines(folder, "abilities.value")]
+
+    assert keys(lang) == keys("en-US")
+
+
+@pytest.mark.parametrize("lang", LANGS)
+def test_the_examples_of_skill_json_address_the_agent(lang):
+    meta = json.loads((LOCALE / lang / "skill.json").read_text(encoding="utf-8"))
+    assert meta["skill_id"] == SKILL_ID and meta["name"] and meta["description"]
+    assert all(said(example, lang).addressed for example in meta["examples"])
+    assert said(meta["examples"][-1], lang).means("what_can_you_do")
+
+
+def test_the_catalogue_entry_agrees_with_the_english_one():
+    top = json.loads((LOCALE.parent / "skill.json").read_text())
+    assert json.loads((LOCALE / "en-US" / "skill.json").read_text()).items() <= top.items()
+
+
+@pytest.mark.parametrize("lang", LANGS)
+def test_no_phrase_has_two_meanings(lang):
+    for meaning in MEANINGS:
+        for line in lines(lang, f"{meaning}.list"):
+            phrase = said(re.sub(r"\(([^|)]*)[^)]*\)", r"\1", line), lang)
+            assert [name for name in MEANINGS if phrase.means(name)] == [meaning], line
+
+
+@pytest.mark.parametrize(
+    ("lang", "agrees", "does_not"),
+    [
+        (
+            "en-GB",
+            ["Yes.", "OK, go ahead please"],
+            ["please", "yesterday", "don't do it", "not ok"],
+        ),
+        ("de-DE", ["Ja, bitte", "ja gerne"], ["ja nicht", "mach das nicht", "bitte"]),
+        ("es-MX", ["Sí, por favor", "si"], ["claro que no", "gracias"]),
+        ("fr-FR", ["Oui, s’il te plaît", "d'accord"], ["pas d'accord", "bien sûr que non"]),
+        ("nl-NL", ["Ja hoor", "oke"], ["liever niet", "doe maar niet", "niet goed"]),
+        ("pt-BR", ["Sim, por favor"], ["claro que não", "não pode ser"]),
+    ],
+)
+def test_only_a_plain_yes_agrees(lang, agrees, does_not):
+    texts = [*agrees, *does_not, "", "yes " * 500]
+    assert [text for text in texts if said(text, lang).means("yes")] == agrees
+
+
+@pytest.mark.parametrize(
+    ("text", "question", "addressed"),
+    [
+        ("Ask the agent, to hum", "hum", True),
+        ("ask the agent tomorrow's date", "tomorrow's date", True),
+        ("Agent, -5 squared", "-5 squared", True),
+        ("ask the agent .5 of 9", ".5 of 9", True),
+        ("Ask the agent.", "", True),
+        ("agents of change", "agents of change", False),
+        ("who is the agent", "who is the agent", False),
+    ],
+)
+def test_a_lead_in_is_cut_at_a_word(text, question, addressed):
+    assert (said(text).text, said(text).addressed) == (question, addressed)
+
+
+def test_a_loose_intent_match_falls_back_on_the_slot():
+    assert said("would you ask the agent why", query="why").text == "why"
+
+
+def test_a_language_without_a_folder_uses_english():
+    assert said("ask the agent perché", "it-IT").text == "perché"
+
+
+@pytest.mark.parametrize(
+    ("forms", "best"),
+    [
+        (["what is 12 % of 80", "what's 12% of $80"], 1),
+        (["save it as notes . txt , please", "save it as notes.txt, please"], 1),
+        (["is 2 < 3", "is 2 3"], 0),
+        (["quanto é 2 + 2 para um", "quanto é 2 + 2 1"], 0),
+        (["no", "yes, go"], 0),
+    ],
+)
+def test_of_the_normalizers_forms_the_least_damaged_is_taken(forms, best):
+    assert said("", utterances=forms).text == forms[best]

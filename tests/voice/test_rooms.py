@@ -1,0 +1,243 @@
+"""What is hard to bring about through a whole OVOS: a loading model, limits, exact timing."""
+
+import threading
+import time
+
+import pytest
+from ovos_bus_client.message import Message
+from ovos_utils.fakebus import FakeBus
+
+from ovos_skill_agent.agent import limits
+from ovos_skill_agent.agent.brain import Brain, BrainState, Text
+from ovos_skill_agent.agent.history import Conversation, Step
+from ovos_skill_agent.agent.messages import ToolCall
+from ovos_skill_agent.agent.results import Outcome
+from ovos_skill_agent.agent.tools import Asker, Tool
+from ovos_skill_agent.voice import explain, filler, speaker, turn
+from ovos_skill_agent.voice.agents import Agents
+from ovos_skill_agent.voice.rooms import Rooms
+from ovos_skill_agent.voice.screen import Screen
+from ovos_skill_agent.voice.utterances import Utterance
+from support.household import NO_TOOLS
+from support.real import eventually
+
+
+class GatedBrain(Brain):
+    state = BrainState.READY
+
+    def __init__(self):
+        self.gate = threading.Event()
+        self.gate.set()
+        self.reply_text = "Fine."
+        self.closed = 0
+
+    def stream(self, request, cancel):
+        while not self.gate.wait(0.01):
+            cancel.check()
+        yield Text(self.reply_text)
+
+    def close(self):
+        self.closed += 1
+
+
+class House:
+    def __init__(self):
+        self.speech = []
+        self.messages = []
+        self.agents = Agents(FakeBus())
+        self.brain = self.configure()
+        outlet = speaker.Outlet(self.messages.append, self.speak, lambda text, title: None)
+        self.rooms = Rooms(self.agents, outlet)
+
+    def configure(self, **settings):
+        self.agents.apply({"brain": "none", **NO_TOOLS, **settings}, False, Asker())
+        self.agents.current.agent.brain = brain = GatedBrain()
+        return brain
+
+    def speak(self, message, text, listen, meta):
+        self.speech.append((meta.get("dialog"), text, message))
+
+    def say(self, text, session="default"):
+        data = {"utterances": [text], "lang": "en-US"}
+        self.rooms.hear(Utterance.read(Message("", data, {"session": {"session_id": session}})))
+
+    def outcomes(self, count):
+        def ends():
+            return [m.data["outcome"] for m in self.messages if m.msg_type == turn.TURN_DONE]
+
+        eventually(lambda: len(ends()) >= count)
+        return ends()
+
+    @property
+    def dialogs(self):
+        return [dialog for dialog, _, _ in self.speech]
+
+    @property
+    def topics(self):
+        return [message.msg_type for message in self.messages]
+
+
+@pytest.fixture
+def house(monkeypatch):
+    monkeypatch.setattr(filler, "FIRST_SECONDS", 60)
+    house = House()
+    yield house
+    house.rooms.close()
+    house.agents.close()
+
+
+def test_a_loading_model_says_so_and_then_answers(house):
+    house.brain.state = BrainState.LOADING
+    house.say("who wrote Emma")
+    assert house.outcomes(1) == ["answered"]
+    assert house.dialogs == ["model_loading", None]
+
+
+def test_a_downloading_model_says_so_and_ends_the_turn(house):
+    house.brain.state = BrainState.DOWNLOADING
+    house.say("who wrote Emma")
+    assert house.outcomes(1) == ["failed"]
+    assert house.dialogs == ["model_downloading"]
+
+
+@pytest.fixture
+def hasty(monkeypatch, house):
+    monkeypatch.setattr(speaker, "_CHARS_PER_SECOND", 10_000)
+    monkeypatch.setattr(filler, "FIRST_SECONDS", 0.01)
+    monkeypatch.setattr(filler, "AGAIN_SECONDS", 0.01)
+    house.brain.gate.clear()
+
+
+def test_fillers_vary_and_give_up(house, hasty):
+    house.say("ponder")
+    eventually(lambda: len(house.speech) == 3)
+    time.sleep(0.2)
+    assert house.dialogs == ["one_moment", "still_working", "still_working"]
+    assert len({text for _, text, _ in house.speech}) == 3
+
+
+def test_no_filler_follows_another_skills_speech(house, hasty, monkeypatch):
+    monkeypatch.setattr(filler, "FIRST_SECONDS", 0.5)
+    house.say("ponder")
+    house.rooms.turn("default").others_spoke()
+    time.sleep(0.8)
+    assert house.dialogs == []
+
+
+def test_the_old_agent_closes_when_its_last_turn_ends(house):
+    old = house.brain
+    old.gate.clear()
+    house.say("ponder")
+    eventually(lambda: house.agents.current.users == 2)
+    new = house.configure(system_prompt="Be brief.")
+    assert old.closed == 0
+    old.gate.set()
+    assert house.outcomes(1) == ["answered"]
+    assert (old.closed, new.closed) == (1, 0)
+
+
+def test_past_the_limit_of_sessions_the_oldest_idle_one_is_forgotten(house, monkeypatch):
+    monkeypatch.setattr(limits, "SESSIONS", 3)
+    for number, session in enumerate("abcad", 1):
+        house.say("who wrote Emma", session)
+        house.outcomes(number)
+    assert [session for session in "abcd" if house.rooms.turn(session)] == ["a", "c", "d"]
+
+
+def test_an_overlong_question_is_refused(house):
+    house.say("word " * limits.QUESTION_CHARS)
+    assert house.outcomes(1) == ["failed"]
+    assert house.dialogs == ["error_too_long"]
+
+
+def test_a_flood_of_questions_and_stops_ends_every_turn_once(house):
+    house.brain.gate.clear()
+
+    def pester(session):
+        for number in range(20):
+            house.say("ponder", session)
+            if number % 3 == 0:
+                house.rooms.stop(session)
+
+    threads = [threading.Thread(target=pester, args=(f"s{n % 3}",)) for n in range(6)]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join()
+    house.rooms.close()
+    assert len(house.outcomes(120)) == 120
+    eventually(lambda: not [t for t in threading.enumerate() if t.name.startswith("agent turn")])
+    assert house.agents.current.users == 1
+
+
+def test_the_stop_that_ovos_sends_after_ours_spares_the_next_question(house):
+    house.brain.gate.clear()
+    house.say("ponder")
+    house.rooms.stop_early("default")
+    house.say("who wrote Emma")
+    assert house.rooms.stop("default")
+    house.brain.gate.set()
+    assert house.outcomes(2) == ["stopped", "answered"]
+
+
+def test_a_sentence_that_starts_to_play_after_a_stop_is_hushed(house):
+    house.rooms.local_player.runs = True
+    house.say("who wrote Emma")
+    house.outcomes(1)
+    house.rooms.stop("default")
+    house.rooms.turn("default").speaker.began(house.speech[0][2])
+    assert house.topics.count(speaker.HUSH) == 2
+
+
+def test_an_audio_service_that_has_gone_holds_up_only_one_sentence(house, monkeypatch):
+    monkeypatch.setattr(speaker, "_SYNTHESIS_SECONDS", 0.01)
+    house.rooms.local_player.runs = True
+    house.brain.reply_text = "One. Two. Three."
+    house.say("count")
+    assert house.outcomes(1) == ["answered"]
+    assert len(house.speech) == 3 and not house.rooms.local_player.runs
+
+
+def test_a_yes_to_a_question_that_has_not_begun_to_play_is_ignored(house):
+    house.brain.reply_text = "One. Two. Three. Four. Five. Six."
+    house.say("count")
+    eventually(lambda: "offer_more" in house.dialogs)
+    house.rooms.local_player.runs = True
+    house.say("yes")
+    house.rooms.turn("default").speaker.began(house.speech[-1][2])
+    house.say("no")
+    house.outcomes(1)
+    assert house.dialogs[-1] == "offer_more"
+
+
+def test_start_over_reaches_the_context_plugin(house):
+    forgotten = []
+
+    class Context:
+        forget = staticmethod(forgotten.append)
+
+    house.agents.current.agent.context = Context()
+    house.say("start over", "study")
+    house.outcomes(1)
+    assert forgotten == ["study"]
+
+
+def test_the_screen_shows_no_markup():
+    shown = []
+    Screen(lambda *texts: shown.extend(texts), "<b>", "en-US").said("<img src=x> &lt; R&D")
+    assert shown == ["‹img src=x› & lt; R&D", "‹b›"]
+
+
+def test_many_unknown_tools_are_counted_and_not_all_named():
+    tools = [Tool(f"water_bed_{n}", "", {}, print, toolbox="garden") for n in range(30)]
+    said = explain.abilities(tools, "en-US")
+    assert "water bed 5" in said and "water bed 6" not in said and "24 more" in said
+
+
+def test_an_account_tells_failed_and_interrupted_calls_apart():
+    conversation = Conversation()
+    made, _ = conversation.begin("water the beds")
+    call = ToolCall("open_valve", {"bed": 2})
+    made.entries += [Step(call, Outcome(call, "", error="stuck")), Step(call)]
+    said = explain.account(conversation, "en-US")
+    assert said.index("didn't go through") < said.index("was stopped")

@@ -1,0 +1,173 @@
+"""settings.json is never the worse for having been read."""
+
+import errno
+import json
+import os
+
+import pytest
+
+from ovos_skill_agent.assemble import BUILT_IN_TOOLBOXES
+from ovos_skill_agent.settings import Settings, parse_settings
+from ovos_skill_agent.settings_file import MAX_BYTES
+from ovos_skill_agent.voice.seed import seeded
+from ovos_skill_agent.voice.settings_keeper import SettingsKeeper
+
+OWN = {"api_url": "http://127.0.0.1:9/v1", "api_key": "sesame", "system_prompt": "Sé breve."}
+TYPO = b'{\n  "api_key": "new-sesame"\n  "model": "m"\n}'
+
+
+class Kept:
+    def __init__(self, path):
+        self.path = path
+        self.applied = []
+        self.restart()
+
+    def restart(self):
+        self.keeper = SettingsKeeper(self.path, lambda raw, _: self.applied.append(raw))
+
+    def save(self, data):
+        self.path.write_bytes(data if isinstance(data, bytes) else json.dumps(data).encode())
+        return self.poll()
+
+    def poll(self):
+        for _ in range(3):
+            self.keeper.check()
+        return self
+
+    def beside(self, suffix):
+        return self.path.with_name(f"settings.json.{suffix}")
+
+    @property
+    def on_disk(self):
+        return json.loads(self.path.read_text(encoding="utf-8"))
+
+
+@pytest.fixture
+def kept(tmp_path):
+    return Kept(tmp_path / "settings.json")
+
+
+def test_a_first_run_seeds_every_key_and_toolbox_and_no_null(kept):
+    kept.keeper.check(at_once=True)
+    assert list(kept.on_disk) == list(Settings.model_fields)
+    assert set(kept.on_disk["toolboxes"]) >= set(BUILT_IN_TOOLBOXES)
+    assert "null" not in kept.path.read_text()
+
+
+@pytest.mark.parametrize(
+    "raw",
+    [
+        {"toolboxes": {"ovos-math-tools": False, "ovos-shell-tools": "yes"}},
+        {"toolboxes": "ovos-clock-tools"},
+        {"toolboxes": []},
+        {"API_URL": "http://127.0.0.1:9", "Confirm Actions": False},
+        {"timeout": "soon", "allow_write": "perhaps"},
+        {"some-plugin": {"depth": None}},
+    ],
+)
+def test_seeding_changes_no_value_and_no_meaning(raw):
+    def meaning(given):
+        settings, problems = parse_settings(given, system_access=False)
+        values = settings.model_dump() | {"toolboxes": set(settings.toolbox_ids())}
+        return values, sorted(map(str, problems))
+
+    full = seeded(raw)
+    assert meaning(full) == meaning(raw)
+    assert all(full[key] == value for key, value in raw.items() if key != "toolboxes")
+    assert seeded(full) == full
+
+
+def test_a_change_is_applied_once_and_a_complete_file_is_not_rewritten(kept):
+    text = json.dumps(seeded(OWN), separators=(",", ":")).encode()
+    assert kept.save(text).save(text).applied == [seeded(OWN)]
+    assert kept.path.read_bytes() == text
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
+def test_another_encoding_is_read_and_saved_as_the_web_page_needs_it(kept, encoding):
+    kept.save(json.dumps(seeded(OWN), ensure_ascii=False).encode(encoding))
+    assert kept.on_disk == kept.applied[-1] == seeded(OWN)
+
+
+def test_comments_that_seeding_drops_are_kept_beside_the_file(kept):
+    text = b'{\n// the attic server\n"model": "m"}'
+    assert kept.save(text).on_disk["model"] == "m"
+    assert kept.beside("original").read_bytes() == text
+
+
+@pytest.mark.parametrize("restart", [False, True])
+def test_a_typo_is_set_aside_logged_and_undone(kept, caplog, restart):
+    kept.save(OWN)
+    if restart:
+        kept.restart()
+    kept.save(TYPO)
+    assert kept.on_disk == kept.applied[-1] == seeded(OWN)
+    assert all(raw == seeded(OWN) for raw in kept.applied)
+    assert kept.beside("rejected").read_bytes() == TYPO
+    assert caplog.text.count("line 3") == 1 and "sesame" not in caplog.text
+
+
+@pytest.mark.parametrize("data", [b"{}", b"", b'{"__mycroft_skill_firstrun": false}', b"[]"])
+def test_an_emptied_file_is_restored(kept, data):
+    assert kept.save(OWN).save(data).on_disk == seeded(OWN)
+    assert kept.applied == [seeded(OWN)]
+
+
+def test_a_typo_with_no_good_copy_leaves_the_file_alone_and_the_agent_off(kept, caplog):
+    assert kept.save(TYPO).applied == [{"brain": "none"}]
+    assert kept.path.read_bytes() == TYPO == kept.beside("rejected").read_bytes()
+    assert caplog.text.count("line 3") == 1
+    assert kept.save(OWN).applied[-1] == seeded(OWN)
+
+
+def test_an_empty_file_on_a_first_run_is_seeded(kept):
+    kept.path.touch()
+    kept.keeper.check(at_once=True)
+    assert kept.on_disk == kept.applied[-1] == seeded({})
+
+
+def test_a_file_caught_half_written_is_not_rejected(kept):
+    whole = json.dumps(seeded(OWN | {"model": "m"})).encode()
+    kept.save(OWN).path.write_bytes(whole[:40])
+    kept.keeper.check()
+    assert kept.save(whole).applied[-1]["model"] == "m"
+    assert not kept.beside("rejected").exists()
+
+
+def test_deleting_the_file_resets_the_settings(kept):
+    kept.save(OWN).path.unlink()
+    assert kept.poll().on_disk == kept.applied[-1] == seeded({})
+
+
+def test_a_file_past_the_limit_is_set_aside_whole(kept):
+    kept.save(OWN).save(b"x" * 2 * MAX_BYTES)
+    assert kept.on_disk == seeded(OWN)
+    assert kept.beside("rejected").stat().st_size == 2 * MAX_BYTES
+
+
+def test_every_file_is_for_the_owner_only(kept, tmp_path):
+    kept.save(OWN).save(TYPO).path.chmod(0o644)
+    kept.poll()
+    assert [path.stat().st_mode & 0o777 for path in tmp_path.iterdir()] == [0o600] * 3
+
+
+def test_a_linked_file_stays_a_link(kept, tmp_path):
+    kept.path.symlink_to(tmp_path / "dotfile.json")
+    assert kept.save(OWN).path.is_symlink()
+    assert kept.on_disk == seeded(OWN)
+
+
+def test_a_full_disk_costs_nothing_and_is_logged_once_a_save(kept, tmp_path, monkeypatch, caplog):
+    def full(_):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "fsync", full)
+        assert kept.save(OWN).applied == [seeded(OWN)]
+        assert kept.on_disk == OWN
+        assert kept.save(TYPO).path.read_bytes() == TYPO
+        assert list(tmp_path.iterdir()) == [kept.path]
+        assert caplog.text.count("No space") == 2
+    assert kept.poll().on_disk == seeded(OWN)
+    assert kept.beside("rejected").read_bytes() == TYPO
+    assert "line 3" in caplog.text
