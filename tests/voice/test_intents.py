@@ -26,7 +26,11 @@ def ovos(request, tmp_path_factory, server):
     folder = tmp_path_factory.mktemp("ovos")
     settings = {"api_url": server.url, **NO_TOOLS}
     config = {"secondary_langs": list(REQUESTS)[1:]}
-    with running_ovos(folder, settings, engine=request.param, config=config) as ovos:
+    # Core loads ovos-persona though no stage uses it, and would train it in all six languages.
+    (folder / "hidden").mkdir()
+    (folder / "hidden" / "ovos_persona.py").touch()
+    env = {"PYTHONPATH": str(folder / "hidden")}
+    with running_ovos(folder, settings, engine=request.param, config=config, env=env) as ovos:
         # With no fallback in the pipeline, only a confident match reaches the skill.
         ovos.only_intents = [f"ovos-{request.param}-pipeline-plugin-high"]
         yield ovos
