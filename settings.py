@@ -121,13 +121,15 @@ def _key(default: Any, description: str, **bounds: Any) -> Any:
 
 
 class Settings(BaseModel):
-    """Keys that are not listed here are kept: a block under a plugin's id configures that plugin."""
+    """Other keys are kept: a block under a plugin's id configures that plugin."""
 
     model_config = ConfigDict(extra="allow", hide_input_in_errors=True)
 
     brain: BrainName = _key(
         "auto",
-        "`openai` (any OpenAI-compatible server), `local`, `none`, or the id of an OPM chat plugin. `auto` takes `openai` if `api_url` is set, else `local` if that extra is installed.",
+        "`openai` (any OpenAI-compatible server), `local`, `none`, or the id of an OPM chat "
+        "plugin. `auto` takes `openai` if `api_url` is set, else `local` if that extra "
+        "is installed.",
     )
     api_url: Url = _key("", "The server's address, such as `http://127.0.0.1:11434/v1`.")
     api_key: Secret = _key(
@@ -138,15 +140,18 @@ class Settings(BaseModel):
     )
     local_model: Text = _key(
         "",
-        "A Hugging Face repository, `repository:file`, or the path of a GGUF file. If empty, SmolLM2-1.7B-Instruct.",
+        "A Hugging Face repository, `repository:file`, or the path of a GGUF file. If empty, "
+        "SmolLM2-1.7B-Instruct.",
     )
     backup_brains: Annotated[list[BrainSettings], _read(_backups)] = _key(
         [],
-        "Tried in order when the brain fails. Each is a `brain` value, an address, or `{brain, api_url, api_key, model}`. No key is inherited.",
+        "Tried in order when the brain fails. Each is a `brain` value, an address, or `{brain, "
+        "api_url, api_key, model}`. No key is inherited.",
     )
     tool_calling: Annotated[Literal["auto", "native", "constrained", "text"], _read(_word)] = _key(
         "auto",
-        "How the model calls tools: `native`, `constrained` or `text`. `auto` finds one that works.",
+        "How the model calls tools: `native`, `constrained` or `text`. `auto` finds one "
+        "that works.",
     )
     reasoning: Flag = _key(
         False, "Let a reasoning model think before it answers. That takes longer."
@@ -156,7 +161,8 @@ class Settings(BaseModel):
     )
     toolboxes: Annotated[dict[str, bool] | list[str], _read(_switches)] = _key(
         dict.fromkeys(DEFAULT_TOOLBOXES, True),
-        "Toolbox ids with true or false, on top of the defaults; or a list of exactly the ids to use.",
+        "Toolbox ids with true or false, on top of the defaults; or a list of exactly the "
+        "ids to use.",
     )
     system_prompt: Text = _key("", "Added to the built-in instructions.")
     max_iterations: Whole = _key(10, "Rounds of tool calls for one question.", ge=1, le=100)
@@ -182,7 +188,8 @@ class Settings(BaseModel):
     )
     files_root: Text = _key(
         "",
-        "The only folder that the file tools reach. If empty, a folder of the skill's own; another needs system access.",
+        "The only folder that the file tools reach. If empty, a folder of the skill's own; another "
+        "needs system access.",
     )
     allow_write: Flag = _key(True, "Let the file tools write.")
     allow_shell: Flag = _key(False, "Let the shell tool run commands. Needs system access.")
@@ -199,7 +206,8 @@ class Settings(BaseModel):
     include_sections: Names = _key([], "The headings of AGENTS.md to use. If empty, all.")
     mcp_servers: Annotated[dict[str, Any], _read(values.as_servers)] = _key(
         {},
-        "MCP servers: name to `{command, args, env}` or `{url, headers}`. A `command` needs system access.",
+        "MCP servers: name to `{command, args, env}` or `{url, headers}`. A `command` needs "
+        "system access.",
         repr=False,
     )
 

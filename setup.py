@@ -7,7 +7,17 @@ from setuptools.command.build_py import build_py
 
 PACKAGE = "ovos_skill_agent"
 ROOT = Path(__file__).parent
-FOLDERS = ["agent", "brains", "cli", "documents", "loops", "plugins", "speech", "toolboxes", "voice"]
+FOLDERS = [
+    "agent",
+    "brains",
+    "cli",
+    "documents",
+    "loops",
+    "plugins",
+    "speech",
+    "toolboxes",
+    "voice",
+]
 SUBPACKAGES = [
     ".".join(marker.parent.relative_to(ROOT).parts)
     for folder in FOLDERS

@@ -1,4 +1,4 @@
-"""What settings.json alone may not switch on, since anyone on the network may reach its web page."""
+"""What settings.json alone may not switch on, since the whole network may reach its web page."""
 
 from collections.abc import Mapping
 from pathlib import Path

@@ -14,7 +14,7 @@ from ovos_skill_agent.agent.cancel import Cancellation
 from ovos_skill_agent.agent.errors import Cancelled, ToolError, TurnError
 from ovos_skill_agent.agent.events import Event, ToolCalled, ToolResult
 from ovos_skill_agent.agent.history import Step
-from ovos_skill_agent.agent.messages import ToolCall
+from ovos_skill_agent.agent.messages import PREVIOUS, ToolCall
 from ovos_skill_agent.agent.permission import Approval, describe
 from ovos_skill_agent.agent.results import Outcome, cut, encodable, failure, to_json, to_text
 from ovos_skill_agent.agent.tools import Tool, ToolContext
@@ -65,8 +65,10 @@ class Caller:
             for call in calls:
                 tool = self._run.offer.find(call.name)
                 alone = tool is not None and tool.acts
-                if alone:
+                if alone or call.chained:
                     yield from collect()
+                if call.chained:
+                    call = _filled(call, outcomes[-1])
                 call = _checked(call, tool, self._run.offer.names())
                 yield ToolCalled(call.name, call.arguments)
                 self._run.cancellation.check()
@@ -184,6 +186,20 @@ class Caller:
 
     def _wait(self, name: str, work: Callable[[], Any]) -> Any:
         return wait_for(f"tool {name}", work, self._run.cancellation, self._run.agent.timeout)
+
+
+def _filled(call: ToolCall, previous: Outcome) -> ToolCall:
+    number = previous.result.get("result") if isinstance(previous.result, dict) else None
+    if not isinstance(number, int | float):
+        return replace(call, problem=f"{previous.call.name} gave no number to go on with")
+
+    def fill(value: Any) -> Any:
+        if value == PREVIOUS:
+            return number
+        written = f"({number})" if number < 0 else str(number)
+        return value.replace(PREVIOUS, written) if isinstance(value, str) else value
+
+    return replace(call, arguments={key: fill(value) for key, value in call.arguments.items()})
 
 
 def _checked(call: ToolCall, tool: Tool | None, names: Sequence[str]) -> ToolCall:

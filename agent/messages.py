@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+PREVIOUS = "$previous"
+
 
 def new_call_id() -> str:
     # Nine letters and digits: the only form that Mistral's API accepts.
@@ -20,6 +22,8 @@ class ToolCall:
     """Why the arguments could not be read. Such a call is answered, never run."""
     final: bool = False
     """The model holds that the result is the whole answer."""
+    chained: bool = False
+    """PREVIOUS in its arguments stands for the number that the call before it gives."""
     extra: Mapping[str, Any] = field(default_factory=dict)
     """Fields of the provider's own, which go back to it unchanged."""
 

@@ -12,7 +12,7 @@ from ovos_skill_agent.agent.tools import Tool
 from ovos_skill_agent.speech.phrases import DEFAULT_FOLDER, lines, locale_folder
 
 _STEM = 5
-"""Words match by their first letters, which also joins cognates such as Temperatur and température."""
+"""Words match by their first letters, which joins cognates: Temperatur, température."""
 _K1, _B = 1.2, 0.6
 _NAME_WEIGHT, _DESCRIPTION_WEIGHT = 3, 2
 

@@ -54,6 +54,8 @@ class Example:
     """A follow-up; or, with an empty request, the second step of the same one."""
     tool: str = ""
     """The tool that is called, if not the one that owns the example."""
+    written: str = ""
+    """What follows the tool's name in place of the arguments, to show arithmetic in a call."""
 
 
 @dataclass(frozen=True)
@@ -94,6 +96,8 @@ class Tool:
 
     short_name: str = ""
     """What a small model writes in place of the name: every token it writes is a delay."""
+    calculator: bool = False
+    """It takes arithmetic as its only argument, and may do that for other calls."""
     examples: tuple[Example, ...] = ()
     argument_model: "type[BaseModel] | None" = None
     output_model: "type[BaseModel] | None" = None

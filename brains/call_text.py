@@ -5,16 +5,20 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from ovos_skill_agent.agent.messages import ToolCall
+from ovos_skill_agent.agent.messages import PREVIOUS, ToolCall
 from ovos_skill_agent.agent.tools import Tool
 from ovos_skill_agent.brains.literals import Scanner, Unreadable
 
-MORE = "then"
+MORE = "->"
 """Written after a compact call whose result is not yet the answer."""
 
 _FILLER = re.compile(r"(?:```\w*|[;,\s])+")
 _CALL = re.compile(r"([\w.-]+)\(")
-_MORE = re.compile(MORE + r"\b")
+_MORE = re.compile(MORE)
+_SIGN = r"(?!->)[-+*/%\d. ]"
+_SUM = rf"(?:{_SIGN}|\((?:{_SIGN}|\((?:{_SIGN})*+\))*+\))++"
+_SUM_FIRST = re.compile(rf"(?!-?[\d.]++ *[,)])({_SUM})(?:,|(?=\)))")
+_SUM_AFTER = re.compile(rf"[-+*/]{_SUM}")
 _ACTION = re.compile(r"^[ \t>#*_-]{0,8}action(?: ?\d+)?[*_ ]{0,3}:[*_]{0,3}", re.I | re.M)
 _INPUT = re.compile(r"[*_]{0,3}action[ _-]?input(?: ?\d+)?[*_ ]{0,3}:[*_]{0,3}", re.I)
 _NAME_KEYS = ("name", "tool", "action", "tool_name", "function")
@@ -57,6 +61,7 @@ def read_arguments(text: str) -> tuple[dict[str, Any], str]:
 
 class CallParser:
     def __init__(self, tools: Sequence[Tool]) -> None:
+        self._calculator = next((tool for tool in tools if tool.calculator), None)
         self.tools = {tool.name: tool for tool in tools} | call_names(tools)
 
     def bare(self, text: str) -> list[ToolCall | str]:
@@ -68,7 +73,7 @@ class CallParser:
             if scanner.take(_MORE):
                 more = True
             elif match := scanner.take(_CALL):
-                found.append(self._compact(match[1], *scanner.members(")")))
+                found += self._with_arithmetic(match[1], scanner)
             else:
                 value = scanner.value()
                 if isinstance(value, dict):
@@ -110,6 +115,23 @@ class CallParser:
             return self._compact(tool.name, *Scanner(given + ")").members(")"))
         except Unreadable:
             return self._compact(tool.name, [given], {})
+
+    def _with_arithmetic(self, name: str, scanner: Scanner) -> list[ToolCall]:
+        """`convert(4*9,"mi","km")/2` is three calls in a row, with no request between them."""
+        calculator = self._calculator
+        before = scanner.take(_SUM_FIRST) if calculator else None
+        loose, named = scanner.members(")")
+        after = scanner.take(_SUM_AFTER) if calculator else None
+        if calculator and before and self.tools.get(name) is calculator:
+            before, loose = None, [before[1]]
+        call = self._compact(name, [PREVIOUS, *loose] if before else loose, named)
+        calls = [replace(call, chained=bool(before))]
+        if calculator and before:
+            calls.insert(0, self._compact(calculator.name, [before[1]], {}))
+        if calculator and after:
+            last = self._compact(calculator.name, [PREVIOUS + after[0].rstrip()], {})
+            calls.append(replace(last, chained=True))
+        return calls
 
     def _compact(self, name: str, loose: list[Any], named: dict[str, Any]) -> ToolCall:
         tool = self.tools.get(name)

@@ -1,4 +1,4 @@
-"""A forgiving reader for the JSON and the calls that models write. It never mends what is cut off."""
+"""A forgiving reader for the JSON and calls that models write. It never mends what is cut off."""
 
 import json
 import re

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Generator, Iterator, Sequence
-from dataclasses import replace
 
 from ovos_skill_agent.agent.events import Event
 from ovos_skill_agent.agent.messages import Message, user
@@ -24,26 +23,37 @@ def use_tools(
         if not reply.calls:
             return reply.text
         outcomes = yield from run.call(reply.calls, speak)
-        if _settle_it(outcomes, run):
+        if _settle_it(outcomes) and not (
+            len(messages) == 1 and _leaves_a_number(run.question, outcomes)
+        ):
+            # A result that the next call went on with is no answer.
+            chained = [call.chained for call in reply.calls[1:]] + [False]
             answer = " ".join(
-                outcome.spoken for outcome in outcomes if not (speak and outcome.heard)
+                outcome.spoken
+                for outcome, used in zip(outcomes, chained, strict=True)
+                if not used and not (speak and outcome.heard)
             )
             if speak:
                 yield from run.say(answer)
             return answer
-        step = reply.message
-        if stepwise and reply.thought:
-            step = replace(step, content=f"Thought: {reply.thought}")
-        messages += [step, *(outcome.message for outcome in outcomes)]
+        thought = f"Thought: {reply.thought}" if stepwise and reply.thought else reply.text
+        calls = tuple(outcome.call for outcome in outcomes)
+        messages += [Message("assistant", thought, calls), *(one.message for one in outcomes)]
 
 
-def _settle_it(outcomes: Sequence[Outcome], run: Run) -> bool:
+def _settle_it(outcomes: Sequence[Outcome]) -> bool:
     """Whether the results are the whole answer, which saves asking the model to word it."""
-    if not all(one.call.final and (one.spoken or one.heard) for one in outcomes):
+    return all(one.call.final and (one.spoken or one.heard) for one in outcomes)
+
+
+def _leaves_a_number(question: str, outcomes: Sequence[Outcome]) -> bool:
+    """A small model may take its first step for the last. A number left unused betrays that."""
+    used = " ".join(str(list(outcome.call.arguments.values())) for outcome in outcomes)
+    if not re.search(r"\d", used) or any(outcome.heard for outcome in outcomes):
         return False
-    # A small model often calls its first step final. A number that no call has used betrays that.
-    used = " ".join(str(step.call.arguments) for step in run.turn.steps)
-    numbers = re.findall(r"\d+", run.question)
-    return any(one.heard for one in outcomes) or all(
-        number.strip("0") in used for number in numbers
-    )
+    for digits in re.findall(r"\d{1,18}", question):
+        # 30 may have become 0.3, or the 0.7 that is left after 30 percent.
+        forms = [digits.strip("0"), f".{100 - int(digits):02d}".rstrip("0")]
+        if not any(form in used for form in forms):
+            return True
+    return False

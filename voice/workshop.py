@@ -7,10 +7,12 @@ from ovos_bus_client.message import Message
 from ovos_bus_client.session import SessionManager
 from ovos_utils import classproperty
 from ovos_utils.process_utils import RuntimeRequirements
+from ovos_workshop.skills import ovos
 from ovos_workshop.skills.converse import ConversationalSkill
 from ovos_workshop.skills.fallback import FallbackSkill
 
-FIRST_RUN_KEY = "__mycroft_skill_firstrun"
+_FIRST_RUN_KEY = "__mycroft_skill_firstrun"
+_SPEAK = "ovos.utterance.speak" if hasattr(ovos, "SpecMessage") else "speak"
 
 
 class _UnsavedSettings(dict[str, Any]):
@@ -25,7 +27,7 @@ class SteadySkill(FallbackSkill, ConversationalSkill):
     _handle_converse_request = inspect.unwrap(ConversationalSkill._handle_converse_request)
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
-        self._unsaved = _UnsavedSettings({FIRST_RUN_KEY: False})
+        self._unsaved = _UnsavedSettings({_FIRST_RUN_KEY: False})
         self._is_shut_down = False
         super().__init__(*args, **kwargs)
 
@@ -57,8 +59,14 @@ class SteadySkill(FallbackSkill, ConversationalSkill):
             self.activate()
 
     def speak_to(self, message: Message, text: str, listen: bool, meta: dict[str, Any]) -> None:
-        """`speak` finds its session and language by searching the stack for `message`."""
-        self.speak(text, expect_response=listen, meta=meta)
+        """`speak` searches the stack for a session, which is slow and can find the wrong one."""
+        data = {
+            "utterance": text,
+            "expect_response": listen,
+            "meta": {**meta, "skill": self.skill_id},
+            "lang": message.data["lang"],
+        }
+        self.bus.emit(message.forward(_SPEAK, data))
 
     def default_shutdown(self) -> None:
         # The garbage collector calls this again, which would unregister a reloaded successor.

@@ -115,7 +115,7 @@ class LocalBackend(Backend):
             return slots[key]
 
     def _keep_warm(self, first: Opening) -> None:
-        """Have the model read what prompts begin with before anyone asks, and again if it changes."""
+        """Have the model read how prompts begin before anyone asks, and again on a change."""
         warmed = None
         with suppress(Cancelled):
             while True:

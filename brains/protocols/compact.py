@@ -5,7 +5,6 @@ A prompt runs from what never changes to what always does, so the server reads o
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import zip_longest
 from typing import Any
 
 from ovos_skill_agent.agent.brain import Request
@@ -21,13 +20,13 @@ from ovos_skill_agent.brains.protocols.wording import (
     without_tool_roles,
 )
 
-HOW_TO_CALL = f"Write '{MORE}' after a call if another step must follow. Tools:"
+HOW_TO_CALL = f"Write {MORE} after a call if another step must follow. Tools:"
 RESULT = "Result"
 _PLAIN_ANSWERS = [
-    [user("Who composed The Magic Flute?"), assistant("Mozart composed it.")],
+    [user("who composed the magic flute"), assistant("Mozart composed The Magic Flute.")],
     [user("how many legs does a spider have"), assistant("A spider has eight legs.")],
-    [user("when did the berlin wall fall"), assistant("It fell in 1989.")],
-    [user("where is mount kilimanjaro"), assistant("It is in Tanzania.")],
+    [user("where did marie curie grow up"), assistant("Marie Curie grew up in Warsaw, Poland.")],
+    [user("when did the berlin wall fall"), assistant("The Berlin Wall fell in 1989.")],
 ]
 # Tools that bring no examples are shown by way of made-up ones, which the grammar never admits.
 _NEW_TOOL_LESSON = [
@@ -55,8 +54,8 @@ def render(request: Request) -> Prompt:
     head = instructions(
         request.system, HOW_TO_CALL if taught else "", *map(writer.signature, taught)
     )
-    lessons = [writer.lesson(tool, example) for tool in taught for example in tool.examples]
-    shown = [*_spread(lessons, _PLAIN_ANSWERS if names else [])]
+    lessons = [[writer.lesson(tool, example) for example in tool.examples] for tool in taught]
+    shown = list(_mixed([*lessons, _PLAIN_ANSWERS if names else []]))
     shown += _NEW_TOOL_LESSON if untaught or request.chosen_tools else []
 
     messages = list(request.messages)
@@ -71,19 +70,21 @@ def render(request: Request) -> Prompt:
     return Prompt([head, *turns], grammar=grammar(request))
 
 
-def _spread(many: Sequence[list[Message]], few: Sequence[list[Message]]) -> Iterator[Message]:
-    """Plain answers evenly among the calls: a small model copies whatever it saw in a row."""
-    stride = max(1, -(-len(many) // max(len(few), 1)))
-    groups = [many[start : start + stride] for start in range(0, len(many), stride)]
-    for plain, group in zip_longest(few, groups, fillvalue=()):
-        yield from plain
-        for lesson in group:
-            yield from lesson
+def _mixed(groups: Sequence[Sequence[list[Message]]]) -> Iterator[Message]:
+    """Each group's lessons spread over the whole: a small model copies whatever it saw last."""
+    placed = [
+        ((position + 1) / (len(group) + 1), lesson)
+        for group in groups
+        for position, lesson in enumerate(group)
+    ]
+    for _, lesson in sorted(placed, key=lambda entry: entry[0]):
+        yield from lesson
 
 
 class _Writer:
     def __init__(self, names: Mapping[str, Tool]) -> None:
         self._tools = {tool.name: (name, tool) for name, tool in names.items()}
+        self._sums = any(tool.calculator for tool in names.values())
 
     def signature(self, tool: Tool) -> str:
         schema = tool.parameters
@@ -100,11 +101,16 @@ class _Writer:
         messages: list[Message] = []
         step: Example | None = example
         while step:
-            if (name := step.tool or tool.name) not in self._tools:
+            if (name := step.tool or tool.name) not in self._tools or (
+                step.written and not self._sums
+            ):
                 return []
             call = ToolCall(name, step.arguments, final=not step.next or bool(step.next.request))
             messages += [user(step.request)] if step.request else []
-            messages.append(Message("assistant", calls=(call,)))
+            if step.written:
+                messages.append(assistant(self._tools[name][0] + step.written))
+            else:
+                messages.append(Message("assistant", calls=(call,)))
             if step.result:
                 messages.append(Message("tool", step.result, answers=call))
             messages += [assistant(step.answer)] if step.answer else []

@@ -13,6 +13,9 @@ _BASICS = r"""
 string ::= "\"" ([^"\\\n] | "\\" ["\\n])* "\""
 integer ::= "-"? [0-9]{1,18}
 number ::= integer ("." [0-9]{1,12})? ("e" "-"? [0-9]{1,2})?
+operator ::= " "? [-+*/] " "?
+sum ::= term (operator term){0,12}
+term ::= number "%"? | "(" sum ")"
 boolean ::= "true" | "false"
 comma ::= "," " "?
 any ::= string | number | boolean | "[" (any (comma any)*)? "]" | object
@@ -25,15 +28,16 @@ def grammar(request: Request) -> str:
     """A call starts in lower case and an answer does not, so the first token decides."""
     answer = " | ".join(map(_literal, request.choices)) or "answer"
     names = call_names([*request.tools, *request.chosen_tools]) if request.may_call else {}
-    rules = [f"call{index} ::= {_call(*entry)}" for index, entry in enumerate(names.items())]
+    sums = any(tool.calculator for tool in names.values())
+    rules = [f"call{index} ::= {_call(*entry, sums)}" for index, entry in enumerate(names.items())]
     if rules:
         rules.append("call ::= " + " | ".join(f"call{index}" for index in range(len(names))))
     if request.stepwise:
         step = f'"FINAL_ANSWER: " ({answer})' + (' | "Action: " call' if rules else "")
         root = rf'"Thought: " [^\n]{{1,300}} "\n" ({step})'
     else:
-        calls = f' | call ("; " call){{0,{_CALLS_AT_ONCE - 1}}} " {MORE}"?' if rules else ""
-        root = answer + calls
+        calls = f'call ("; " call){{0,{_CALLS_AT_ONCE - 1}}} " {MORE}"?'
+        root = f"{answer} | {calls}" if rules else answer
     return "\n".join([f"root ::= {root}", *rules]) + _BASICS
 
 
@@ -42,16 +46,22 @@ def is_positional(tool: Tool) -> bool:
     return bool(tool.examples)
 
 
-def _call(name: str, tool: Tool) -> str:
+def _call(name: str, tool: Tool, sums: bool) -> str:
+    """With `sums`, arithmetic may stand for a tool's first number, and may follow its call."""
     schema = tool.parameters
-    if is_positional(tool):
-        inside = ""
-        for index, key in reversed(list(enumerate(parameter_order(schema)))):
-            inside = f"{'comma ' if index else ''}{_value(schema['properties'][key])} {inside}"
-            inside = inside if key in schema.get("required", ()) else f"({inside})?"
-    else:
-        inside = _members(schema, "{}=")
-    return f'{_literal(name + "(")} {inside} ")"'
+    if not is_positional(tool):
+        return f'{_literal(name + "(")} {_members(schema, "{}=")} ")"'
+    inside = after = ""
+    for index, key in reversed(list(enumerate(parameter_order(schema)))):
+        value = _value(schema["properties"][key])
+        if sums and index == 0 and value == "number":
+            value, after = "sum", "(operator sum)?"
+        inside = f"{'comma ' if index else ''}{value} {inside}"
+        always_shown = all(
+            key in example.arguments for example in tool.examples if not example.written
+        )
+        inside = inside if key in schema.get("required", ()) or always_shown else f"({inside})?"
+    return f'{_literal(name + "(")} {inside} ")" {after}'
 
 
 def _members(schema: Mapping[str, Any], key_format: str) -> str:

@@ -327,7 +327,7 @@ class TestExactResults:
         assert self.ask("double 4", "double(4)") == ["That's 8."]
 
     def test_a_step_that_is_marked_as_one_goes_on(self):
-        assert self.ask("double 4 twice", "double(4) then", "double(8)") == ["That's 16."]
+        assert self.ask("double 4 twice", "double(4) ->", "double(8)") == ["That's 16."]
 
     def test_a_number_that_no_call_used_sends_the_result_back_to_the_model(self):
         assert self.ask("double 4 and add 3", "double(4)", "Eleven.") == ["Eleven."]

@@ -61,7 +61,8 @@ def test_only_the_answer_is_text(reply, answer):
         '<tool_call>{"name": "fan", "arguments": "{\\"on\\": true}"}',
         '[TOOL_CALLS][{"name": "fan", "arguments": {"on": true}}]',
         "```json\n{'name': 'fan', 'arguments': {'on': True,},}\n```",
-        '<think>Sure.</think>{"type": "function", "function": {"name": "fan", "arguments": {"on": true}}}',
+        '<think>Sure.</think>{"type": "function", "function": {"name": "fan", "arguments": '
+        '{"on": true}}}',
         'Thought: air.\n**Action:** `fan`\n**Action Input:** ```json\n{"on": true}\n```',
         "action: fan\naction input: {on: true}\nObservation: 90\nFinal Answer: Ninety.",
         'Action: fan\nAction Input: {"on": true}\nFinal Answer: It is on.',

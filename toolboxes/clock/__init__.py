@@ -15,8 +15,8 @@ def clock_tools(clock: Clock) -> tuple[Tool, ...]:
         tool(
             clock.get_current_datetime,
             acts=False,
-            description="The time and date now, here or in a city.",
-            short_name="now",
+            description="The current time and date, here or in a city.",
+            short_name="time",
             examples=(
                 Example("got the time", {}),
                 Example("how late is it in nairobi", {"timezone": "Nairobi"}),
@@ -31,8 +31,13 @@ def clock_tools(clock: Clock) -> tuple[Tool, ...]:
             short_name="date",
             examples=(
                 Example("which day was it 11 days ago", {"amount": -11, "unit": "days"}),
-                Example("which day have we got tomorrow", {"amount": 1, "unit": "days"}),
-                Example("when is 5 weeks from now", {"amount": 5, "unit": "weeks"}),
+                Example("what date have we got", {"amount": 0, "unit": "days"}),
+                Example(
+                    "90 pills at 3 a day, on what date do they run out", {}, written='(90/3,"days")'
+                ),
+                Example("when is five weeks from now", {"amount": 5, "unit": "weeks"}),
+                Example("what date was it a month ago", {"amount": -1, "unit": "months"}),
+                Example("which date comes tomorrow", {"amount": 1, "unit": "days"}),
             ),
             say=wording.say_shifted,
             brief=wording.brief_moment,

@@ -62,6 +62,8 @@ class Clock:
     ) -> Shifted:
         lang = context.asker.lang
         now = self.now(self._zone(None, context))
+        if start == "ago" or unit.endswith(" ago"):  # as small models write a negative amount
+            amount, unit, start = -abs(amount), unit.removesuffix(" ago"), None
         day, time = read_moment(start or "today", now.date(), lang)
         begin = datetime.combine(day, now.time() if time is None else time, now.tzinfo)
         step = _step(unit, lang)

@@ -9,33 +9,36 @@ from ovos_skill_agent.toolboxes.math import operations, units, wording
 
 
 def _sum(request: str, expression: str, **more: Any) -> Example:
-    return Example(request, {"expression": expression}, tool="evaluate_expression", **more)
+    return Example(request, {"expression": expression}, **more)
 
 
-def _units(request: str, value: float, source: str, target: str, **more: Any) -> Example:
-    arguments = {"value": value, "from_unit": source, "to_unit": target}
-    return Example(request, arguments, tool="unit_convert", **more)
+def _units(request: str, value: float, source: str, target: str) -> Example:
+    return Example(request, {"value": value, "from_unit": source, "to_unit": target})
 
 
 TOOLS = (
     tool(
         operations.evaluate_expression,
         acts=False,
-        description="Calculate arithmetic, percentages, powers and roots.",
+        description="Calculate with + - * / ^ % sqrt() mean().",
         short_name="calc",
+        calculator=True,
         examples=(
-            _sum("take 35 percent off 62 euros", "35% off 62"),
-            _sum("work out a 9 percent fee on 410", "9% of 410"),
             _sum("take 29 from 8", "8-29"),
-            _sum("root of 52 plus 4 cubed", "sqrt(52)+4^3"),
-            _sum("how many 6 seat vans for 54 people", "54/6"),
+            _sum("four fifths of 70", "4/5*70"),
+            _sum("6 hours at 14 euros an hour, what do I get", "6*14"),
+            _sum("35 percent off 62 euros", "35% off 62"),
+            _sum("I need the square root of 52", "sqrt(52)"),
+            _sum("a fare is 48 euros, what's the total with a 9 percent fee", "48+9%"),
             _sum(
-                "area of a lawn 16 by 21 meters",
+                "area of a lawn 16 by 21",
                 "16*21",
                 result="336",
                 answer="That's 336.",
-                next=_sum("less 70", "336-70"),
+                next=_sum("share it among 7", "336/7"),
             ),
+            _sum("a coat was 90 and is now 45 percent off", "90-45%"),
+            _sum("how big is a 6 percent tax on 410", "6% of 410"),
         ),
         say=wording.say_value,
         brief=wording.brief_value,
@@ -46,14 +49,28 @@ TOOLS = (
         description="Convert a value between units.",
         short_name="convert",
         examples=(
-            _units("how many yards are in seven miles", 7, "miles", "yards"),
             _units("how many quarts make a liter", 1, "liters", "quarts"),
-            _sum(
-                "3 crates of 14 stone, what's that in kilos",
-                "3*14",
-                result="42",
-                next=_units("", 42, "stone", "kilos"),
+            Example(
+                "3 stone and another 14, what's that in kilos", {}, written='(3+14,"stone","kilos")'
             ),
+            _units(
+                "the oven is at 180 celsius, what's that in fahrenheit",
+                180,
+                "celsius",
+                "fahrenheit",
+            ),
+            Example(
+                "2 acres in 5 plots, how many square yards is each",
+                {},
+                written='(2,"acres","square yards")/5',
+            ),
+            Example(
+                "I drink 6 pints a week for 11 weeks, how many liters is that",
+                {},
+                written='(6*11,"pints","liters")',
+            ),
+            Example("a third of 81 feet, in meters", {}, written='(81/3,"feet","meters")'),
+            _units("how many yards are in seven miles", 7, "miles", "yards"),
         ),
         say=wording.say_conversion,
         brief=wording.brief_conversion,

@@ -10,6 +10,7 @@ from ovos_skill_agent.agent.errors import ToolError
 from ovos_skill_agent.agent.tools import ToolContext
 from ovos_skill_agent.toolboxes.math import equations, units
 from ovos_skill_agent.toolboxes.math.expression import Number, calculate, tidy
+from ovos_skill_agent.toolboxes.math.quantities import calculate_with_units
 
 MAX_NUMBERS = 100_000
 
@@ -19,6 +20,7 @@ Figure = Literal["mean", "median", "stdev", "minimum", "maximum", "total"]
 class Evaluation(BaseModel):
     result: Number | None = None
     expression: str
+    unit: str | None = None
     error: str | None = None
 
 
@@ -48,11 +50,19 @@ class Solved(BaseModel):
     error: str | None = None
 
 
-def evaluate_expression(expression: str) -> Evaluation:
+def evaluate_expression(expression: str, context: ToolContext) -> Evaluation:
     try:
         return Evaluation(result=calculate(expression), expression=expression)
     except ToolError as error:
-        return Evaluation(expression=expression, error=str(error))
+        problem = str(error)
+    try:
+        if quantity := calculate_with_units(expression, context.asker.lang):
+            return Evaluation(
+                result=quantity.value, expression=expression, unit=quantity.unit or None
+            )
+    except ToolError as error:
+        problem = str(error)
+    return Evaluation(expression=expression, error=problem)
 
 
 def unit_convert(value: float, from_unit: str, to_unit: str, context: ToolContext) -> Converted:

@@ -10,7 +10,14 @@ from ovos_skill_agent.toolboxes.math import equations, units
 
 
 def say_value(arguments: Arguments, result: Any, lang: str) -> str:
-    return phrase(lang, "math_result", value=say_about(result["result"], lang, noise=0))
+    value = say_about(result["result"], lang, noise=0)
+    if unit := result.get("unit"):
+        names = (
+            table(lang, "units.list").get(unit)
+            or [unit.replace("_", " ").replace("/", " per ")] * 2
+        )
+        value = f"{value} {names[value != '1']}"
+    return phrase(lang, "math_result", value=value)
 
 
 def say_conversion(arguments: Arguments, result: Any, lang: str) -> str | None:
@@ -53,6 +60,8 @@ def say_solutions(arguments: Arguments, result: Any, lang: str) -> str | None:
 
 
 def brief_value(result: Any) -> str:
+    if unit := result.get("unit"):
+        return f"{_short(result['result'])} {unit}"
     return _short(result["result"], digits=10)
 
 

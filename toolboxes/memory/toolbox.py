@@ -51,7 +51,12 @@ class MemoryTools(Toolbox):
                 brief=spoken.brief_recalled,
                 examples=(
                     Example("where is the shed padlock", {"query": "shed padlock"}),
-                    Example("what does Tom like", {"query": "Tom like"}),
+                    Example(
+                        "how long until Tom's party",
+                        {"query": "Tom party"},
+                        result="Tom's party is on June 3",
+                        next=Example("", {"date": "June 3"}, tool="days_until"),
+                    ),
                 ),
             ),
             tool(
