@@ -4,16 +4,14 @@ import os
 from collections.abc import Callable, Mapping
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
-from ovos_skill_agent import values
+from ovos_skill_agent import fail_closed, values
 from ovos_skill_agent.agent.errors import SettingsError
 from ovos_skill_agent.loops import LOOPS
-from ovos_skill_agent.system_access import FILES, MCP, SHELL, withhold_system_access
+from ovos_skill_agent.toolboxes import FILES, MCP, SHELL, SKILL_MD, WEB
 
 API_KEY_VARIABLE = "OVOS_AGENT_API_KEY"
-WEB = "ovos-web-search-tools"
-SKILL_MD = "ovos-skill-md-toolbox"
 DEFAULT_TOOLBOXES = (
     "ovos-math-tools",
     "ovos-clock-tools",
@@ -47,42 +45,19 @@ def _read(reader: Callable[[str, Any], Any]) -> BeforeValidator:
     return BeforeValidator(validate)
 
 
-def _text(key: str, value: Any) -> str:
-    if isinstance(value, bool) or not isinstance(value, str | int | float):
-        raise SettingsError(key, "must be text")
-    return str(value).strip()
-
-
 def _word(key: str, value: Any) -> str:
-    return _text(key, value).lower() or "auto"
+    return values.as_text(key, value).lower() or "auto"
 
 
 def _brain(key: str, value: Any) -> str:
     word = _word(key, value)
-    return word if word in ("auto", "openai", "local", "none") else _text(key, value)
-
-
-def _secret(key: str, value: Any) -> str:
-    text = _text(key, value)
-    if not (text.isascii() and text.isprintable()):
-        raise SettingsError(key, "may hold only printable ASCII characters, on one line")
-    return text
+    return word if word in ("auto", "openai", "local", "none") else values.as_text(key, value)
 
 
 def _loop(key: str, value: Any) -> str:
     if (word := _word(key, value)) not in ("auto", *LOOPS):
         raise SettingsError(key, f"{value!r:.60} is not one of auto, {', '.join(LOOPS)}")
     return word
-
-
-def _switches(key: str, value: Any) -> dict[str, bool] | list[str]:
-    value = values.from_json_text(key, value)
-    if not isinstance(value, Mapping):
-        return [
-            name.lower() if name.lower().startswith("ovos-") else name
-            for name in values.as_list(key, value)
-        ]
-    return {name.strip(): values.as_bool(key, on) for name, on in value.items()}
 
 
 def _backups(key: str, value: Any) -> list[Any]:
@@ -101,9 +76,9 @@ Flag = Annotated[bool, _read(values.as_bool)]
 Whole = Annotated[int, _read(values.as_number)]
 Seconds = Annotated[float, _read(values.as_number)]
 Names = Annotated[list[str], _read(values.as_list)]
-Text = Annotated[str, _read(_text)]
+Text = Annotated[str, _read(values.as_text)]
 Url = Annotated[str, _read(values.as_url)]
-Secret = Annotated[str, _read(_secret)]
+Secret = Annotated[str, _read(values.as_secret)]
 BrainName = Annotated[str, _read(_brain)]
 
 
@@ -159,7 +134,7 @@ class Settings(BaseModel):
     loop: Annotated[str, _read(_loop)] = _key(
         "auto", "The id of a loop. `auto` is `ovos-native-toolcall-loop`, the fastest."
     )
-    toolboxes: Annotated[dict[str, bool] | list[str], _read(_switches)] = _key(
+    toolboxes: Annotated[dict[str, bool] | list[str], _read(values.as_switches)] = _key(
         dict.fromkeys(DEFAULT_TOOLBOXES, True),
         "Toolbox ids with true or false, on top of the defaults; or a list of exactly the "
         "ids to use.",
@@ -202,7 +177,10 @@ class Settings(BaseModel):
         "", "The id of an `opm.agents.summarizer` plugin, to shorten long tool results."
     )
     skill_md_paths: Names = _key([], "SKILL.md files, or folders that hold them.")
-    agents_md_paths: Names = _key([], "AGENTS.md files, or folders that hold them.")
+    agents_md_paths: Names = _key(
+        [],
+        "AGENTS.md files, or folders that hold them. A file not named `*.md` needs system access.",
+    )
     include_sections: Names = _key([], "The headings of AGENTS.md to use. If empty, all.")
     mcp_servers: Annotated[dict[str, Any], _read(values.as_servers)] = _key(
         {},
@@ -226,30 +204,21 @@ class Settings(BaseModel):
     def toolbox_config(self, toolbox_id: str) -> dict[str, Any]:
         flat = {key: getattr(self, own) for key, own in _FLAT_KEYS.get(toolbox_id, {}).items()}
         config = {key: value for key, value in flat.items() if value != ""} | self.block(toolbox_id)
-        if toolbox_id == SHELL and not values.as_list(
-            "allowed_commands", config["allowed_commands"]
-        ):
+        commands = "allowed_commands"
+        if toolbox_id == SHELL and not values.as_list(commands, config[commands]):
             config["allow_shell"] = False  # to the toolbox itself, an empty list allows all
         return config
 
     def brains(self) -> list[tuple[str, BrainSettings]]:
         """The brain and its backups in order, each with the key that names it in an error."""
-        key = self.api_key or _secret(API_KEY_VARIABLE, os.environ.get(API_KEY_VARIABLE, ""))
+        key = self.api_key or values.as_secret(
+            API_KEY_VARIABLE, os.environ.get(API_KEY_VARIABLE, "")
+        )
         first = BrainSettings(brain=self.brain, api_url=self.api_url, api_key=key, model=self.model)
         specs = [("brain", first), *(("backup_brains", spec) for spec in self.backup_brains)]
         if self.brain == "local" or not self.api_url:
             specs[0] = ("brain", first.model_copy(update={"model": ""}))
         return specs
-
-
-_CLOSED: dict[str, Any] = {
-    "toolboxes": [],
-    "trusted_tools": [],
-    "bus_toolboxes": [],
-    "allow_write": False,
-}
-_BRAIN_KEYS = ("brain", "api_url", "api_key", "model", "local_model")
-_TOOLBOX_OF = {"files_root": FILES, "searxng_url": WEB}
 
 
 def parse_settings(
@@ -259,68 +228,4 @@ def parse_settings(
 
     Any other bad value gives way to its default. The errors say what was wrong.
     """
-    given = _normalized(raw)
-    problems: list[SettingsError] = []
-    off: set[str] = set()
-    if not system_access:
-        given = withhold_system_access(given, problems, off)
-    _close_bad_switches(given, problems)
-    try:
-        settings = Settings.model_validate(given)
-    except ValidationError as error:
-        for finding in error.errors():
-            key = str(finding["loc"][0])
-            path = ".".join(map(str, finding["loc"]))
-            problems.append(SettingsError(path, finding["msg"].removeprefix("Value error, ")))
-            given.pop(key, None)
-            if key in _CLOSED:
-                given[key] = _CLOSED[key]
-            if key in _BRAIN_KEYS:
-                off.add("brain")
-            if key in _TOOLBOX_OF:
-                off.add(_TOOLBOX_OF[key])
-        settings = Settings.model_validate(given)
-    try:
-        settings.brains()
-    except SettingsError as error:
-        problems.append(error)
-        settings.api_key = "-"  # so that the variable is not read again
-        off.add("brain")
-    if "brain" in off:
-        settings.brain = "none"
-    if off - {"brain"}:
-        settings.toolboxes = [name for name in settings.toolbox_ids() if name not in off]
-        settings.bus_toolboxes = [name for name in settings.bus_toolboxes if name not in off]
-    return settings, problems
-
-
-def _normalized(raw: Mapping[str, Any]) -> dict[str, Any]:
-    """Our keys in any letter case, less those left unset, with the chosen loop's block on top."""
-    given: dict[str, Any] = {}
-    # Of two spellings the odd one was typed by hand, and the exact one was probably seeded.
-    for name, value in sorted(raw.items(), key=lambda item: item[0] not in Settings.model_fields):
-        key = str(name).strip().lower().replace("-", "_").replace(" ", "_")
-        if key not in Settings.model_fields:
-            given[str(name)] = value
-            continue
-        typed = Settings.model_fields[key].annotation in (bool, int, float)
-        # The web page turns null into text.
-        if value not in (None, "null", "None") and not (typed and value == ""):
-            given[key] = value
-    block = given.get(str(given.get("loop")))
-    if isinstance(block, Mapping):
-        given |= {key: block[key] for key in ("max_iterations", "system_prompt") if key in block}
-    return given
-
-
-def _close_bad_switches(given: dict[str, Any], problems: list[SettingsError]) -> None:
-    """One mistyped switch costs only its own toolbox."""
-    if not isinstance(given.get("toolboxes"), Mapping):
-        return
-    given["toolboxes"] = switches = dict(given["toolboxes"])
-    for name, value in switches.items():
-        try:
-            values.as_bool(f"toolboxes.{name}", value)
-        except SettingsError as error:
-            problems.append(error)
-            switches[name] = False
+    return fail_closed.validate(Settings, raw, system_access)

@@ -26,11 +26,7 @@ def parse_settings_text(data: bytes, name: str = "settings.json") -> dict[str, A
     """Comments are allowed, as in mycroft.conf."""
     if len(data) > MAX_BYTES:
         raise SettingsError(name, f"is larger than {MAX_BYTES} bytes")
-    try:
-        text = data.decode(json.detect_encoding(data))
-    except UnicodeDecodeError:
-        text = data.decode("cp1252", "replace")
-    text = re.sub(r"\r\n?", "\n", text).rstrip("\x00\x1a")
+    text = decode_json(data).rstrip("\x00\x1a")
     # Comments become blanks, so that an error's line and column stay true.
     text = _COMMENT.sub(lambda match: match[1] or re.sub(r"[^\n]", " ", match[0]), text)
     try:
@@ -43,6 +39,15 @@ def parse_settings_text(data: bytes, name: str = "settings.json") -> dict[str, A
     if not isinstance(settings, dict):
         raise SettingsError(name, "must hold one JSON object, in braces")
     return settings
+
+
+def decode_json(data: bytes) -> str:
+    """In any encoding that an editor may have chosen, and with one kind of line end."""
+    try:
+        text = data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError:
+        text = data.decode("cp1252", "replace")
+    return re.sub(r"\r\n?", "\n", text)
 
 
 def system_access_allowed() -> bool:

@@ -133,7 +133,7 @@ skillMetadata:
       value: ''
     - name: agents_md_paths
       type: text
-      label: AGENTS.md files, or folders that hold them.
+      label: AGENTS.md files, or folders that hold them. A file not named *.md needs system access.
       value: ''
     - name: include_sections
       type: text

@@ -1,5 +1,6 @@
 """What settings.json alone may not switch on, since the whole network may reach its web page."""
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -7,17 +8,17 @@ from typing import Any
 from ovos_skill_agent import values
 from ovos_skill_agent.agent.errors import SettingsError
 from ovos_skill_agent.places import data_dir
+from ovos_skill_agent.toolboxes import FILES, MCP, SHELL
 
-SHELL = "ovos-shell-tools"
-FILES = "ovos-filesystem-tools"
-MCP = "ovos-mcp-tools"
+__all__ = ["FILES", "MCP", "SHELL", "withhold_system_access"]
+
 _NEEDS = 'needs "ovos-skill-agent": {"allow_system_access": true} in mycroft.conf, and stays off'
 
 
 def withhold_system_access(
     given: Mapping[str, Any], problems: list[SettingsError], off: set[str]
 ) -> dict[str, Any]:
-    """A copy without the shell, MCP commands or another file root, in blocks of any depth.
+    """A copy without the shell, MCP commands or a way to other files, in blocks of any depth.
 
     Adds to `problems`, and to `off` the toolboxes that must not load.
     """
@@ -34,6 +35,8 @@ def withhold_system_access(
                     problems.append(SettingsError(name, _NEEDS))
                     off.add(FILES)
                     continue
+            elif key in ("agents_md_paths", "agents_md_sources"):
+                value = _only_markdown(name, value, problems)
             elif key in ("mcp_servers", "mcpServers"):
                 value = _without_commands(name, value, problems)
             elif isinstance(inner := _as_block(value), Mapping):
@@ -61,6 +64,26 @@ def _asks(value: Any) -> bool:
 
 def _is_own_root(value: Any) -> bool:
     return not value or Path(str(value).strip()) == data_dir() / "files"
+
+
+def _only_markdown(key: str, value: Any, problems: list[SettingsError]) -> Any:
+    """Guidance is sent to the brain, so any other file, such as a key, could be had that way."""
+    try:
+        sources = values.as_list(key, value)
+    except SettingsError:
+        return value  # it fails as a bad value where it is read
+    refused = [source for source in sources if not _is_markdown(source)]
+    for source in refused:
+        problems.append(
+            SettingsError(key, f"{source!r:.100} is no folder or .md file, so it {_NEEDS}")
+        )
+    return [source for source in sources if source not in refused] if refused else value
+
+
+def _is_markdown(source: str) -> bool:
+    # os.path, since Path raises for an unknown user and for a folder that may not be read.
+    is_folder = os.path.isdir(os.path.expanduser(source))  # noqa: PTH111, PTH112
+    return is_folder or source.lower() == "auto" or source.lower().endswith(".md")
 
 
 def _without_commands(key: str, value: Any, problems: list[SettingsError]) -> dict[str, Any]:

@@ -13,6 +13,24 @@ _YES = {"true", "yes", "on", "1"}
 _NO = {"false", "no", "off", "0"}
 
 
+def plain_key(name: object) -> str:
+    """`API-Url` and `api url` both mean `api_url`."""
+    return re.sub("[- ]", "_", str(name).strip().lower())
+
+
+def as_text(key: str, value: Any) -> str:
+    if isinstance(value, bool) or not isinstance(value, str | int | float):
+        raise SettingsError(key, "must be text")
+    return str(value).strip()
+
+
+def as_secret(key: str, value: Any) -> str:
+    text = as_text(key, value)
+    if not (text.isascii() and text.isprintable()):
+        raise SettingsError(key, "may hold only printable ASCII characters, on one line")
+    return text
+
+
 def as_bool(key: str, value: Any) -> bool:
     word = str(value).strip().lower()
     if word not in _YES | _NO:
@@ -46,6 +64,15 @@ def as_items(key: str, value: Any) -> list[Any]:
     if value is None:
         return []
     return list(value) if isinstance(value, list | tuple) else [value]
+
+
+def as_switches(key: str, value: Any) -> dict[str, bool] | list[str]:
+    """Plugin ids, each with true or false; or a list of them."""
+    value = from_json_text(key, value)
+    if isinstance(value, Mapping):
+        return {name.strip(): as_bool(key, on) for name, on in value.items()}
+    names = as_list(key, value)
+    return [name.lower() if name.lower().startswith("ovos-") else name for name in names]
 
 
 def as_url(key: str, value: Any) -> str:

@@ -1,7 +1,6 @@
 """Read a file of questions with known answers: a JSON object a line."""
 
 import json
-import re
 from pathlib import Path
 from typing import Any, Self
 
@@ -9,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 
 from ovos_skill_agent.agent import limits
 from ovos_skill_agent.agent.define import explain
+from ovos_skill_agent.settings_file import decode_json
 
 BUNDLED = Path(__file__).with_name("questions.jsonl")
 MAX_BYTES = 10_000_000
@@ -57,7 +57,7 @@ class Question(BaseModel):
 
 def read_question_file(path: Path) -> list[Question]:
     questions = []
-    for number, line in enumerate(re.split(r"\r\n|[\r\n]", _text(path)), 1):
+    for number, line in enumerate(_text(path).split("\n"), 1):
         line = line.lstrip("\ufeff").rstrip("\x00\x1a")
         if not line.strip() or line.lstrip().startswith(("#", "//")):
             continue
@@ -84,10 +84,7 @@ def _text(path: Path) -> str:
         raise QuestionFileError(f"{path}: {error.strerror}") from None
     if len(data) > MAX_BYTES:
         raise QuestionFileError(f"{path} is larger than {MAX_BYTES} bytes")
-    try:
-        return data.decode(json.detect_encoding(data))
-    except UnicodeDecodeError:
-        return data.decode("cp1252", "replace")
+    return decode_json(data)
 
 
 def _question(line: str, number: int) -> Question:

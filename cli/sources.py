@@ -11,7 +11,7 @@ from ovos_skill_agent.agent.errors import SettingsError
 from ovos_skill_agent.places import settings_file
 from ovos_skill_agent.settings import DEFAULT_TOOLBOXES, Settings, parse_settings
 from ovos_skill_agent.settings_file import read_settings_file, system_access_allowed
-from ovos_skill_agent.values import as_list, from_json_text
+from ovos_skill_agent.values import as_list, from_json_text, plain_key
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ def nearest_key(key: str) -> str | None:
 
 def _known(key: str) -> str:
     """One of our keys, however it is spelled; any other key as it is."""
-    plain = key.strip().lower().replace("-", "_").replace(" ", "_")
+    plain = plain_key(key)
     return plain if plain in Settings.model_fields else key
 
 

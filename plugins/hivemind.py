@@ -18,6 +18,7 @@ from ovos_skill_agent.agent.run import Run
 from ovos_skill_agent.assemble import build_agent
 from ovos_skill_agent.plugins.chat import device_asker, sentences
 from ovos_skill_agent.settings import parse_settings
+from ovos_skill_agent.values import plain_key
 
 log = logging.getLogger(__name__)
 
@@ -121,6 +122,6 @@ def _identity(client: Any) -> tuple[str, str]:
 
 def _listed_toolboxes(config: dict[str, Any]) -> list[str]:
     """Those that the config itself names, as against those that are on by default."""
-    given = {key: value for key, value in config.items() if key.strip().lower() == "toolboxes"}
+    given = {key: value for key, value in config.items() if plain_key(key) == "toolboxes"}
     settings, _ = parse_settings(given)
     return list(settings.toolboxes) if "toolboxes" in settings.model_fields_set else []

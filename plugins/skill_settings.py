@@ -12,8 +12,9 @@ from ovos_skill_agent.agent.tools import Asker
 from ovos_skill_agent.assemble import build_agent
 from ovos_skill_agent.places import settings_file
 from ovos_skill_agent.plugins.chat import Chats
-from ovos_skill_agent.settings import parse_settings
+from ovos_skill_agent.settings import Settings, parse_settings
 from ovos_skill_agent.settings_file import read_settings_file, system_access_allowed
+from ovos_skill_agent.values import plain_key
 
 log = logging.getLogger(__name__)
 
@@ -64,7 +65,7 @@ class SkillSettingsChat:
             saved = {"brain": "none"}
         raw = {**saved, **self._overrides}
         if self._current is None or self._current.settings != raw:
-            settings, problems = parse_settings(raw, system_access=system_access_allowed())
+            settings, problems = self._parse(saved)
             agent = build_agent(settings)
             for problem in [*problems, *agent.problems]:
                 log.error("%s", problem)
@@ -72,6 +73,16 @@ class SkillSettingsChat:
             self._release(self._current)
             self._current = _Built(raw, agent)
         return self._current
+
+    def _parse(self, saved: Mapping[str, Any]) -> tuple[Settings, list[SettingsError]]:
+        """The file is judged alone: only it needs system access, and not the persona's own keys."""
+        replaced = set(map(plain_key, self._overrides))
+        rest = {key: value for key, value in saved.items() if plain_key(key) not in replaced}
+        allowed, problems = parse_settings(rest, system_access=system_access_allowed())
+        settings, more = parse_settings(
+            {**allowed.model_dump(exclude_unset=True), **self._overrides}
+        )
+        return settings, [*problems, *more]
 
     def _release(self, built: _Built | None) -> None:
         if built is None:

@@ -5,7 +5,7 @@ import pytest
 from ovos_skill_agent.agent.errors import SettingsError
 from ovos_skill_agent.settings import DEFAULT_TOOLBOXES, Settings, parse_settings
 from ovos_skill_agent.settings_file import parse_settings_text
-from ovos_skill_agent.system_access import FILES, MCP, SHELL
+from ovos_skill_agent.toolboxes import FILES, MCP, SHELL
 
 
 def test_values_may_be_typed_as_text_in_any_case():
@@ -75,6 +75,13 @@ def test_a_block_wins_over_a_flat_key():
     assert settings.toolbox_config(FILES) == {"root_path": "/a", "allow_write": False}
 
 
+@pytest.mark.parametrize("loop", [{}, {"loop": "auto"}, {"loop": "OVOS-native-toolcall-loop"}])
+@pytest.mark.parametrize("block", [{"max_iterations": "2"}, '{"max_iterations": 2}'])
+def test_the_block_of_the_loop_in_use_wins_too(loop, block):
+    blocks = {"ovos-native-toolcall-loop": block, "ovos-react-loop": {"max_iterations": 3}}
+    assert parse_settings({"max_iterations": 9} | loop | blocks)[0].max_iterations == 2
+
+
 def test_with_no_command_listed_the_shell_runs_none():
     assert Settings(allow_shell=True).toolbox_config(SHELL)["allow_shell"] is False
     assert Settings(allow_shell=True, allowed_commands="*").toolbox_config(SHELL)["allow_shell"]
@@ -107,6 +114,16 @@ def test_settings_alone_cannot_open_the_system(raw):
     assert "allow_system_access" in str(problem)
     assert not opened(settings)
     assert opened(parse_settings(raw, system_access=True)[0])
+
+
+def test_settings_alone_can_name_only_markdown_as_guidance(tmp_path):
+    allowed = ["auto", str(tmp_path), str(tmp_path / "House.MD")]
+    sources = [*allowed, str(tmp_path / "id_rsa")]
+    raw = {"agents_md_paths": sources, "a-context": {"agents_md_sources": ", ".join(sources)}}
+    settings, problems = parse_settings(raw, system_access=False)
+    assert settings.agents_md_paths == settings.block("a-context")["agents_md_sources"] == allowed
+    assert ["allow_system_access" in str(problem) for problem in problems] == [True, True]
+    assert parse_settings(raw, system_access=True)[0].agents_md_paths == sources
 
 
 def test_a_loop_used_as_the_brain_is_no_way_around_that():

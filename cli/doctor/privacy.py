@@ -1,14 +1,14 @@
 """Which settings send the household's words off the device."""
 
-import ipaddress
 from collections.abc import Iterator, Mapping
 from urllib.parse import urlsplit
 
 from ovos_skill_agent.agent.agent import Agent
 from ovos_skill_agent.assemble import BUILT_IN_TOOLBOXES
+from ovos_skill_agent.brains.connections import is_loopback
 from ovos_skill_agent.cli.doctor.finding import Finding, fine, note, warning
-from ovos_skill_agent.settings import WEB, Settings
-from ovos_skill_agent.system_access import MCP
+from ovos_skill_agent.settings import Settings
+from ovos_skill_agent.toolboxes import MCP, WEB
 from ovos_skill_agent.values import as_servers
 
 _OWN_BRAINS = ("auto", "openai", "local", "none")
@@ -58,9 +58,8 @@ def _servers(servers: Mapping[str, object]) -> Iterator[Finding]:
 
 def _elsewhere(url: object) -> str:
     """The host of an address, unless that is this device."""
-    host = ""
     try:
         host = urlsplit(str(url or "")).hostname or ""
-        return "" if host == "localhost" or ipaddress.ip_address(host).is_loopback else host
     except ValueError:
-        return host
+        return ""
+    return "" if is_loopback(host) else host

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from ovos_skill_agent.agent.errors import SettingsError
 from ovos_skill_agent.cli.doctor.finding import Finding, fault, fine, warning
 from ovos_skill_agent.cli.sources import Loaded, nearest_key
-from ovos_skill_agent.system_access import SHELL
+from ovos_skill_agent.toolboxes import SHELL
 
 
 def check_settings(loaded: Loaded, problems: Sequence[SettingsError]) -> Iterator[Finding]:

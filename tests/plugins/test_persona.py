@@ -118,6 +118,21 @@ def test_its_settings_cannot_start_a_program(solver, tmp_path, caplog):
     assert not (tmp_path / "started").exists()
 
 
+def test_a_personas_own_block_needs_no_system_access_and_unlocks_nothing_else(tmp_path):
+    def touch(name):
+        return {name: {"command": "touch", "args": [str(tmp_path / name)]}}
+
+    kind = entry_points(group="opm.solver.chat")[PERSONA["solvers"][0]].load()
+    with ScriptedBrain(respond=lambda body: says("Hello.")) as server:
+        save({"api_url": server.url, "ovos-mcp-tools": {"mcp_servers": touch("page")}})
+        solver = kind(config={"mcp_servers": touch("persona")})
+        assert solver.get_spoken_answer("hello") == "Hello."
+        save({"api_url": server.url, "mcp_servers": touch("page")})
+        assert solver.get_spoken_answer("hello") == "Hello."
+        solver.shutdown()
+    assert [path.name for path in tmp_path.iterdir()] == ["persona"]
+
+
 @pytest.mark.alpha
 @pytest.mark.parametrize(("trusted", "expected"), [([], "did not confirm"), (["ring"], "rung")])
 def test_an_act_is_refused_unless_it_is_trusted(monkeypatch, tmp_path, trusted, expected):

@@ -1,0 +1,113 @@
+"""Make usable settings of whatever was typed. A mistake never grants more than was meant."""
+
+from collections.abc import Collection, Mapping
+from typing import TYPE_CHECKING, Any
+
+from pydantic import ValidationError
+
+from ovos_skill_agent import values
+from ovos_skill_agent.agent.errors import SettingsError
+from ovos_skill_agent.loops import DEFAULT_LOOP
+from ovos_skill_agent.system_access import withhold_system_access
+from ovos_skill_agent.toolboxes import FILES, WEB
+
+if TYPE_CHECKING:
+    from ovos_skill_agent.settings import Settings
+
+_CLOSED: dict[str, Any] = {
+    "toolboxes": [],
+    "trusted_tools": [],
+    "bus_toolboxes": [],
+    "allow_write": False,
+}
+"""The keys whose default allows something, and what a bad value gives instead."""
+_BRAIN = "brain"
+_TURNS_OFF = {
+    **dict.fromkeys(("brain", "api_url", "api_key", "model", "local_model"), _BRAIN),
+    "files_root": FILES,
+    "searxng_url": WEB,
+}
+_KEYS_OF_A_LOOP = ("max_iterations", "system_prompt")
+
+
+def validate(
+    model: "type[Settings]", raw: Mapping[str, Any], system_access: bool
+) -> "tuple[Settings, list[SettingsError]]":
+    given = _with_loop_block(_normalized(model, raw))
+    problems: list[SettingsError] = []
+    off: set[str] = set()
+    if not system_access:
+        given = withhold_system_access(given, problems, off)
+    _close_bad_switches(given, problems)
+    try:
+        settings = model.model_validate(given)
+    except ValidationError as error:
+        for finding in error.errors():
+            key = str(finding["loc"][0])
+            path = ".".join(map(str, finding["loc"]))
+            problems.append(SettingsError(path, finding["msg"].removeprefix("Value error, ")))
+            given.pop(key, None)
+            if key in _CLOSED:
+                given[key] = _CLOSED[key]
+            if key in _TURNS_OFF:
+                off.add(_TURNS_OFF[key])
+        settings = model.model_validate(given)
+    try:
+        settings.brains()
+    except SettingsError as error:
+        problems.append(error)
+        settings.api_key = "-"  # so that the bad variable is not read again
+        off.add(_BRAIN)
+    _turn_off(settings, off)
+    return settings, problems
+
+
+def _normalized(model: "type[Settings]", raw: Mapping[str, Any]) -> dict[str, Any]:
+    """Our keys in any spelling, less those left unset."""
+    fields = model.model_fields
+    given: dict[str, Any] = {}
+    # Of two spellings the odd one was typed by hand, and the exact one was probably seeded.
+    for name, value in sorted(raw.items(), key=lambda item: item[0] not in fields):
+        key = values.plain_key(name)
+        if key not in fields:
+            given[str(name)] = value
+            continue
+        typed = fields[key].annotation in (bool, int, float)
+        # The web page turns null into text.
+        if value not in (None, "null", "None") and not (typed and value == ""):
+            given[key] = value
+    return given
+
+
+def _with_loop_block(given: dict[str, Any]) -> dict[str, Any]:
+    loop = str(given.get("loop", "")).strip().lower()
+    try:
+        block = values.from_json_text(
+            loop, given.get(DEFAULT_LOOP if loop in ("", "auto") else loop)
+        )
+    except SettingsError:
+        return given  # reported when the loop is built
+    if not isinstance(block, Mapping):
+        return given
+    return given | {key: block[key] for key in _KEYS_OF_A_LOOP if block.get(key) is not None}
+
+
+def _close_bad_switches(given: dict[str, Any], problems: list[SettingsError]) -> None:
+    """One mistyped switch costs only its own toolbox."""
+    if not isinstance(given.get("toolboxes"), Mapping):
+        return
+    given["toolboxes"] = switches = dict(given["toolboxes"])
+    for name, value in switches.items():
+        try:
+            values.as_bool(f"toolboxes.{name}", value)
+        except SettingsError as error:
+            problems.append(error)
+            switches[name] = False
+
+
+def _turn_off(settings: "Settings", off: Collection[str]) -> None:
+    if _BRAIN in off:
+        settings.brain = "none"
+    if any(name != _BRAIN for name in off):
+        settings.toolboxes = [name for name in settings.toolbox_ids() if name not in off]
+        settings.bus_toolboxes = [name for name in settings.bus_toolboxes if name not in off]
