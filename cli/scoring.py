@@ -13,7 +13,7 @@ _PROTOCOL = re.compile(
 )
 _SCALES = {"hundred": 1e2, "thousand": 1e3, "million": 1e6, "billion": 1e9, "trillion": 1e12}
 _NUMBER = re.compile(
-    r"(?P<sign>(?<!\w)[-−–]|\b(?:minus|negative) )?[$€£]?"
+    r"(?P<sign>(?<!\w)[-−–]|\b(?:minus|negative|menos|moins) )?[$€£]?"
     r"(?<![\w.])(?P<digits>(?:\d+(?:[.,/:]\d+)*|\.\d+)(?:e[-+]?\d+)?)"
     rf"(?: (?P<scale>{'|'.join(_SCALES)})\b)?(?P<below>(?: degrees)?(?: \w+)? below zero)?"
 )

@@ -12,16 +12,19 @@ def say_weekday(day: date, lang: str) -> str:
 
 def say_date(day: date, lang: str) -> str:
     month = lines(lang, "months.list")[day.month - 1]
-    number = lines(lang, "first_of_month.list")[0] if day.day == 1 else day.day
+    named = lines(lang, "days_of_month.list")
+    number = named[day.day - 1] if day.day <= len(named) else day.day
     return phrase(lang, "date_long", day=number, month=month, year=day.year)
 
 
 def say_time(moment: datetime | time, lang: str) -> str:
-    form = table(lang, "time_formats.list")["minutes" if moment.minute else "full_hour"][0]
+    formats = table(lang, "time_formats.list")
+    form, named = formats["minutes" if moment.minute else "full_hour"][0], formats["hours"]
     marks = {
-        "%H": str(moment.hour),
+        "%H": named[moment.hour] if moment.hour < len(named) else str(moment.hour),
         "%I": str(moment.hour % 12 or 12),
         "%M": f"{moment.minute:02}",
+        "%N": str(moment.minute),
         "%p": "AM" if moment.hour < 12 else "PM",
     }
     # strftime pads the hour, and its %p follows the process's locale.

@@ -7,6 +7,7 @@ import math
 from decimal import ROUND_HALF_UP, Decimal
 
 from ovos_skill_agent.speech.phrases import lines, phrase
+from ovos_skill_agent.speech.vocabulary import table
 
 FLOAT_NOISE = 1e-12
 _SHORT_DIGITS = 6
@@ -28,6 +29,17 @@ def say_about(value: float, lang: str, noise: float = FLOAT_NOISE) -> str:
     number = say_number(value, lang, noise)
     exact = abs(value) < noise or _rounded(value, noise) == _decimal(value)
     return number if exact else phrase(lang, "number_about", number=number)
+
+
+def say_measure(number: str, unit: str, lang: str) -> str | None:
+    """A number that is said already, with a unit. None if units.list does not have that key."""
+    if not (names := table(lang, "units.list").get(unit)):
+        return None
+    if number != "1":
+        return f"{number} {names[1]}"
+    # A voice reads the digit as in counting: "eins Meile", "uno hora".
+    words = {key: word for word, keys in table(lang, "one.list").items() for key in keys}
+    return f"{words.get(unit, words['*'])} {names[0]}"
 
 
 def _decimal(value: float) -> Decimal:

@@ -4,6 +4,7 @@ import html
 
 import regex
 
+from ovos_skill_agent.speech.phrases import phrase
 from ovos_skill_agent.speech.vocabulary import table
 
 _TAG = regex.compile(
@@ -19,7 +20,11 @@ _LATEX_COMMAND = regex.compile(
     r"\\(times|cdot|div|approx|sqrt|pi|text\w*|math\w+|boxed|left|right)\b"
 )
 _LATEX_DOLLARS = regex.compile(r"\$\$|\$(?=[^\s$])([^$]*[\\^=][^$]*)(?<=\S)\$(?!\d)")
-_OPERATOR = regex.compile(r"(?<=[\w)%}] ?)(?:[×÷^]|(?<= )[<>=](?= )|=)(?= ?[-\w({$€£√])|[≈√]")
+_OPERATOR = regex.compile(
+    r"(?<=[\w)%}] ?)(?:[×÷^]|(?<=[\d)%] ?)−|(?<= )[<>=](?= )|=)(?= ?[-\w({$€£√])|[≈√]"
+)
+# Spanish and French voices pass over a minus sign in silence.
+_NEGATIVE = regex.compile(r"(?<=^|[ (])(?<!\d )[-−](\d)")
 _ARROW = regex.compile(r"[-=]+>|[→⇒|]")
 _UNSPOKEN = regex.compile(r"[{}\\^×]|#(?!\d)(?<!\b[A-GF]#)|[-=]{2,}|^ ?x (?=\p{Lu})")
 
@@ -35,6 +40,7 @@ def in_words(sentence: str, lang: str) -> str:
     text = regex.sub(r"\\[()]", "", text)
     text = _ARROW.sub(",", text)
     text = _OPERATOR.sub(lambda sign: f" {words[sign[0]][0]} ", text)
+    text = _NEGATIVE.sub(lambda found: phrase(lang, "number_negative", number=found[1]), text)
     text = " ".join(_UNSPOKEN.sub(" ", text).split())
     text = regex.sub(r" (?=[,.](?!\d))", "", text)
     text = regex.sub(r",+(?=[,.])|(?<=[.!?:]),+(?= |$)(?<!\w\.,)", "", text).strip(", ")

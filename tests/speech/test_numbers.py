@@ -5,7 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ovos_skill_agent.speech.dates import say_date, say_time, say_weekday
-from ovos_skill_agent.speech.numbers import say_about, say_number
+from ovos_skill_agent.speech.numbers import say_about, say_measure, say_number
+from ovos_skill_agent.speech.vocabulary import languages, table
 
 
 @pytest.mark.parametrize(
@@ -44,13 +45,27 @@ def test_rounding_costs_less_than_half_a_percent(value):
     ("lang", "text"),
     [
         ("en-US", "Sunday, March 1, 2026, 3:05 PM"),
-        ("de-DE", "Sonntag, 1. März 2026, 15:05 Uhr"),
-        ("es-ES", "domingo, 1 de marzo de 2026, 15:05"),
-        ("fr-FR", "dimanche, 1er mars 2026, 15 h 05"),
-        ("nl-NL", "zondag, 1 maart 2026, 15:05 uur"),
-        ("pt-PT", "domingo, 1 de março de 2026, 15:05"),
+        ("de-DE", "Sonntag, erster März 2026, 15 Uhr 5"),
+        ("es-ES", "domingo, 1 de marzo de 2026, 15 y 5"),
+        ("fr-FR", "dimanche, 1er mars 2026, 15 heures 5"),
+        ("nl-NL", "zondag, 1 maart 2026, 15 uur 5"),
+        ("pt-PT", "domingo, 1 de março de 2026, 15 e 5"),
     ],
 )
 def test_dates_and_times_follow_the_language(lang, text):
     moment = datetime(2026, 3, 1, 15, 5)
     assert ", ".join(say(moment, lang) for say in (say_weekday, say_date, say_time)) == text
+
+
+def test_a_digit_that_a_voice_would_misread_is_a_word():
+    assert say_time(datetime(2026, 3, 31, 1), "de-DE") == "ein Uhr"
+    assert say_date(datetime(2026, 3, 31), "de-DE") == "einunddreißigster März 2026"
+    measures = [("1", "mile"), ("1", "liter"), ("1,5", "mile"), ("1", "furlong")]
+    said = [say_measure(*measure, "de-DE") for measure in measures]
+    assert said == ["eine Meile", "ein Liter", "1,5 Meilen", None]
+
+
+@pytest.mark.parametrize("lang", languages())
+def test_the_words_for_one_name_only_known_units(lang):
+    named = {key for keys in table(lang, "one.list").values() for key in keys}
+    assert named - set(table(lang, "units.list")) == {"*"}

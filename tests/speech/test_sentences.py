@@ -97,6 +97,18 @@ def test_abbreviations_and_ordinals_stay_in_their_sentence(lang, first):
     assert spoken(f"{first} Marta.", lang=lang) == [first, "Marta."]
 
 
+@pytest.mark.parametrize(
+    ("lang", "text", "said"),
+    [
+        ("es-ES", "Hace -5 grados, 10-12 horas.", "Hace menos 5 grados, 10-12 horas."),
+        ("fr-FR", "-4 fois 2 × -3.", "moins 4 fois 2 fois moins 3."),
+        ("en-US", "8−29 is −21.", "8 minus 29 is -21."),
+    ],
+)
+def test_a_minus_sign_is_heard(lang, text, said):
+    assert spoken(text, lang=lang) == [said]
+
+
 @pytest.mark.parametrize("unit", ["word ", "1 ", "a", "1.", "Dr. A"])
 def test_endless_text_comes_in_bounded_pieces_and_whole(unit):
     sentences = spoken(unit * 1_000)
