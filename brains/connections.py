@@ -1,5 +1,6 @@
 """HTTP connections that stay open between requests and that a stop cuts at once."""
 
+import logging
 import socket
 import threading
 from collections.abc import Iterator, Mapping
@@ -50,6 +51,8 @@ class Connections:
         self._idle: list[_Line] = []
         self._lock = threading.Lock()
         self._closed = False
+        if url.userinfo or url.query:
+            logging.getLogger("httpx2").addFilter(_without_secrets)
 
     @contextmanager
     def send(self, url: httpx2.URL, body: Any, cancel: Cancellation) -> Iterator[httpx2.Response]:
@@ -82,6 +85,16 @@ class Connections:
             idle, self._idle = self._idle, []
         for line in idle:
             line.client.close()
+
+
+def _without_secrets(record: logging.LogRecord) -> bool:
+    """httpx2 logs the address of each request, with its login and its query."""
+    if isinstance(record.args, tuple):
+        record.args = tuple(
+            arg.copy_with(userinfo=b"", query=None) if isinstance(arg, httpx2.URL) else arg
+            for arg in record.args
+        )
+    return True
 
 
 def hang_up(response: httpx2.Response) -> None:

@@ -1,13 +1,20 @@
 """Which server is at the other end, and the optional fields that suit it."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
+from urllib.parse import urlencode
 
 from ovos_skill_agent.brains.backend import Prompt, Protocol
+from ovos_skill_agent.brains.wire import REASONING
 
-_NO_THINKING = {"chat_template_kwargs": {"enable_thinking": False}}
-_NO_EFFORT = {"reasoning_effort": "none"}
+_TEMPLATE, _EFFORT = "chat_template_kwargs", "reasoning_effort"
+_EFFORTS = ("none", "minimal", "low")
+# A complaint may quote the model's name, such as phi4-reasoning.
+_OF_REASONING = re.compile(r"(?<![a-z0-9-])(think|reasoning)", re.I)
+_KINDS = {"vllm": "vllm", "library": "ollama", "system": "openai", "openai-internal": "openai"}
+"""By `owned_by` in the list of models."""
 
 
 @dataclass
@@ -17,11 +24,15 @@ class Dialect:
     protocols: Sequence[Protocol]
     reasons: bool = False
     """The model was seen to reason."""
+    wants_reasoning_back: bool = False
+    _effort: str = _EFFORTS[0]
     _refused: set[str] = field(default_factory=set)
 
     @property
     def default_model(self) -> str:
-        return next((name for name in self.models if "embed" not in name.lower()), "")
+        if self.kind == "openai" and len(self.models) > 1:
+            return ""  # the first may draw pictures, or be the dearest
+        return _first_for_chat(self.models)
 
     def options(self, prompt: Prompt, reasoning: bool) -> dict[str, Any]:
         """Fields that help but are not needed. An unknown server gets as few as can be."""
@@ -35,36 +46,58 @@ class Dialect:
         if self.kind == "llamacpp":
             options["return_progress"] = True  # reading a long prompt is progress, not a hang
         if not reasoning and self.kind in ("llamacpp", "vllm"):
-            options |= _NO_THINKING
-        elif not reasoning and (self.kind == "ollama" or self.reasons):
-            options |= _NO_EFFORT
+            options[_TEMPLATE] = {"enable_thinking": False}
+        # OpenAI's models reason unseen.
+        elif not reasoning and (self.kind in ("ollama", "openai") or self.reasons):
+            options[_EFFORT] = self._effort
         return {key: value for key, value in options.items() if key not in self._refused}
 
-    def give_up(self, options: Mapping[str, Any], complaint: str) -> bool:
-        """Stop sending the options that a complaint names. True if there were any."""
+    def heed(self, complaint: str, options: Mapping[str, Any]) -> bool:
+        """Change what a refusal of these options names. True if the next request will differ."""
+        if REASONING in complaint and not self.wants_reasoning_back:
+            self.wants_reasoning_back = True
+            return True
         named = {key for key in options if key in complaint}
-        if "think" in complaint.lower() or "reasoning" in complaint.lower():
-            named |= options.keys() & (_NO_THINKING | _NO_EFFORT).keys()
+        if _OF_REASONING.search(complaint):
+            named |= options.keys() & {_TEMPLATE, _EFFORT}
+        if _EFFORT in named:
+            higher = _EFFORTS[_EFFORTS.index(options[_EFFORT]) + 1 :]
+            if listed := [effort for effort in higher if re.search(rf"\b{effort}\b", complaint)]:
+                self._effort = listed[0]
+                return True
         self._refused |= named
         return bool(named)
 
 
-def detect(page: Callable[[str], Any]) -> Dialect:
+def detect(page: Callable[[str], Any], model: str = "") -> Dialect:
     """`page` gives the JSON at a path below the API's root, or None. No model is asked."""
     listed = _get(page("/models"), "data")
     entries = [one for one in listed if _get(one, "id")] if isinstance(listed, list) else []
+    # llama.cpp's router lists the models that it could load too.
+    entries.sort(key=lambda entry: _get(entry.get("status"), "value") != "loaded")
     owners = {str(entry.get("owned_by")) for entry in entries}
     models = [str(entry["id"]) for entry in entries]
     if "llamacpp" in owners:
         # llama.cpp takes `tools` for any model, and drops them if its template has no place.
         props = page("/../props")
+        if _get(props, "role") == "router":
+            wanted = model or _first_for_chat(models)
+            props = page(f"/../props?{urlencode({'model': wanted})}")
         capable = _get(_get(props, "chat_template_caps"), "supports_tools")
         if capable is None:
             capable = "tools" in str(_get(props, "chat_template"))
         order: list[Protocol] = ["native", "grammar"] if capable else ["grammar", "native"]
         return Dialect("llamacpp", models, [*order, "text"])
-    kind = "vllm" if "vllm" in owners else "ollama" if "library" in owners else ""
+    kind = next((kind for owner, kind in _KINDS.items() if owner in owners), "")
+    # Ollama names a model's publisher as its owner, which for hf.co/… can be anyone.
+    tagged = models and all(":" in name for name in models)
+    if not kind and tagged and _get(page("/../api/version"), "version"):
+        kind = "ollama"
     return Dialect(kind, models, ["native", "json", "text"])
+
+
+def _first_for_chat(models: Sequence[str]) -> str:
+    return next((name for name in models if "embed" not in name.lower()), "")
 
 
 def _get(value: Any, key: str) -> Any:

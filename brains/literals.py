@@ -1,6 +1,7 @@
 """A forgiving reader for the JSON and calls that models write. It never mends what is cut off."""
 
 import json
+import math
 import re
 from typing import Any
 
@@ -70,7 +71,10 @@ class Scanner:
         if match := self.take(_STRING):
             return unescape(match[1] if match[1] is not None else match[2])
         if match := self.take(_NUMBER):
-            return float(match[0]) if match[1] or match[2] else int(match[0])
+            number = float(match[0]) if match[1] or match[2] else int(match[0])
+            if math.isinf(number):  # JSON has no such value, so no server would take the call back
+                raise Unreadable("a number is too large")
+            return number
         if match := self.take(_WORD):
             return _WORDS.get(match[0].lower())
         raise self._unexpected()

@@ -4,8 +4,10 @@ import json
 import logging
 import re
 import threading
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from email.utils import parsedate_to_datetime
 from typing import Any
 
 import httpx2
@@ -25,11 +27,13 @@ RECHECK_SECONDS = 5
 _RETRY_PAUSES = (0.25, 1.0)
 _LONGEST_RETRY_AFTER = 5
 _PAGE_SECONDS = 5
+_PAGE_STALLS = 3
 _LINGER_SECONDS = 0.1
 _BODY_BYTES = 4_000_000
 _REFUSES = {
     "tools": re.compile(
-        r"(?is)(?=.*(tool|function))(?=.*(support|require|enable|unknown|unrecog|permit|allow))"
+        r"(?is)(?=.*(tool|function))"
+        r"(?=.*(support|require|enable|unknown|unrecog|permit|allow|invalid schema))"
     ),
     "grammar": re.compile(r"(?is).*grammar"),
     "response_format": re.compile(r"(?is).*(response.format|schema|grammar)"),
@@ -56,6 +60,9 @@ class OpenAIBackend(Backend):
         headers = {"Authorization": f"Bearer {api_key}"} if api_key else {}
         self._connections = Connections(url, headers)
         self._dialect: Dialect | None = None
+        self._guessed = False
+        """The dialect was worked out while the server's pages could not be had."""
+        self._stalls = 0
         self._down = False
         self._closed = Cancellation()
         self.name = f"{url.scheme}://{url.netloc.decode()}"
@@ -65,12 +72,14 @@ class OpenAIBackend(Backend):
         return BrainState.DOWN if self._down else BrainState.READY
 
     def protocols(self, cancel: Cancellation) -> Sequence[Protocol]:
-        return self.dialect(cancel).protocols
+        return self.dialect(cancel, anew=self._guessed).protocols
 
-    def dialect(self, cancel: Cancellation) -> Dialect:
-        if self._dialect is None:
-            self._dialect = detect(lambda path: self._page(path, cancel))
-        return self._dialect
+    def dialect(self, cancel: Cancellation, anew: bool = False) -> Dialect:
+        dialect = self._dialect
+        if dialect is None or anew:
+            self._dialect, self._guessed = None, False
+            dialect = self._dialect = detect(lambda path: self._page(path, cancel), self._model)
+        return dialect
 
     def models(self, cancel: Cancellation) -> list[str]:
         return self.dialect(cancel).models
@@ -79,13 +88,13 @@ class OpenAIBackend(Backend):
         threading.Thread(target=self._greet, args=(first,), name="brain start", daemon=True).start()
 
     def complete(self, prompt: Prompt, cancel: Cancellation, **fields: Any) -> Iterator[Output]:
-        dialect = self.dialect(cancel)
-        body = wire.request_body(prompt) | fields
-        if model := self._model or dialect.default_model:
-            body["model"] = model
         used_ids = {call.id for message in prompt.messages for call in message.calls}
         pauses = iter(_RETRY_PAUSES)
         while True:
+            dialect = self.dialect(cancel)
+            body = wire.request_body(prompt, dialect.wants_reasoning_back) | fields
+            if model := self._model or dialect.default_model:
+                body["model"] = model
             options = dialect.options(prompt, self._reasoning)
             try:
                 for output in self._attempt(options | body, options, used_ids, cancel):
@@ -115,23 +124,20 @@ class OpenAIBackend(Backend):
                 raise self._refusal(response, body, options, cancel)
             try:
                 if "text/event-stream" not in response.headers.get("content-type", "").lower():
-                    yield from decoder.feed(json.loads(_read(response)))
+                    yield from decoder.feed(_read(response))
                     decoder.finish_reason = decoder.finish_reason or "stop"
                 else:
-                    yield from _events(response, decoder)
-                if decoder.finish_reason is None:
-                    raise TurnError(Reason.CUT_OFF, "the reply ended without a finish reason")
+                    yield from read_events(response, decoder)
                 yield from decoder.close()
             except TurnError as error:
                 raise TurnError(error.reason, self._describe(error)) from None
-            except (ValueError, AttributeError, TypeError, KeyError, RecursionError) as error:
-                problem = f"the reply is not in the OpenAI format ({type(error).__name__})"
-                raise TurnError(Reason.SERVER, self._describe(problem)) from None
 
     @contextmanager
     def _send(self, path: str, body: Any, cancel: Cancellation) -> Iterator[httpx2.Response]:
         root = self._base.path.removesuffix("/v1") if path.startswith("/..") else self._base.path
-        url = self._base.copy_with(path=root + path.removeprefix("/.."))
+        path, _, query = path.removeprefix("/..").partition("?")
+        url = self._base.copy_with(path=root + path)
+        url = url.copy_merge_params(query) if query else url
         answered = False
         try:
             with self._connections.send(url, body, cancel) as response:
@@ -153,25 +159,26 @@ class OpenAIBackend(Backend):
         status, raw = response.status_code, _read(response).decode("utf-8", "replace")
         try:
             text = wire.error_text(json.loads(raw))
-        except ValueError:
+        except (ValueError, RecursionError):
             text = wire.error_text(raw)
         text = text[:2000]
         reason, message = wire.reason_for(status, text), self._describe(f"HTTP {status}: {text}")
         if reason is Reason.UNKNOWN_MODEL:
-            listed = ", ".join(self.models(cancel)[:20]) or "none"
-            return TurnError(reason, f"{message} (the setting model; the server lists: {listed})")
+            dialect = self.dialect(cancel, anew=True)  # models come and go while the skill runs
+            listed = ", ".join(dialect.models[:20]) or "none"
+            message += f" (the setting model; the server lists: {listed})"
+            changed = not self._model and dialect.default_model not in ("", body.get("model"))
+            return _Again(reason, message) if changed else TurnError(reason, message)
         if reason is Reason.UNAUTHORIZED:
             return TurnError(reason, f"{message} (check the setting api_key)")
-        if status in (400, 422) and self.dialect(cancel).give_up(options, text):
+        if status in (400, 422) and self.dialect(cancel).heed(text, options):
             return _Again(reason, message, 0)
         if reason is Reason.SERVER and any(
             k in body and p.match(text) for k, p in _REFUSES.items()
         ):
             return Unsupported(message)
-        if status in (408, 429) or (status >= 500 and reason is Reason.SERVER):
-            wait = response.headers.get("retry-after", "")
-            pause = float(wait) if re.fullmatch(r"\d{1,9}(\.\d+)?", wait) else None
-            return _Again(reason, message, pause or None)
+        if status == 408 or reason is Reason.BUSY or (status >= 500 and reason is Reason.SERVER):
+            return _Again(reason, message, _retry_after(response.headers) or None)
         return TurnError(
             reason,
             message
@@ -187,11 +194,16 @@ class OpenAIBackend(Backend):
                 data = _read(response)
                 if response.status_code == 503:  # llama.cpp, while it loads its model
                     raise TurnError(Reason.BUSY, self._describe("HTTP 503: not ready yet"))
+                self._guessed |= response.status_code in (502, 504)  # a proxy, up before its server
                 return json.loads(data) if response.status_code == 200 else None
 
         try:
             return wait_for(f"pages of {self.name}", fetch, cancel, _PAGE_SECONDS)
-        except (Stalled, _Again, ValueError):
+        except (Stalled, _Again):
+            self._stalls += 1
+            self._guessed |= self._stalls < _PAGE_STALLS
+            return None
+        except (ValueError, RecursionError):
             return None
         finally:
             stop.cancel()
@@ -210,6 +222,7 @@ class OpenAIBackend(Backend):
 
     def _went_down(self) -> None:
         was_down, self._down = self._down, True
+        self._dialect = None  # it may come back with another model
         if not was_down:
             threading.Thread(target=self._await_return, name="brain check", daemon=True).start()
 
@@ -230,7 +243,18 @@ class OpenAIBackend(Backend):
         return f"{self.name}: {text[:400]}"
 
 
-def _events(response: httpx2.Response, decoder: wire.ReplyDecoder) -> Iterator[Output]:
+def _retry_after(headers: httpx2.Headers) -> float:
+    """In seconds; 0 if the server does not say."""
+    for name, seconds in (("retry-after-ms", 0.001), ("retry-after", 1)):
+        if re.fullmatch(r"\d{1,9}(\.\d+)?", headers.get(name, "")):
+            return float(headers[name]) * seconds
+    try:
+        return max(parsedate_to_datetime(headers["retry-after"]).timestamp() - time.time(), 0)
+    except (KeyError, ValueError, OverflowError):
+        return 0
+
+
+def read_events(response: httpx2.Response, decoder: wire.ReplyDecoder) -> Iterator[Output]:
     # Only a body that is read to its end leaves the connection fit for another request,
     # but a server that lingers after [DONE] must not hold the answer up.
     lingering = threading.Timer(_LINGER_SECONDS, hang_up, [response])
@@ -240,8 +264,8 @@ def _events(response: httpx2.Response, decoder: wire.ReplyDecoder) -> Iterator[O
                 decoder.done()
                 if lingering.ident is None:
                     lingering.start()
-            elif event.data.strip():
-                yield from decoder.feed(json.loads(event.data))
+            elif event.data.strip() and event.event != "ping":
+                yield from decoder.feed(event.data)
     except httpx2.TransportError:
         if decoder.finish_reason is None:
             raise

@@ -99,7 +99,8 @@ class ReplyReader:
         while self._pending and not self.finished:
             buffer, start = self._seen + self._pending, len(self._seen)
             match = self._patterns[self._mode].search(buffer, start)
-            settled = len(buffer) if last else self._settled(buffer, start)
+            far_from_end = match and match.start() < len(buffer) - _LONGEST_MARKER
+            settled = len(buffer) if last or far_from_end else self._settled(buffer, start)
             if match is None or match.start() >= settled:
                 self._consume(buffer, settled)
                 yield from self._plain(buffer[start:settled])
@@ -167,7 +168,7 @@ class ReplyReader:
 
     def _broken(self, mode: Mode, text: str, error: Unreadable) -> list[ToolCall | str]:
         """A call that cannot be read is answered with the reason; anything else is prose."""
-        named = regex.match(r"""\W*(?:(?:name|tool)["']?\s*:\s*["'])?([\w-]+)["'(]""", text)
+        named = regex.match(r"""\W*+(?:(?:name|tool)["']?\s*:\s*["'])?([\w-]+)["'(]""", text)
         tool = self._parser.tools.get(named[1]) if named else None
         if mode is Mode.CALL_TAG or (tool and (error.unfinished or text.rstrip().endswith(")"))):
             problem = f"the call could not be read ({error}), so nothing was run"

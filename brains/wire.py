@@ -11,19 +11,35 @@ from ovos_skill_agent.agent.brain import Text, Thought
 from ovos_skill_agent.agent.errors import Reason, TurnError
 from ovos_skill_agent.agent.events import Usage
 from ovos_skill_agent.agent.messages import Message, ToolCall, new_call_id
+from ovos_skill_agent.agent.results import encodable, to_json
 from ovos_skill_agent.brains.backend import Output, Prompt, Truncated
 from ovos_skill_agent.brains.call_text import read_arguments
 
 _TOO_LONG = re.compile(
-    r"context[ _](length|size|window)|maximum context|too (long|many tokens)", re.I
+    r"context[ _](length|size|window)|maximum (context|model length|number of tokens)"
+    r"|(?<!took )(?<!taking )too (long|many tokens)",
+    re.I,
 )
 _NO_MODEL = re.compile(
-    r"model.{0,120}(not found|not exist|not_found|required)|(unknown|invalid|no such) model", re.I
+    r"model.{0,120}(not found|not exist|not_found|required)|model name is missing"
+    r"|(unknown|invalid|not a valid|no such|provide a) model",
+    re.I,
 )
+_BAD_KEY = re.compile(r"api.key (is )?(not valid|invalid)|(invalid|incorrect) api.key", re.I)
+_FAILED_ENDINGS = {
+    "error": Reason.SERVER,
+    "abort": Reason.CUT_OFF,
+    "content_filter": Reason.NO_ANSWER,
+}
+REASONING = "reasoning_content"
+"""Kept with a reply's first call, since some servers want it back on that call's message."""
+_KEPT_REASONING_CHARS = 4_000
+_MOST_CALLS = 500
 
 
-def request_body(prompt: Prompt) -> dict[str, Any]:
-    body: dict[str, Any] = {"messages": [_message(one) for one in prompt.messages], "stream": True}
+def request_body(prompt: Prompt, with_reasoning: bool = False) -> dict[str, Any]:
+    messages = [_message(one, with_reasoning) for one in prompt.messages]
+    body: dict[str, Any] = {"messages": messages, "stream": True}
     if prompt.tools:
         body["tools"] = [
             {
@@ -44,37 +60,47 @@ def request_body(prompt: Prompt) -> dict[str, Any]:
     return body
 
 
-def _message(message: Message) -> dict[str, Any]:
+def _message(message: Message, with_reasoning: bool) -> dict[str, Any]:
     wire: dict[str, Any] = {"role": message.role, "content": message.content}
     if message.answers:
         wire["tool_call_id"] = message.answers.id
+    if with_reasoning and message.role == "assistant":
+        wire[REASONING] = "".join(call.extra.get(REASONING, "") for call in message.calls)
     if message.calls:
         wire["tool_calls"] = [
             {
-                **call.extra,
+                **{key: value for key, value in call.extra.items() if key != REASONING},
                 "id": call.id,
                 "type": "function",
-                "function": {"name": call.name, "arguments": json.dumps(call.arguments)},
+                "function": {"name": _legal(call.name), "arguments": json.dumps(call.arguments)},
             }
             for call in message.calls
         ]
     return wire
 
 
+def _legal(name: str) -> str:
+    """For a name that a model made up, OpenAI would refuse the rest of the conversation."""
+    return re.sub("[^A-Za-z0-9_-]", "_", name)[:64]
+
+
 def error_text(body: Any) -> str:
     if isinstance(body, list) and body:
         return error_text(body[0])
     if isinstance(body, Mapping):
-        return error_text(
+        text = error_text(
             body.get("error") or body.get("message") or body.get("detail") or str(body)
         )
+        field_at_fault = body.get("param")
+        unnamed = isinstance(field_at_fault, str) and field_at_fault not in text
+        return f"{text} (param: {field_at_fault})" if unnamed else text
     return " ".join(str(body).split())
 
 
 def reason_for(status: int, text: str) -> Reason:
-    if status in (401, 403):
+    if status in (401, 403) or _BAD_KEY.search(text):
         return Reason.UNAUTHORIZED
-    if status == 429:
+    if status in (429, 503, 529):
         return Reason.BUSY
     if status == 413 or _TOO_LONG.search(text):
         return Reason.TOO_LONG
@@ -100,30 +126,39 @@ class ReplyDecoder:
         self._used_ids = used_ids
         self._size = 0
         self._last_text = ""
+        self._reasoning = ""
 
-    def feed(self, chunk: Mapping[str, Any]) -> Iterator[Output]:
+    def feed(self, data: str | bytes) -> Iterator[Output]:
+        try:
+            yield from self._read(json.loads(data))
+        except (ValueError, AttributeError, TypeError, KeyError, RecursionError) as error:
+            problem = f"the reply is not in the OpenAI format ({type(error).__name__})"
+            raise TurnError(Reason.SERVER, problem) from None
+
+    def _read(self, chunk: Mapping[str, Any]) -> Iterator[Output]:
         if chunk.get("error") or chunk.get("object") == "error":
-            text = error_text(chunk)
-            raise TurnError(reason_for(200, text), f"an error in the reply: {text}")
+            text, status = error_text(chunk), _count(chunk.get("error") or chunk, "code")
+            raise TurnError(reason_for(status, text), f"an error in the reply: {text}")
         if usage := chunk.get("usage"):
-            cached = (usage.get("prompt_tokens_details") or {}).get("cached_tokens") or 0
-            read = (usage.get("prompt_tokens") or 0) - cached
-            self._usage = Usage(0, read, cached, usage.get("completion_tokens") or 0)
+            cached = _count(usage.get("prompt_tokens_details"), "cached_tokens")
+            read = _count(usage, "prompt_tokens") - cached
+            self._usage = Usage(0, read, cached, _count(usage, "completion_tokens"))
         if chunk.get("prompt_progress"):
             yield Thought()
         for choice in (chunk.get("choices") or [])[:1]:
             delta = choice.get("delta") or choice.get("message") or {}
-            if reasoning := delta.get("reasoning_content") or delta.get("reasoning"):
-                yield Thought(str(reasoning))
+            if reasoning := delta.get(REASONING) or delta.get("reasoning"):
+                self._reasoning = (self._reasoning + str(reasoning))[-_KEPT_REASONING_CHARS:]
+                yield Thought(encodable(str(reasoning)))
             content = delta.get("content") or delta.get("refusal") or []
             for part in [{"text": content}] if isinstance(content, str) else content:
-                text = str(part.get("text", ""))
+                text = str(part.get("text") or "")
                 self._last_text = text.strip() or self._last_text
                 yield Text(text)
             for fragment in delta.get("tool_calls") or []:
                 self._add(fragment)
                 yield Thought()
-            self.finish_reason = choice.get("finish_reason") or self.finish_reason
+            self.finish_reason = str(choice.get("finish_reason") or "") or self.finish_reason
 
     def done(self) -> None:
         """Some servers give no finish reason. What ends whole is then taken as finished."""
@@ -131,16 +166,21 @@ class ReplyDecoder:
             self.finish_reason = self.finish_reason or "stop"
 
     def close(self) -> Iterator[Output]:
-        if self.finish_reason == "error":
-            raise TurnError(Reason.SERVER, "the reply ended with an error")
-        truncated = self.finish_reason == "length"
+        if self.finish_reason is None:
+            raise TurnError(Reason.CUT_OFF, "the reply ended without a finish reason")
+        if reason := _FAILED_ENDINGS.get(self.finish_reason):
+            raise TurnError(reason, f"the server ended the reply: {self.finish_reason}")
+        truncated = self.finish_reason in ("length", "model_length")
+        if self._drafts and self._reasoning:
+            self._drafts[0].extra[REASONING] = encodable(self._reasoning)
         for draft in self._drafts:
-            arguments, problem = read_arguments(draft.arguments)
+            arguments, problem = read_arguments(encodable(draft.arguments))
             if truncated and (problem or not draft.arguments.strip()):
                 problem = "the arguments were cut off by the token limit, so nothing was run"
             call_id = draft.id if draft.id and draft.id not in self._used_ids else new_call_id()
             self._used_ids.add(call_id)
-            yield ToolCall(draft.name or "unnamed", arguments, call_id, problem, extra=draft.extra)
+            name = encodable(draft.name) or "unnamed"
+            yield ToolCall(name, arguments, call_id, problem, extra=draft.extra)
         if truncated:
             yield Truncated()
         yield self._usage
@@ -149,26 +189,39 @@ class ReplyDecoder:
         function = fragment.get("function") or {}
         name, arguments = str(function.get("name") or ""), function.get("arguments") or ""
         arguments = arguments if isinstance(arguments, str) else json.dumps(arguments)
+        known = ("index", "id", "type", "function", REASONING)
+        extra = {encodable(k): v for k, v in fragment.items() if k not in known and v is not None}
+        call_id = encodable(str(fragment.get("id") or ""))
         self._size += len(arguments) + len(name) + 1
         if self._size > limits.REPLY_CHARS:
             raise TurnError(Reason.TOO_LONG, "the reply's tool calls do not end")
-        draft = self._draft(fragment.get("index"), str(fragment.get("id") or ""), name, arguments)
+        draft = self._draft(fragment.get("index"), call_id, name, arguments)
         draft.name += name if name != draft.name else ""
         draft.arguments += arguments
-        known = ("index", "id", "type", "function")
-        draft.extra |= {k: v for k, v in fragment.items() if k not in known and v is not None}
+        draft.extra |= to_json(extra)
 
     def _draft(self, index: Any, call_id: str, name: str, arguments: str) -> _Draft:
         """The call that a fragment continues, or a new one: indexes and ids may each repeat."""
         for draft in reversed(self._drafts):
             if (index is not None and draft.index != index) or (call_id and draft.id != call_id):
                 continue
-            whole = (
-                draft.arguments.rstrip().endswith("}") and not read_arguments(draft.arguments)[1]
-            )
-            another = name and whole and (name != draft.name or arguments or not call_id)
-            if not another:
+            may_be_another = name and (name != draft.name or arguments or not call_id)
+            if not (may_be_another and _is_whole(draft.arguments)):
                 return draft
             break
+        if len(self._drafts) >= _MOST_CALLS:
+            raise TurnError(Reason.TOO_LONG, "the reply's tool calls do not end")
         self._drafts.append(_Draft(index, call_id))
         return self._drafts[-1]
+
+
+def _is_whole(arguments: str) -> bool:
+    try:
+        return arguments.rstrip().endswith("}") and isinstance(json.loads(arguments), dict)
+    except (ValueError, RecursionError):
+        return False
+
+
+def _count(fields: Any, key: str) -> int:
+    value = fields.get(key) if isinstance(fields, Mapping) else None
+    return value if isinstance(value, int) else 0

@@ -88,6 +88,10 @@ def test_talk_of_a_call_runs_nothing(reply):
     assert read(reply)[1] == []
 
 
+def test_a_number_that_json_cannot_hold_is_not_passed_on():
+    assert read("fan(on=1e999)") == ("", [("fan", {}, True)])
+
+
 def test_a_lead_in_is_text_and_the_call_still_runs():
     assert read('Checking.\n{"name": "fan", "arguments": {"on": true}}') == ("Checking.", FAN_ON)
 
