@@ -1,6 +1,6 @@
-"""Fuzz the calculator, the equation reader and the unit names with atheris.
+"""Fuzz the calculator and its quantities, the equation reader and the units with atheris.
 
-    python tests/fuzz/expression.py -max_total_time=60 -timeout=2
+    python tests/fuzz/expression.py -len_control=0 -max_len=40 -max_total_time=60 -timeout=2
 
 Any text must give a number that can be said, or a ToolError, and quickly.
 """
@@ -13,14 +13,16 @@ import atheris
 
 with atheris.instrument_imports(include=["ovos_skill_agent"]):
     from ovos_skill_agent.agent.errors import ToolError
+    from ovos_skill_agent.agent.tools import ToolContext
     from ovos_skill_agent.speech.numbers import say_about
-    from ovos_skill_agent.toolboxes.math import equations, expression, units
+    from ovos_skill_agent.toolboxes.math import equations, expression, operations, units
 
 PIECES = [
     *(f"{name}(" for name in expression.FUNCTIONS),
     *"0123456789.,+-*/^%!()[]= xe×√°½_",
     *["))", "**", "999", "1e308", "1e-320", "10**999", "0.5", ",000", " of ", " off ", "pi"],
     *[" million", " mod ", " per ", "km", "square ", "degC", "mpg", "octave", "delta_", "dB"],
+    *[" to ", " in ", " miles", " feet ", " inches", " kg", " cups", " hours", " days", " apples"],
 ]
 
 
@@ -29,8 +31,8 @@ def check(data):
         text = data[1:].decode("utf-8", "replace")
     else:
         text = "".join(PIECES[byte % len(PIECES)] for byte in data[1:])
-    with suppress(ToolError):
-        assert say_about(expression.calculate(text), "en-US", noise=0)
+    evaluation = operations.evaluate_expression(text, ToolContext())
+    assert evaluation.error or say_about(evaluation.result, "en-US", noise=0)
     with suppress(ToolError):
         equations.read(text)
     with suppress(ToolError):
