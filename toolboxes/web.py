@@ -84,8 +84,8 @@ def _ask_ddgs(query: str, count: int, lang: str) -> list[Hit]:
     except ImportError:
         raise ToolError(missing_extra("web")) from None
 
-    language, *rest = lang.lower().replace("_", "-").split("-")
-    country = rest[-1] if rest else {"en": "us"}.get(language, language)
+    language, _, country = _plain_tag(lang).lower().partition("-")
+    country = country or {"en": "us"}.get(language, language)
     region = f"{'uk' if country == 'gb' else country}-{language}"
     try:
         found = DDGS().text(query, region=region, max_results=count)
@@ -121,7 +121,7 @@ def _download(address: str, query: str, context: ToolContext) -> bytes:
             # httpx2 logs each address, so a login must not be part of it.
             base.copy_with(path=path, username="", password=""),
             auth=(base.username, base.password) if base.username else None,
-            params={"q": query, "format": "json", "language": context.asker.lang},
+            params={"q": query, "format": "json", "language": _plain_tag(context.asker.lang)},
             timeout=TIMEOUT_SECONDS,
         ) as response:
             if response.status_code != 200:
@@ -135,6 +135,12 @@ def _download(address: str, query: str, context: ToolContext) -> bytes:
     except httpx2.HTTPError as error:
         raise ToolError(f"SearXNG cannot be reached: {type(error).__name__}") from None
     return bytes(body)
+
+
+def _plain_tag(lang: str) -> str:
+    """Language and country only: SearXNG answers 400 to a tag such as es-419 or zh-Hans-CN."""
+    language, *rest = lang.replace("_", "-").split("-")
+    return "-".join([language.lower(), *(part for part in rest if len(part) == 2)][:2])
 
 
 def _hit(item: Mapping[str, Any], url_key: str, snippet_key: str) -> Hit:

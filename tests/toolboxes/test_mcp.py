@@ -185,6 +185,37 @@ def test_every_page_of_the_list_is_read(tmp_path):
         assert list(tools(toolbox)) == ["a", "b", "c"]
 
 
+EMPTY_CURSOR = """
+import runpy, sys
+server = runpy.run_path(sys.argv.pop(1))["serve_stdio"]
+usual = server.__globals__["answer"]
+meaning = sys.argv.pop()
+
+def answer(request):
+    if (request.get("params") or {}).get("cursor") == "":
+        if meaning == "refused":
+            return usual(request | {"method": "unknown"})
+        request["params"]["cursor"] = "1" if meaning == "second page" else "0"
+    reply = usual(request)
+    if "nextCursor" in reply.get("result", {}):
+        reply["result"]["nextCursor"] = ""
+    return reply
+
+server.__globals__["answer"] = answer
+server()
+"""
+
+
+@pytest.mark.parametrize(
+    ("meaning", "names"), [("second page", ["a", "b"]), ("first page", ["a"]), ("refused", ["a"])]
+)
+def test_an_empty_cursor_is_followed_and_may_mean_the_end(tmp_path, meaning, names):
+    block = plain(tmp_path, ["a"], ["b"])
+    block["args"] = ["-c", EMPTY_CURSOR, *block["args"], meaning]
+    with connected(paged=block) as toolbox:
+        assert (list(tools(toolbox)), toolbox.problems()) == (names, [])
+
+
 def test_odd_schemas_load_and_an_unusable_one_costs_only_its_tool(tmp_path):
     either = {"properties": {"n": {"type": ["integer", "string"]}}}
     linked = {"properties": {"n": {"$ref": "#/$defs/N"}}, "$defs": {"N": {"type": "integer"}}}

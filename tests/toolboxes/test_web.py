@@ -60,10 +60,10 @@ def ddgs_server(server, monkeypatch):
     return server
 
 
-def search(config, **arguments):
+def search(config, lang="de-DE", **arguments):
     (tool,) = WebTools(config, Host(None)).tools()
     assert tool.outside and tool.leaves_device and not tool.acts
-    return to_json(tool.run({"query": "tides & more", **arguments}, ToolContext(Asker("de-DE"))))
+    return to_json(tool.run({"query": "tides & more", **arguments}, ToolContext(Asker(lang))))
 
 
 @pytest.mark.parametrize("ending", ["", "/", "/search"])
@@ -75,6 +75,18 @@ def test_searxng_is_asked_in_the_askers_language(server, ending):
         "/search",
         {"q": ["tides & more"], "format": ["json"], "language": ["de-DE"]},
     )
+
+
+@pytest.mark.parametrize(
+    ("lang", "tag", "region"),
+    [("es-419", "es", "es-es"), ("zh-Hans-CN", "zh-CN", "cn-zh"), ("en_GB", "en-GB", "uk-en")],
+)
+def test_a_language_is_named_as_each_engine_takes_it(ddgs_server, lang, tag, region):
+    ddgs_server.reply = (200, '{"results": []}')
+    search({"searxng_url": ddgs_server.url}, lang)
+    assert ddgs_server.asked[1]["language"] == [tag]
+    search({}, lang)
+    assert ddgs_server.asked[1]["l"] == [region]
 
 
 def test_a_login_in_the_address_is_sent_but_not_logged(server, caplog):

@@ -138,8 +138,14 @@ class Connection:
         self._read, self._skipped = {}, []
         cursors: list[str | None] = [None]
         while len(cursors) <= PAGES:
-            cursor = (await self._client.list_tools(cursor=cursors[-1])).next_cursor
-            if not cursor or cursor in cursors:
+            try:
+                cursor = (await self._client.list_tools(cursor=cursors[-1])).next_cursor
+            except MCPError as error:
+                # An empty cursor is as good as any, but some servers mean the end by it.
+                if cursors[-1] != "" or isinstance(error, ConnectionClosedError):
+                    raise
+                break
+            if cursor in cursors:
                 break
             cursors.append(cursor)
         else:
