@@ -1,5 +1,6 @@
 import os
 from contextlib import suppress
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -100,6 +101,42 @@ def test_no_path_leaves_the_root(tmp_path):
         }
 
     attempt()
+
+
+def test_no_links_or_spelling_lead_out_of_the_root(tmp_path_factory):
+    names = st.sampled_from(["a", "b", "notes/c", "..", ".", "", "root", "root-private"])
+    targets = st.lists(names, min_size=1, max_size=3).map("/".join).map("./{}".format)
+    links = st.dictionaries(st.sampled_from(["a", "b", "notes/c"]), targets, min_size=1)
+    odd = st.text("./\\~*%2e \0\n．", max_size=3)
+    paths = st.lists(names | odd, max_size=3).map("/".join).map("./{}".format)
+
+    @settings(max_examples=150)
+    @given(links, paths)
+    def attempt(links, path):
+        top = tmp_path_factory.mktemp("links")
+        home = Home(top.joinpath(*"deep" * 3))
+        for name, target in links.items():
+            (home.root / name).symlink_to(target)
+        for name, arguments in [
+            ("read_file", {"path": f"{path}/diary.txt"}),
+            ("list_directory", {"path": path, "pattern": "**"}),
+            ("search_in_files", {"path": path, "pattern": "."}),
+            ("write_file", {"path": f"{path}/made", "content": "x"}),
+        ]:
+            with suppress(ToolError):
+                seen = str(home.call(name, **arguments))
+                assert "SECRET" not in seen and "UNLISTED" not in seen
+        made = [Path(folder) for folder, _, files in os.walk(top) if "made" in files]
+        assert all(folder.is_relative_to(home.root) for folder in made)
+
+    attempt()
+
+
+def test_a_root_that_is_missing_cannot_be_written_as_a_file(tmp_path):
+    toolbox = FileTools({"root_path": str(tmp_path / "gone")}, Host(tmp_path))
+    (write,) = [tool for tool in toolbox.tools() if tool.name == "write_file"]
+    assert not write.run({"path": ".", "content": "x"}, ToolContext()).success
+    assert not list(tmp_path.iterdir())
 
 
 def test_with_writing_off_nothing_is_touched(tmp_path):

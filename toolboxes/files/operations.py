@@ -74,7 +74,10 @@ class Files:
             if not self.allow_write:
                 raise ToolError("writing is switched off (allow_write)")
             with _explained(path):
-                write_text(self.root.resolve(path), content)
+                target = self.root.resolve(path)
+                if target == self.root.folder:  # were it missing, the draft would lie beside it
+                    raise ToolError("the path must name a file")
+                write_text(target, content)
         except ToolError as error:
             return Written(success=False, path=path, message=str(error), error=str(error))
         return Written(success=True, path=path, message=f"wrote {len(content)} characters")
