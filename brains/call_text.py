@@ -122,8 +122,9 @@ class CallParser:
         before = scanner.take(_SUM_FIRST) if calculator else None
         loose, named = scanner.members(")")
         after = scanner.take(_SUM_AFTER) if calculator else None
-        if calculator and before and self.tools.get(name) is calculator:
-            before, loose = None, [before[1]]
+        if before and self.tools.get(name) is calculator:
+            loose = [before[1]]
+            before = None
         call = self._compact(name, [PREVIOUS, *loose] if before else loose, named)
         calls = [replace(call, chained=bool(before))]
         if calculator and before:

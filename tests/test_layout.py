@@ -24,7 +24,7 @@ MAY_IMPORT = {
     "agent": {"speech"},
     "loops": {"agent"},
     "documents": {"agent"},
-    "brains": {"agent", "speech"},
+    "brains": {"agent", "speech", "loops"},
     "toolboxes": {"agent", "speech", "documents"},
     "plugins": {"agent", "speech", "documents", "loops", "brains", "toolboxes"},
     "voice": {"agent", "speech", "plugins"},

@@ -55,7 +55,7 @@ def render(request: Request) -> Prompt:
         {"thought": {"type": "string", "maxLength": _THOUGHT_CHARS}} if request.stepwise else {}
     )
     answer = {"enum": list(request.choices)} if request.choices else {"type": "string"}
-    options = [
+    options: list[dict[str, Any]] = [
         {"tool": {"enum": [tool.name]}, "arguments": tool.parameters, "final": {"type": "boolean"}}
         for tool in tools
     ]

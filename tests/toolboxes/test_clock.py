@@ -153,7 +153,7 @@ def test_results_are_said_in_natural_sentences():
 @pytest.mark.parametrize("lang", languages())
 def test_every_example_is_said_as_one_sentence_in_every_language(lang):
     for tool in TOOLS.values():
-        for example in tool.examples:
+        for example in (one for one in tool.examples if not one.written):
             name = example.tool or tool.name
             text, stream = said(name, lang, **example.arguments), SentenceStream(lang)
             assert stream.feed(text) + stream.flush() == [text]

@@ -92,7 +92,7 @@ def test_arithmetic_is_read_as_people_write_it(expression, value):
         "sqrt(-1)": "no real value",
         "(-8)^0.5": "no real value",
         "sqrt()": "does not take 0",
-        "3 apples": "apples is not a number",
+        "3 * apples": "apples is not a number",
         "open(1)": "unknown function open",
         "(1).real": "write only numbers",
         "'a' * 3": "write only numbers",
@@ -247,7 +247,7 @@ def test_results_are_said_in_natural_sentences():
 
 @pytest.mark.parametrize("tool", TOOLS, ids=lambda tool: tool.name)
 def test_every_example_works_and_has_a_short_result(tool):
-    for example in tool.examples:
+    for example in (one for one in tool.examples if not one.written):
         while example:
             called = BY_NAME[example.tool or tool.name]
             assert 0 < len(called.brief(call(called.name, **example.arguments))) < 100

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from ovos_skill_agent.agent.errors import ToolError
 from ovos_skill_agent.toolboxes.math import units
@@ -16,22 +16,9 @@ _CONVERSION = re.compile(
 )
 _QUANTITY = re.compile(rf"(?P<number>\d[\d,]*\.?\d*+(?:e-?\d+)?+|\)) ?(?P<unit>{_UNIT})")
 _ARITHMETIC = {
-    "of",
-    "off",
-    "x",
-    "times",
-    "plus",
-    "minus",
-    "over",
-    "divided",
-    "multiplied",
-    "percent",
-    "to",
-    "squared",
-    "cubed",
-    "modulo",
-}
-_ARITHMETIC |= {"thousand", "million", "billion", *FUNCTIONS, *CONSTANTS} - {"min"}
+    "of", "off", "x", "times", "plus", "minus", "over", "divided", "multiplied", "percent", "to",
+    "squared", "cubed", "modulo", "thousand", "million", "billion", *FUNCTIONS, *CONSTANTS,
+} - {"min"}  # fmt: skip
 _SIDE_BY_SIDE = re.compile(rf"(\d[\d.]*+ ?{_WORD}) (\d[\d.]*+ ?{_WORD})")
 _LONGEST = 500
 
@@ -55,6 +42,7 @@ def calculate_with_units(text: str, lang: str) -> Quantity | None:
         if match:
             raise ToolError(f"name the unit to convert from, as in: 5 feet to {match['target']}")
         return None
+    _check_neighbours(source, bool(match), lang)
     if match:
         quantity = _in_unit(source, named, match["target"], lang)
         return Quantity(calculate(f"({quantity.value!r}){match['rest'] or ''}"), quantity.unit)
@@ -64,6 +52,23 @@ def calculate_with_units(text: str, lang: str) -> Quantity | None:
     if any(len(unit) < 2 for unit in named):
         return None  # more likely an unknown, as in 2y, than a label
     return Quantity(calculate(_without_units(source, lambda number, unit: number)), "")
+
+
+def _check_neighbours(source: str, converting: bool, lang: str) -> None:
+    """Refuse what would come out wrong once the units are dropped."""
+    for left, right in pairwise(_QUANTITY.finditer(source)):
+        one, other = _unit_of(left), _unit_of(right)
+        sign = source[left.start("unit") + len(one) : right.start()].strip(" ()")
+        if not (_converts(one, one, lang) and _converts(other, other, lang)):
+            continue
+        if sign in ("+", "-", "plus", "minus"):
+            units.convert(1, one, other, lang)
+        elif (
+            sign in ("*", "x", "×", "times", "/")
+            and _converts(one, other, lang)
+            and (converting or (sign != "/" and one != other))
+        ):
+            raise ToolError("convert each measure first, then multiply or divide plain numbers")
 
 
 def _in_unit(source: str, named: list[str], target: str, lang: str) -> Quantity:

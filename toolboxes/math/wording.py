@@ -3,7 +3,7 @@
 from typing import Any
 
 from ovos_skill_agent.agent.tools import Arguments
-from ovos_skill_agent.speech.numbers import say_about, say_number
+from ovos_skill_agent.speech.numbers import say_about, say_measure, say_number
 from ovos_skill_agent.speech.phrases import phrase
 from ovos_skill_agent.speech.vocabulary import table
 from ovos_skill_agent.toolboxes.math import equations, units
@@ -12,29 +12,21 @@ from ovos_skill_agent.toolboxes.math import equations, units
 def say_value(arguments: Arguments, result: Any, lang: str) -> str:
     value = say_about(result["result"], lang, noise=0)
     if unit := result.get("unit"):
-        names = (
-            table(lang, "units.list").get(unit)
-            or [unit.replace("_", " ").replace("/", " per ")] * 2
-        )
-        value = f"{value} {names[value != '1']}"
+        plain = unit.replace("_", " ").replace("/", " per ")
+        value = say_measure(value, unit, lang) or f"{value} {plain}"
     return phrase(lang, "math_result", value=value)
 
 
 def say_conversion(arguments: Arguments, result: Any, lang: str) -> str | None:
     value = float(arguments["value"])
     done = units.convert(value, result["from_unit"], result["to_unit"], lang)
-    names = table(lang, "units.list")
-    if done.source not in names or done.target not in names:
-        return None
     given = say_number(value, lang, noise=0)
-    source = names[done.source][given != "1"]
-    target = names[done.target][say_number(done.value, lang, noise=0) != "1"]
-    return phrase(
-        lang,
-        "math_convert_one" if given == "1" else "math_convert",
-        source=f"{given} {source}",
-        target=f"{say_about(done.value, lang, noise=0)} {target}",
-    )
+    source = say_measure(given, done.source, lang)
+    target = say_measure(say_about(done.value, lang, noise=0), done.target, lang)
+    if not source or not target:
+        return None
+    name = "math_convert_one" if given == "1" else "math_convert"
+    return phrase(lang, name, source=source[0].upper() + source[1:], target=target)
 
 
 def say_summary(arguments: Arguments, result: Any, lang: str) -> str | None:

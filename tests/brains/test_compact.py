@@ -1,0 +1,98 @@
+"""The compact protocol, on a scripted server that passes for llama.cpp."""
+
+from contextlib import contextmanager
+
+import pytest
+
+from ovos_skill_agent import Asker, Conversation, tool
+from support.bench import bench, results, said
+from support.scripted import says
+
+LLAMA_CPP = {"/v1/models": {"data": [{"id": "small", "owned_by": "llamacpp"}]}}
+TOOLBOXES = ["ovos-math-tools", "ovos-clock-tools", "ovos-memory-tools"]
+
+
+@contextmanager
+def small_model(*replies, tools=(), **settings):
+    settings = {"toolboxes": TOOLBOXES} | settings
+    with bench(*map(says, replies), tools=tools, pages=LLAMA_CPP, **settings) as (agent, brain):
+        yield agent, brain
+        assert agent.brain.protocol == "grammar"
+
+
+@pytest.mark.parametrize(
+    ("reply", "steps", "answer"),
+    [
+        ('convert(4*9,"feet","yards")', [36, 12], "36 feet is 12 yards."),
+        ('convert(6,"feet","inches")/4', [72, 18], "That's 18."),
+        ('convert((1+2)*2,"feet","inches") - 2', [6, 72, 70], "That's 70."),
+        ('convert(-40,"celsius","fahrenheit")*-1', [-40, 40], "That's 40."),
+    ],
+)
+def test_arithmetic_in_or_after_a_call_needs_no_further_request(reply, steps, answer):
+    with small_model(reply) as (agent, brain):
+        events = list(agent.ask("work it out"))
+    assert [event.result["result"] for event in results(events)] == steps
+    assert said(events) == [answer]
+    assert len(brain.requests) == 1
+
+
+def test_every_example_with_arithmetic_in_it_runs():
+    with bench(toolboxes=TOOLBOXES) as (agent, _):
+        replies = [
+            tool.short_name + example.written
+            for tool in agent.tools()
+            for example in tool.examples
+            if example.written
+        ]
+    assert replies
+    with small_model(*replies) as (agent, _):
+        for _ in replies:
+            assert [event.error for event in results(agent.ask("work it out"))] == ["", ""]
+
+
+def test_a_call_that_waits_on_a_failed_sum_does_not_run():
+    with small_model('convert(1/0,"feet","yards")', "I can't.") as (agent, _):
+        events = list(agent.ask("work it out"))
+    assert "no number to go on with" in results(events)[1].error
+    assert said(events) == ["I can't."]
+
+
+def test_the_prompt_differs_only_in_its_end_between_questions_and_languages():
+    with small_model("One.", "Zwei.") as (agent, brain):
+        list(agent.ask("first"))
+        list(agent.ask("zweite", asker=Asker(lang="de-DE")))
+    first, second = (request["messages"] for request in brain.requests)
+    assert len(first) > 40 and first[:-3] == second[:-3]
+    assert "German" in second[-3]["content"]
+
+
+def test_a_follow_up_extends_the_prompt_that_the_server_holds():
+    with small_model('calc("6*7")', "Yes.") as (agent, brain):
+        conversation = Conversation()
+        list(agent.ask("6 times 7", conversation))
+        list(agent.ask("really", conversation))
+    first, second = (request["messages"] for request in brain.requests)
+    assert second[: len(first)] == first
+    assert second[len(first)]["content"] == 'calc("6*7")'
+
+
+def test_no_example_shows_a_tool_that_is_not_loaded():
+    with small_model("Hello.", toolboxes=["ovos-clock-tools"]) as (agent, brain):
+        list(agent.ask("hello"))
+    (request,) = brain.requests
+    shown = [one["content"] for one in request["messages"] if one["role"] == "assistant"]
+    assert any(text.startswith("date(") for text in shown)
+    assert not any("calc" in text or "/" in text for text in shown)
+
+
+def test_a_tool_without_examples_is_called_by_named_arguments():
+    def water_bed(bed: str, minutes: int = 5) -> str:
+        """Water a flower bed."""
+        return f"{bed}: {minutes}"
+
+    script = 'water_bed(bed="roses",minutes=9)', "It is done."
+    with small_model(*script, tools=[tool(water_bed, acts=False)]) as (agent, brain):
+        events = list(agent.ask("water the roses"))
+    assert results(events)[0].result == "roses: 9"
+    assert '"water_bed(" "bed=" string' in brain.requests[0]["grammar"]
