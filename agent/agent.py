@@ -3,12 +3,12 @@
 import logging
 import threading
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Protocol
 
 from ovos_skill_agent.agent.brain import Brain, BrainState, Request
 from ovos_skill_agent.agent.errors import SettingsError
-from ovos_skill_agent.agent.events import Event
+from ovos_skill_agent.agent.events import Event, ToolResult
 from ovos_skill_agent.agent.history import Conversation, Turn
 from ovos_skill_agent.agent.instructions import VOICE, asker_note
 from ovos_skill_agent.agent.messages import Message, ToolCall
@@ -70,10 +70,10 @@ class Agent:
     ) -> Outcome:
         """Run one tool, under the same rules as a model's call."""
         run = self.ask("", None, asker, approve)
-        list(run.call([ToolCall(name, arguments)]))
+        *_, last = run.call([ToolCall(name, arguments)])
         outcome = run.turn.steps[0].outcome
-        assert outcome is not None
-        return outcome
+        assert outcome is not None and isinstance(last, ToolResult)
+        return replace(outcome, result=last.result)
 
     def tools(self, remote: bool = False) -> list[Tool]:
         return list(self.catalog(remote).tools.values())
@@ -98,6 +98,7 @@ class Agent:
             offer.standing,
             asker_note(asker),
             chosen_tools=offer.chosen,
+            likely_tools=offer.likely,
             timeout=self.timeout,
             asker=asker,
         )

@@ -23,6 +23,8 @@ class Request:
     messages: Sequence[Message] = ()
     chosen_tools: Sequence[Tool] = ()
     """Tools offered for this question only."""
+    likely_tools: Sequence[str] = ()
+    """A hint for a small model, which it is free to ignore."""
     may_call: bool = True
     stepwise: bool = False
     """ReAct: a thought comes first, and only what follows FINAL_ANSWER is the answer."""

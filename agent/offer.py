@@ -1,22 +1,28 @@
 """Which tools a question is offered. A small model reads about thirty tokens a second."""
 
 import json
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby
 
 from ovos_skill_agent.agent.errors import ToolError
-from ovos_skill_agent.agent.ranking import ToolIndex
+from ovos_skill_agent.agent.ranking import Match, ToolIndex
 from ovos_skill_agent.agent.schema import simplify
-from ovos_skill_agent.agent.tools import Arguments, Example, Tool, ToolContext
+from ovos_skill_agent.agent.tools import (
+    NAME_CHARS,
+    Arguments,
+    Example,
+    Tool,
+    ToolContext,
+    legal_name,
+)
 
 STANDING_CHARS = 5_000
 """Room for toolboxes that bring no examples, before their tools are chosen per question."""
 CHOSEN_CHARS = 3_000
 CHOSEN_TOOLS = 6
 _OF_THE_BEST = 0.45
-_NAME_CHARS = 64
+_AS_LIKELY = 0.7
 _FIND = Tool(
     "find_tools",
     "Find more tools, by English keywords, when none here fits.",
@@ -39,26 +45,26 @@ class Catalog:
             self.tools[name] = replace(tool, name=name, toolbox=toolbox, parameters=parameters)
         self.standing: list[Tool] = []
         """Offered for every question, so that the server reads them only once."""
-        others: list[Tool] = []
+        self.left_out: set[str] = set()
         room = STANDING_CHARS
         for _, group in groupby(self.tools.values(), lambda tool: tool.toolbox):
             tools = list(group)
             size = sum(_size(tool) for tool in tools if not tool.examples)
             fits = size <= room
             room -= size if fits else 0
-            for tool in tools:
-                (self.standing if fits or tool.examples else others).append(tool)
-        self.index = ToolIndex(others) if others else None
+            self.standing += [tool for tool in tools if fits or tool.examples]
+            self.left_out |= {tool.name for tool in tools if not (fits or tool.examples)}
+        self.index = ToolIndex([tool for tool in self.tools.values() if not tool.examples])
 
     def _free_name(self, name: str, toolbox: str) -> str:
         """Of two tools with one name the first keeps it, and the other gets a prefix."""
-        candidate = _legal(name)
+        candidate = legal_name(name)
         if candidate in self.tools:
-            candidate = _legal(f"{toolbox.replace('-', '_')}_{name}")
+            candidate = legal_name(f"{toolbox.replace('-', '_')}_{name}")
         base, number = candidate, 1
         while candidate in self.tools:
             number += 1
-            candidate = f"{base[: _NAME_CHARS - 5]}_{number}"
+            candidate = f"{base[: NAME_CHARS - 5]}_{number}"
         return candidate
 
 
@@ -69,11 +75,18 @@ class Offer:
         self._lang = lang
         self.standing = list(catalog.standing)
         self.chosen: list[Tool] = []
-        if catalog.index:
+        matches = catalog.index.rank(query, lang)
+        if catalog.left_out:
             if _FIND.name not in catalog.tools:
                 self.standing.append(replace(_FIND, run=self._find_more))
-            self._add([tool for tool in catalog.index.tools if tool.name in used])
-            self._add(self._best(query))
+            self._add([catalog.tools[name] for name in used if name in catalog.left_out])
+            self._add(self._best(matches))
+        offered = set(self.names())
+        close = [match for match in matches if match.close and match.tool.name in offered]
+        self.likely = [
+            match.tool.name for match in close[:2] if match.score >= close[0].score * _AS_LIKELY
+        ]
+        """Of the tools without examples, those whose words fit the question."""
 
     def names(self) -> list[str]:
         return [tool.name for tool in (*self.standing, *self.chosen)]
@@ -83,13 +96,13 @@ class Offer:
         standing = (tool for tool in self.standing if tool.name == name)
         return self._catalog.tools.get(name) or next(standing, None)
 
-    def _best(self, query: str) -> list[Tool]:
-        ranked = self._catalog.index.rank(query, self._lang) if self._catalog.index else []
+    def _best(self, matches: Sequence[Match]) -> list[Tool]:
+        ranked = [match for match in matches if match.tool.name in self._catalog.left_out]
         best: list[Tool] = []
         room = CHOSEN_CHARS
-        for tool, score in ranked[:CHOSEN_TOOLS]:
+        for tool, score, _ in ranked[:CHOSEN_TOOLS]:
             room -= _size(tool)
-            if best and (room < 0 or score < ranked[0][1] * _OF_THE_BEST):
+            if best and (room < 0 or score < ranked[0].score * _OF_THE_BEST):
                 break
             best.append(tool)
         return best
@@ -99,14 +112,10 @@ class Offer:
         self.chosen = [*self.chosen, *(tool for tool in tools if tool.name not in offered)]
 
     def _find_more(self, arguments: Arguments, context: ToolContext) -> str:
-        if not (found := self._best(arguments["keywords"])):
+        if not (found := self._best(self._catalog.index.rank(arguments["keywords"], self._lang))):
             raise ToolError("no tool has those words; try others, or answer without one")
         self._add(found)
         return f"You can now use: {', '.join(tool.name for tool in found)}"
-
-
-def _legal(name: str) -> str:
-    return re.sub(r"[^A-Za-z0-9_-]+", "_", name)[:_NAME_CHARS]
 
 
 def _size(tool: Tool) -> int:

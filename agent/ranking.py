@@ -6,7 +6,7 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from ovos_skill_agent.agent.tools import Tool
 from ovos_skill_agent.speech.phrases import DEFAULT_FOLDER, lines, locale_folder
@@ -15,6 +15,13 @@ _STEM = 5
 """Words match by their first letters, which joins cognates: Temperatur, température."""
 _K1, _B = 1.2, 0.6
 _NAME_WEIGHT, _DESCRIPTION_WEIGHT = 3, 2
+
+
+class Match(NamedTuple):
+    tool: Tool
+    score: float
+    close: bool
+    """The two share more than a stray word."""
 
 
 class ToolIndex:
@@ -30,17 +37,20 @@ class ToolIndex:
                 rarity = math.log(1 + (len(tools) + 0.5) / holders[term])
                 self._weights[term].append((position, rarity * times / (times + damping)))
 
-    def rank(self, query: str, lang: str) -> list[tuple[Tool, float]]:
+    def rank(self, query: str, lang: str) -> list[Match]:
         """Tools that share a word with the query, best first."""
         skipped, english = _vocabulary(locale_folder(lang))
-        words = [word for word in _words(query) if word not in skipped]
-        words += [meaning for word in words for meaning in english.get(_stem(word), ())]
-        scores: dict[int, float] = defaultdict(float)
-        for term in set(map(_stem, words)):
+        stems = {_stem(word) for word in _words(query) if word not in skipped}
+        terms = stems | {_stem(meaning) for stem in stems for meaning in english.get(stem, ())}
+        weights: dict[int, list[float]] = defaultdict(list)
+        for term in terms:
             for position, weight in self._weights.get(term, ()):
-                scores[position] += weight
-        best = sorted(scores, key=lambda position: (-round(scores[position], 6), position))
-        return [(self.tools[position], scores[position]) for position in best]
+                weights[position].append(weight)
+        matches = [
+            Match(self.tools[position], math.fsum(found), len(found) > 1 or len(stems) <= 3)
+            for position, found in sorted(weights.items())
+        ]
+        return sorted(matches, key=lambda match: -match.score)
 
 
 def _tool_terms(tool: Tool) -> Counter[str]:

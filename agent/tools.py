@@ -1,5 +1,6 @@
 """A tool is data plus a callable. Every source of tools becomes these types."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,6 +13,12 @@ if TYPE_CHECKING:
     from pydantic import BaseModel
 
 Arguments = Mapping[str, Any]
+NAME_CHARS = 64
+
+
+def legal_name(name: str) -> str:
+    """As model servers want a tool's name."""
+    return re.sub(r"[^A-Za-z0-9_-]+", "_", name)[:NAME_CHARS]
 
 
 @dataclass(frozen=True)

@@ -29,20 +29,18 @@ _PLAIN_ANSWERS = [
     [user("when did the berlin wall fall"), assistant("The Berlin Wall fell in 1989.")],
 ]
 # Tools that bring no examples are shown by way of made-up ones, which the grammar never admits.
+# Left to itself, a small model calls such a tool always or never, whatever was asked.
+_HINT = "\n(tool: {})"
 _NEW_TOOL_LESSON = [
     user(
         "Tools:\n"
         "print_label(text: str, copies?: int): Print a label.\n"
         "book_ferry(port: str, cars: int, deck?: str): Book a ferry crossing.\n\n"
-        "Get us on the ferry from Calais with 2 cars."
+        "Get us on the ferry from Calais with 2 cars." + _HINT.format("book_ferry")
     ),
     assistant('book_ferry(port="Calais",cars=2)'),
-    user(
-        "Tools:\n"
-        "tyre_pressure(wheel: str): Read the pressure of a tyre.\n\n"
-        "Find the pressure at the bottom of a pool 3 m deep."
-    ),
-    assistant("No tool fits that. It is about 1.3 bar."),
+    user("Tools:\ntide(harbour: str): When the tide is high.\n\nHow deep is the North Sea?"),
+    assistant("It is about 95 meters deep."),
 ]
 
 
@@ -65,6 +63,10 @@ def render(request: Request) -> Prompt:
             if tools:
                 listed = "\n".join(["Tools:", *map(writer.signature, tools)])
                 messages[index] = user(f"{listed}\n\n{messages[index].content}")
+        # Not on a loop's own prompts, such as one that asks for a plan.
+        if request.may_call and request.likely_tools:
+            hint = _HINT.format(" or ".join(map(writer.name, request.likely_tools)))
+            messages[asked[-1]] = user(messages[asked[-1]].content + hint)
     opening = [user(request.note), assistant("OK.")] if request.note else []
     turns = without_tool_roles([*shown, *opening, *messages], writer.calls, RESULT)
     return Prompt([head, *turns], grammar=grammar(request))
@@ -86,6 +88,9 @@ class _Writer:
         self._tools = {tool.name: (name, tool) for name, tool in names.items()}
         self._sums = any(tool.calculator for tool in names.values())
 
+    def name(self, tool: str) -> str:
+        return self._tools[tool][0]
+
     def signature(self, tool: Tool) -> str:
         schema = tool.parameters
         parameters = []
@@ -94,7 +99,7 @@ class _Writer:
             typed = not is_positional(tool) or "enum" in inner
             mark = "" if key in schema.get("required", ()) else "?"
             parameters.append(f"{key}{mark}: {type_name(inner)}" if typed else f"{key}{mark}")
-        return f"{self._tools[tool.name][0]}({', '.join(parameters)}): {one_line(tool.description)}"
+        return f"{self.name(tool.name)}({', '.join(parameters)}): {one_line(tool.description)}"
 
     def lesson(self, tool: Tool, example: Example) -> list[Message]:
         """Empty if it needs a tool that is not loaded."""
@@ -108,7 +113,7 @@ class _Writer:
             call = ToolCall(name, step.arguments, final=not step.next or bool(step.next.request))
             messages += [user(step.request)] if step.request else []
             if step.written:
-                messages.append(assistant(self._tools[name][0] + step.written))
+                messages.append(assistant(self.name(name) + step.written))
             else:
                 messages.append(Message("assistant", calls=(call,)))
             if step.result:
