@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 from urllib.parse import urlencode
 
@@ -33,6 +33,17 @@ class Dialect:
         if self.kind == "openai" and len(self.models) > 1:
             return ""  # the first may draw pictures, or be the dearest
         return _first_for_chat(self.models)
+
+    def fitted(self, prompt: Prompt) -> Prompt:
+        """OpenAI takes no choice at the root of a schema, so it gets one object with every key."""
+        choices = _get(prompt.response_schema, "anyOf")
+        if self.kind != "openai" or not choices:
+            return prompt
+        merged: dict[str, Any] = {}
+        for choice in choices:
+            for key, schema in choice["properties"].items():
+                merged.setdefault(key, {"anyOf": []})["anyOf"].append(schema)
+        return replace(prompt, response_schema={"type": "object", "properties": merged})
 
     def options(self, prompt: Prompt, reasoning: bool) -> dict[str, Any]:
         """Fields that help but are not needed. An unknown server gets as few as can be."""

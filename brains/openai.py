@@ -4,10 +4,8 @@ import json
 import logging
 import re
 import threading
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from email.utils import parsedate_to_datetime
 from typing import Any
 
 import httpx2
@@ -17,9 +15,10 @@ from ovos_skill_agent.agent.cancel import Cancellation
 from ovos_skill_agent.agent.errors import Cancelled, Reason, TurnError
 from ovos_skill_agent.agent.workers import Stalled, wait_for
 from ovos_skill_agent.brains import wire
-from ovos_skill_agent.brains.backend import Backend, Opening, Output, Prompt, Protocol, Unsupported
+from ovos_skill_agent.brains.backend import Backend, Opening, Output, Prompt, Protocol
 from ovos_skill_agent.brains.connections import Connections, hang_up
 from ovos_skill_agent.brains.dialect import Dialect, detect
+from ovos_skill_agent.brains.refusals import Again, complaint, error_for, reason_for
 
 log = logging.getLogger(__name__)
 
@@ -30,22 +29,6 @@ _PAGE_SECONDS = 5
 _PAGE_STALLS = 3
 _LINGER_SECONDS = 0.1
 _BODY_BYTES = 4_000_000
-_REFUSES = {
-    "tools": re.compile(
-        r"(?is)(?=.*(tool|function))"
-        r"(?=.*(support|require|enable|unknown|unrecog|permit|allow|invalid schema))"
-    ),
-    "grammar": re.compile(r"(?is).*grammar"),
-    "response_format": re.compile(r"(?is).*(response.format|schema|grammar)"),
-}
-
-
-class _Again(TurnError):
-    """The same request may work after a pause; None leaves its length to the caller."""
-
-    def __init__(self, reason: Reason, message: str, pause: float | None = None) -> None:
-        super().__init__(reason, message)
-        self.pause = pause
 
 
 class OpenAIBackend(Backend):
@@ -92,7 +75,7 @@ class OpenAIBackend(Backend):
         pauses = iter(_RETRY_PAUSES)
         while True:
             dialect = self.dialect(cancel)
-            body = wire.request_body(prompt, dialect.wants_reasoning_back) | fields
+            body = wire.request_body(dialect.fitted(prompt), dialect.wants_reasoning_back) | fields
             if model := self._model or dialect.default_model:
                 body["model"] = model
             options = dialect.options(prompt, self._reasoning)
@@ -101,7 +84,7 @@ class OpenAIBackend(Backend):
                     dialect.reasons |= isinstance(output, Thought) and bool(output.text)
                     yield output
                 return
-            except _Again as error:
+            except Again as error:
                 usual = 0 if error.pause == 0 else next(pauses, None)
                 if usual is None or (error.pause or 0) > _LONGEST_RETRY_AFTER:
                     raise
@@ -151,39 +134,22 @@ class OpenAIBackend(Backend):
                 raise TurnError(Reason.UNREACHABLE, problem) from None
             if answered:
                 raise TurnError(Reason.CUT_OFF, problem) from None
-            raise _Again(Reason.UNREACHABLE, problem) from None  # often a stale connection
+            raise Again(Reason.UNREACHABLE, problem) from None  # often a stale connection
 
     def _refusal(
         self, response: httpx2.Response, body: Any, options: dict[str, Any], cancel: Cancellation
     ) -> TurnError:
-        status, raw = response.status_code, _read(response).decode("utf-8", "replace")
-        try:
-            text = wire.error_text(json.loads(raw))
-        except (ValueError, RecursionError):
-            text = wire.error_text(raw)
-        text = text[:2000]
-        reason, message = wire.reason_for(status, text), self._describe(f"HTTP {status}: {text}")
+        status, text = response.status_code, complaint(_read(response))
+        reason, message = reason_for(status, text), self._describe(f"HTTP {status}: {text}")
         if reason is Reason.UNKNOWN_MODEL:
             dialect = self.dialect(cancel, anew=True)  # models come and go while the skill runs
             listed = ", ".join(dialect.models[:20]) or "none"
             message += f" (the setting model; the server lists: {listed})"
             changed = not self._model and dialect.default_model not in ("", body.get("model"))
-            return _Again(reason, message) if changed else TurnError(reason, message)
-        if reason is Reason.UNAUTHORIZED:
-            return TurnError(reason, f"{message} (check the setting api_key)")
+            return Again(reason, message) if changed else TurnError(reason, message)
         if status in (400, 422) and self.dialect(cancel).heed(text, options):
-            return _Again(reason, message, 0)
-        if reason is Reason.SERVER and any(
-            k in body and p.match(text) for k, p in _REFUSES.items()
-        ):
-            return Unsupported(message)
-        if status == 408 or reason is Reason.BUSY or (status >= 500 and reason is Reason.SERVER):
-            return _Again(reason, message, _retry_after(response.headers) or None)
-        return TurnError(
-            reason,
-            message
-            + (" (check the setting api_url)" if status in (404, 405) or status < 400 else ""),
-        )
+            return Again(reason, message, 0)
+        return error_for(status, response.headers, text, body, message)
 
     def _page(self, path: str, cancel: Cancellation) -> Any:
         """A JSON page, or None: many servers and proxies serve nothing but completions."""
@@ -199,7 +165,7 @@ class OpenAIBackend(Backend):
 
         try:
             return wait_for(f"pages of {self.name}", fetch, cancel, _PAGE_SECONDS)
-        except (Stalled, _Again):
+        except (Stalled, Again):
             self._stalls += 1
             self._guessed |= self._stalls < _PAGE_STALLS
             return None
@@ -241,17 +207,6 @@ class OpenAIBackend(Backend):
         for secret in self._secrets:
             text = text.replace(secret, "[secret]")
         return f"{self.name}: {text[:400]}"
-
-
-def _retry_after(headers: httpx2.Headers) -> float:
-    """In seconds; 0 if the server does not say."""
-    for name, seconds in (("retry-after-ms", 0.001), ("retry-after", 1)):
-        if re.fullmatch(r"\d{1,9}(\.\d+)?", headers.get(name, "")):
-            return float(headers[name]) * seconds
-    try:
-        return max(parsedate_to_datetime(headers["retry-after"]).timestamp() - time.time(), 0)
-    except (KeyError, ValueError, OverflowError):
-        return 0
 
 
 def read_events(response: httpx2.Response, decoder: wire.ReplyDecoder) -> Iterator[Output]:

@@ -12,7 +12,8 @@ from ovos_skill_agent.agent.errors import Reason, SettingsError, TurnError
 from ovos_skill_agent.agent.messages import Message, assistant, new_call_id, user
 from ovos_skill_agent.brains.backend import Backend, Opening, Output, Prompt, Protocol, Unsupported
 from ovos_skill_agent.brains.opm_messages import read_call, to_opm
-from ovos_skill_agent.brains.wire import reason_for, request_body
+from ovos_skill_agent.brains.refusals import reason_for
+from ovos_skill_agent.brains.wire import request_body
 from ovos_skill_agent.installed import (
     QUESTION_SOLVERS,
     Plugin,

@@ -1,7 +1,6 @@
 """The JSON of the OpenAI chat API, with the liberties that servers take."""
 
 import json
-import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -12,20 +11,11 @@ from ovos_skill_agent.agent.errors import Reason, TurnError
 from ovos_skill_agent.agent.events import Usage
 from ovos_skill_agent.agent.messages import Message, ToolCall, new_call_id
 from ovos_skill_agent.agent.results import encodable, to_json
+from ovos_skill_agent.agent.tools import legal_name
 from ovos_skill_agent.brains.backend import Output, Prompt, Truncated
 from ovos_skill_agent.brains.call_text import read_arguments
+from ovos_skill_agent.brains.refusals import error_text, reason_for
 
-_TOO_LONG = re.compile(
-    r"context[ _](length|size|window)|maximum (context|model length|number of tokens)"
-    r"|(?<!took )(?<!taking )too (long|many tokens)",
-    re.I,
-)
-_NO_MODEL = re.compile(
-    r"model.{0,120}(not found|not exist|not_found|required)|model name is missing"
-    r"|(unknown|invalid|not a valid|no such|provide a) model",
-    re.I,
-)
-_BAD_KEY = re.compile(r"api.key (is )?(not valid|invalid)|(invalid|incorrect) api.key", re.I)
 _FAILED_ENDINGS = {
     "error": Reason.SERVER,
     "abort": Reason.CUT_OFF,
@@ -67,44 +57,20 @@ def _message(message: Message, with_reasoning: bool) -> dict[str, Any]:
     if with_reasoning and message.role == "assistant":
         wire[REASONING] = "".join(call.extra.get(REASONING, "") for call in message.calls)
     if message.calls:
+        # For a name that a model made up, OpenAI would refuse the rest of the conversation.
         wire["tool_calls"] = [
             {
                 **{key: value for key, value in call.extra.items() if key != REASONING},
                 "id": call.id,
                 "type": "function",
-                "function": {"name": _legal(call.name), "arguments": json.dumps(call.arguments)},
+                "function": {
+                    "name": legal_name(call.name),
+                    "arguments": json.dumps(call.arguments),
+                },
             }
             for call in message.calls
         ]
     return wire
-
-
-def _legal(name: str) -> str:
-    """For a name that a model made up, OpenAI would refuse the rest of the conversation."""
-    return re.sub("[^A-Za-z0-9_-]", "_", name)[:64]
-
-
-def error_text(body: Any) -> str:
-    if isinstance(body, list) and body:
-        return error_text(body[0])
-    if isinstance(body, Mapping):
-        text = error_text(
-            body.get("error") or body.get("message") or body.get("detail") or str(body)
-        )
-        field_at_fault = body.get("param")
-        unnamed = isinstance(field_at_fault, str) and field_at_fault not in text
-        return f"{text} (param: {field_at_fault})" if unnamed else text
-    return " ".join(str(body).split())
-
-
-def reason_for(status: int, text: str) -> Reason:
-    if status in (401, 403) or _BAD_KEY.search(text):
-        return Reason.UNAUTHORIZED
-    if status in (429, 503, 529):
-        return Reason.BUSY
-    if status == 413 or _TOO_LONG.search(text):
-        return Reason.TOO_LONG
-    return Reason.UNKNOWN_MODEL if _NO_MODEL.search(text) else Reason.SERVER
 
 
 @dataclass

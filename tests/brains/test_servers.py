@@ -10,7 +10,7 @@ import pytest
 from ovos_skill_agent import Conversation, tool
 from ovos_skill_agent.agent.cancel import Cancellation
 from ovos_skill_agent.agent.errors import Reason
-from ovos_skill_agent.brains.wire import error_text, reason_for
+from ovos_skill_agent.brains.refusals import error_text, reason_for
 from support import scripted
 from support.bench import agent_at, bench, failure, said
 from support.scripted import Finish, ScriptedBrain, Status, call_delta, calls, says, text
@@ -105,6 +105,15 @@ def test_a_server_that_refuses_the_tools_gets_another_protocol(refusal):
         assert said(agent.ask("charge?")) == ["Twelve."]
     assert ["response_format" in body for body in brain.requests] == [False, True, True]
     assert brain.connections == 1
+
+
+def test_openai_gets_a_schema_whose_root_is_one_object():
+    script = says('{"tool": "battery", "arguments": {}}'), says('{"answer": "Twelve."}')
+    with bench(*script, tools=TOOLS, pages=OPENAI, tool_calling="constrained") as (agent, brain):
+        assert said(agent.ask("charge?")) == ["Twelve."]
+    schema = brain.requests[0]["response_format"]["json_schema"]["schema"]
+    assert schema["type"] == "object" and "anyOf" not in schema
+    assert {"tool", "arguments", "answer"} <= schema["properties"].keys()
 
 
 def test_reasoning_goes_back_with_its_call_only_to_a_server_that_asks():

@@ -1,7 +1,6 @@
 """Offer the tools of every configured server. A broken server costs only its own."""
 
 import logging
-import re
 import time
 import zlib
 from collections import Counter
@@ -11,7 +10,7 @@ from importlib.util import find_spec
 from typing import Any
 
 from ovos_skill_agent.agent.errors import SettingsError, missing_extra
-from ovos_skill_agent.agent.tools import Host, Tool, Toolbox
+from ovos_skill_agent.agent.tools import NAME_CHARS, Host, Tool, Toolbox, legal_name
 from ovos_skill_agent.toolboxes.mcp.config import parse_server
 from ovos_skill_agent.toolboxes.mcp.content import RemoteTool
 from ovos_skill_agent.toolboxes.mcp.server import Server
@@ -22,7 +21,6 @@ log = logging.getLogger(__name__)
 WARM_SECONDS = 15
 """The brain warms up after the toolboxes, so a server that hangs must not hold it for long."""
 _CLOSE_SECONDS = 10
-_NAME_CHARS = 64
 
 
 class MCPTools(Toolbox):
@@ -75,15 +73,15 @@ class MCPTools(Toolbox):
 def _named_tools(lists: Iterable[tuple[Server, list[RemoteTool]]]) -> list[Tool]:
     named: dict[str, Tool] = {}
     for server, remotes in lists:
-        spellings = Counter(_legal(remote.name) for remote in remotes)
+        spellings = Counter(legal_name(remote.name) for remote in remotes)
         for remote in remotes:
-            name = _legal(remote.name)
-            if name != remote.name and (spellings[name] > 1 or len(remote.name) > _NAME_CHARS):
+            name = legal_name(remote.name)
+            if name != remote.name and (spellings[name] > 1 or len(remote.name) > NAME_CHARS):
                 name = _marked(remote.name)
             if name in named:
                 longer = f"{server.config.name}_{remote.name}"
-                fits = len(longer) <= _NAME_CHARS and _legal(longer) not in named
-                name = _legal(longer) if fits else _marked(longer)
+                fits = len(longer) <= NAME_CHARS and legal_name(longer) not in named
+                name = legal_name(longer) if fits else _marked(longer)
             named[name] = _as_tool(name, remote, server)
     return list(named.values())
 
@@ -103,12 +101,7 @@ def _as_tool(name: str, remote: RemoteTool, server: Server) -> Tool:
     )
 
 
-def _legal(name: str) -> str:
-    """As model servers want a tool's name."""
-    return re.sub("[^A-Za-z0-9_-]+", "_", name)[:_NAME_CHARS]
-
-
 def _marked(name: str) -> str:
     """Distinct by a checksum, which unlike a counter does not depend on the order of the list."""
     checksum = f"_{zlib.crc32(name.encode(errors='replace')):08x}"
-    return _legal(name)[: _NAME_CHARS - len(checksum)] + checksum
+    return legal_name(name)[: NAME_CHARS - len(checksum)] + checksum

@@ -1,0 +1,98 @@
+"""Read a server's refusal: what it says, whose fault it is, and whether to ask again."""
+
+import json
+import re
+import time
+from collections.abc import Mapping
+from email.utils import parsedate_to_datetime
+from typing import Any
+
+from ovos_skill_agent.agent.errors import Reason, TurnError
+from ovos_skill_agent.brains.backend import Unsupported
+
+_COMPLAINT_CHARS = 2_000
+_TOO_LONG = re.compile(
+    r"context[ _](length|size|window)|maximum (context|model length|number of tokens)"
+    r"|(?<!took )(?<!taking )too (long|many tokens)",
+    re.I,
+)
+_NO_MODEL = re.compile(
+    r"model.{0,120}(not found|not exist|not_found|required)|model name is missing"
+    r"|(unknown|invalid|not a valid|no such|provide a) model",
+    re.I,
+)
+_BAD_KEY = re.compile(r"api.key (is )?(not valid|invalid)|(invalid|incorrect) api.key", re.I)
+_REFUSES = {
+    "tools": re.compile(
+        r"(?is)(?=.*(tool|function))"
+        r"(?=.*(support|require|enable|unknown|unrecog|permit|allow|invalid schema))"
+    ),
+    "grammar": re.compile(r"(?is).*grammar"),
+    "response_format": re.compile(r"(?is).*(response.format|schema|grammar)"),
+}
+
+
+class Again(TurnError):
+    """The same request may work after a pause; None leaves its length to the caller."""
+
+    def __init__(self, reason: Reason, message: str, pause: float | None = None) -> None:
+        super().__init__(reason, message)
+        self.pause = pause
+
+
+def complaint(body: bytes) -> str:
+    raw = body.decode("utf-8", "replace")
+    try:
+        return error_text(json.loads(raw))[:_COMPLAINT_CHARS]
+    except (ValueError, RecursionError):
+        return error_text(raw)[:_COMPLAINT_CHARS]
+
+
+def error_text(body: Any) -> str:
+    if isinstance(body, list) and body:
+        return error_text(body[0])
+    if isinstance(body, Mapping):
+        text = error_text(
+            body.get("error") or body.get("message") or body.get("detail") or str(body)
+        )
+        field_at_fault = body.get("param")
+        unnamed = isinstance(field_at_fault, str) and field_at_fault not in text
+        return f"{text} (param: {field_at_fault})" if unnamed else text
+    return " ".join(str(body).split())
+
+
+def reason_for(status: int, text: str) -> Reason:
+    if status in (401, 403) or _BAD_KEY.search(text):
+        return Reason.UNAUTHORIZED
+    if status in (429, 503, 529):
+        return Reason.BUSY
+    if status == 413 or _TOO_LONG.search(text):
+        return Reason.TOO_LONG
+    return Reason.UNKNOWN_MODEL if _NO_MODEL.search(text) else Reason.SERVER
+
+
+def error_for(
+    status: int, headers: Mapping[str, str], text: str, request: Mapping[str, Any], message: str
+) -> TurnError:
+    """`text` is the server's complaint, and `message` the same made fit for the log."""
+    reason = reason_for(status, text)
+    if reason is Reason.UNAUTHORIZED:
+        return TurnError(reason, f"{message} (check the setting api_key)")
+    sent = [pattern for key, pattern in _REFUSES.items() if key in request]
+    if reason is Reason.SERVER and any(pattern.match(text) for pattern in sent):
+        return Unsupported(message)
+    if status == 408 or reason is Reason.BUSY or (status >= 500 and reason is Reason.SERVER):
+        return Again(reason, message, _retry_after(headers) or None)
+    misdirected = status in (404, 405) or status < 400
+    return TurnError(reason, f"{message} (check the setting api_url)" if misdirected else message)
+
+
+def _retry_after(headers: Mapping[str, str]) -> float:
+    """In seconds; 0 if the server does not say."""
+    for name, seconds in (("retry-after-ms", 0.001), ("retry-after", 1)):
+        if re.fullmatch(r"\d{1,9}(\.\d+)?", headers.get(name, "")):
+            return float(headers[name]) * seconds
+    try:
+        return max(parsedate_to_datetime(headers["retry-after"]).timestamp() - time.time(), 0)
+    except (KeyError, ValueError, OverflowError):
+        return 0
