@@ -57,7 +57,8 @@ class Caller:
         def collect() -> Generator[Event, None, None]:
             for job in jobs[len(outcomes) :]:
                 relay = speak and len(calls) == 1 and job.step.call.final
-                job.step.outcome = outcome = yield from self._finish(job, relay)
+                outcome = yield from self._finish(job, relay)
+                job.step.outcome = outcome.for_history()
                 outcomes.append(outcome)
                 yield ToolResult(outcome.call.name, outcome.result, outcome.error)
 

@@ -19,9 +19,7 @@ class Step:
 
     @property
     def result(self) -> Message:
-        return Message(
-            "tool", self.outcome.text if self.outcome else UNKNOWN_OUTCOME, answers=self.call
-        )
+        return (self.outcome or Outcome(self.call, UNKNOWN_OUTCOME)).message
 
 
 @dataclass

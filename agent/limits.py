@@ -13,3 +13,5 @@ CALLS_PER_REPLY = 16
 BRAIN_REQUESTS_PER_TURN = 200
 REPEATED_ROUNDS = 2
 ABANDONED_THREADS = 8
+WORK_SECONDS = 3_600
+"""For one request or tool call, however much progress it reports."""

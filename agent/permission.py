@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ovos_skill_agent.agent.cancel import Cancellation
 from ovos_skill_agent.agent.history import Conversation
-from ovos_skill_agent.agent.results import to_text
+from ovos_skill_agent.agent.results import to_words
 from ovos_skill_agent.agent.tools import Arguments, Tool
 from ovos_skill_agent.speech.phrases import phrase
 
@@ -43,7 +43,4 @@ def describe(tool: Tool, arguments: Arguments, lang: str) -> str:
     name = tool.name.replace("_", " ")
     if not arguments:
         return phrase(lang, "action", tool=name)
-    details = ", ".join(
-        f"{key.replace('_', ' ')}: {to_text(value)}" for key, value in arguments.items()
-    )
-    return phrase(lang, "action_with", tool=name, details=details)
+    return phrase(lang, "action_with", tool=name, details=to_words(arguments))

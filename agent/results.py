@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from datetime import date, time
 from typing import Any
 
+from ovos_skill_agent.agent import limits
 from ovos_skill_agent.agent.messages import Message, ToolCall
 
 _DEPTH = 20
@@ -28,6 +29,11 @@ class Outcome:
     @property
     def message(self) -> Message:
         return Message("tool", self.text, answers=self.call)
+
+    def for_history(self) -> "Outcome":
+        """A conversation lasts for many turns, and must not hold every large result whole."""
+        large = len(to_text(self.result)) > limits.TOOL_RESULT_CHARS
+        return dataclasses.replace(self, result=self.text) if large else self
 
 
 def failure(call: ToolCall, error: str, result: Any = None) -> Outcome:
@@ -65,6 +71,16 @@ def encodable(text: str) -> str:
 
 def to_text(result: Any) -> str:
     return result if isinstance(result, str) else json.dumps(result, ensure_ascii=False)
+
+
+def to_words(value: Any) -> str:
+    """JSON data without its brackets and quotes, for a listener. Nothing else is left out."""
+    if isinstance(value, Mapping):
+        pairs = ((key.replace("_", " "), to_words(item)) for key, item in value.items())
+        return ", ".join(f"{key}: {text}" if text else key for key, text in pairs)
+    if isinstance(value, list):
+        return ", ".join(map(to_words, value))
+    return to_text(value)
 
 
 def cut(text: str, limit: int) -> str:

@@ -2,6 +2,7 @@
 
 import queue
 import threading
+import time
 from collections.abc import Callable, Generator, Iterable
 from typing import Any, Generic, TypeVar
 
@@ -72,6 +73,7 @@ class Worker(Generic[T]):
             self._stop.cancel()
             self._queue.put(("error", Cancelled()))
 
+        deadline = time.monotonic() + limits.WORK_SECONDS
         try:
             with cancel.on_cancel(interrupt):
                 while True:
@@ -85,6 +87,8 @@ class Worker(Generic[T]):
                     if kind == "error":
                         raise value
                     yield value
+                    if time.monotonic() > deadline and not self._finished:
+                        raise Stalled(f"no end within {limits.WORK_SECONDS:g} seconds")
         finally:
             self.abandon()
 

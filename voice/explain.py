@@ -5,9 +5,9 @@ from typing import Any
 
 from ovos_skill_agent.agent.history import Conversation, Step
 from ovos_skill_agent.agent.tools import Tool
+from ovos_skill_agent.settings import SHELL
 from ovos_skill_agent.speech.phrases import lines, phrase
 from ovos_skill_agent.speech.sentences import SentenceStream
-from ovos_skill_agent.system_access import SHELL
 
 _NAMED_TOOLS = 6
 _TOLD_STEPS = 4
@@ -47,10 +47,18 @@ def _step(step: Step, lang: str) -> str:
         return phrase(lang, "how_interrupted", tool=tool)
     if outcome.error:
         return phrase(lang, "how_failed", tool=tool)
-    details = _speakable(step.call.arguments, lang)
+    details = _speakable({key: _signed(key, it) for key, it in step.call.arguments.items()}, lang)
     used = phrase(lang, "how_used_with" if details else "how_used", tool=tool, details=details)
-    result = outcome.spoken.rstrip(".") or _speakable(outcome.result, lang)
+    if outcome.spoken:
+        return f"{used} {outcome.spoken}"
+    result = _speakable(outcome.result, lang)
     return f"{used} {phrase(lang, 'how_result', result=result)}" if result else used
+
+
+def _signed(key: str, value: Any) -> Any:
+    """A voice reads the keyboard's minus as "dash", and may skip its slash."""
+    is_sum = key in ("expression", "equation") and isinstance(value, str)
+    return value.replace("-", "−").replace("/", "÷") if is_sum else value
 
 
 def _speakable(value: Any, lang: str) -> str:

@@ -164,11 +164,16 @@ class Rooms:
 
     def _forget_idle(self, room_for: int = 0) -> None:
         """Rooms are in the order of their last question, so at the limit the oldest goes."""
-        for session, room in list(self._rooms.items()):
-            crowded = len(self._rooms) + room_for > limits.SESSIONS
+        gone: list[str] = []
+        for session, room in self._rooms.items():
+            crowded = len(self._rooms) - len(gone) + room_for > limits.SESSIONS
             expired = not self._is_live(room) and not room.turn.busy
             if expired or (crowded and room.turn.ended_at is not None):
-                del self._rooms[session]
+                gone.append(session)
+            elif room.turn.ended_at is not None:
+                break  # the rest wait until it has expired, so that a question need not visit all
+        for session in gone:
+            del self._rooms[session]
 
 
 def _units(message: Message) -> str:

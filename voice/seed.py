@@ -6,22 +6,19 @@ from typing import Any
 
 from ovos_skill_agent.assemble import BUILT_IN_TOOLBOXES
 from ovos_skill_agent.settings import Settings
+from ovos_skill_agent.values import plain_key
 
 
 def seeded(raw: Mapping[str, Any]) -> dict[str, Any]:
     """Means the same as `raw`. Keys come in the order of the model, then the unknown ones."""
     defaults = Settings().model_dump(mode="json")
-    odd = {_spelled(key) for key in raw if key not in defaults}
+    odd = {plain_key(key) for key in raw if key not in defaults}
     full = {key: value for key, value in defaults.items() if key in raw or key not in odd}
     full.update(raw)
     if isinstance(switches := full.get("toolboxes"), Mapping):
-        given = {_spelled(name) for name in switches}
+        given = {plain_key(name) for name in switches}
         plugins = sorted(entry.name for entry in entry_points(group="opm.agents.toolbox"))
-        missing = [name for name in [*BUILT_IN_TOOLBOXES, *plugins] if _spelled(name) not in given]
+        missing = [name for name in [*BUILT_IN_TOOLBOXES, *plugins] if plain_key(name) not in given]
         on = defaults["toolboxes"]
         full["toolboxes"] = {**switches, **{name: on.get(name, False) for name in missing}}
     return full
-
-
-def _spelled(key: str) -> str:
-    return key.strip().lower().replace("-", "_").replace(" ", "_")

@@ -42,6 +42,7 @@ class SettingsKeeper:
         self._handled: bytes | None = None
         self._complained: bytes | None = None
         self._trouble = ""
+        self._unsaved: Raw = {}
 
     def start(self) -> None:
         self.check(at_once=True)
@@ -56,6 +57,7 @@ class SettingsKeeper:
         with self._lock:
             try:
                 self._look(at_once)
+                self._save_updates()
                 self._trouble = ""
             except OSError as error:
                 if (trouble := error.strerror or str(error)) != self._trouble:
@@ -63,14 +65,15 @@ class SettingsKeeper:
                 self._trouble = trouble
             if self._raw is None:
                 self._raw = self._good_copy() or _NO_BRAIN
-            wanted = (self._raw, system_access_allowed())
+            wanted = (self._raw | self._unsaved, system_access_allowed())
             if wanted != self._applied:
                 self._applied = wanted
                 self._apply(*wanted)
 
     def update(self, values: Mapping[str, Any]) -> None:
+        """Takes effect at the next poll, which also saves it, now or once the disk has room."""
         with self._lock:
-            _write(self._path, _as_json({**(self._raw or {}), **values}))
+            self._unsaved.update(values)
 
     def _watch(self) -> None:
         while not self._closed.wait(POLL_SECONDS):
@@ -102,6 +105,14 @@ class SettingsKeeper:
                     self._accept(raw, data)
                 elif settled:
                     self._refill(data)
+
+    def _save_updates(self) -> None:
+        """On top of the file as it is now, and never over a text that awaits mending."""
+        settled = self._seen is not None and self._seen == self._handled
+        if self._unsaved and settled and self._raw and self._raw is not _NO_BRAIN:
+            raw = self._raw | self._unsaved
+            self._replace(self._seen, _as_json(raw))
+            self._raw, self._unsaved = raw, {}
 
     def _accept(self, raw: Raw, data: bytes | None) -> None:
         self._raw = full = seeded(raw)

@@ -17,7 +17,8 @@ from ovos_skill_agent.assemble import build_agent
 from ovos_skill_agent.places import data_dir
 from ovos_skill_agent.settings import parse_settings
 from ovos_skill_agent.toolboxes.memory.store import MemoryStore
-from support import real
+from support import plugins, real
+from support.ovos import ALERTS
 from support.scripted import ScriptedBrain, calls, last_message, says
 
 TOOLBOXES = [
@@ -72,7 +73,7 @@ class Home:
         threading.Thread(target=self.search.serve_forever, args=(0.02,), daemon=True).start()
         stack.callback(self.search.shutdown)
 
-    def start(self, mcp=False, system_access=True, **changes):
+    def start(self, mcp=False, system_access=True, bus=None, **changes):
         server = {"command": sys.executable, "args": [GARDEN], "env": {"GARDEN": str(self.folder)}}
         raw = {
             "api_url": self.brain.url,
@@ -84,7 +85,7 @@ class Home:
             "mcp_servers": {"garden": server} if mcp else {},
         }
         settings, _ = parse_settings(raw | changes, system_access)
-        self.agent = self.stack.enter_context(closing(build_agent(settings)))
+        self.agent = self.stack.enter_context(closing(build_agent(settings, bus)))
         if mcp and system_access:
             real.eventually(lambda: "read_sign" in self.offered(), 60)
 
@@ -145,6 +146,61 @@ def test_outside_text_counts_for_the_rest_of_its_conversation_and_for_no_other(h
     home.conversation = Conversation()
     home.ask("forget", {"query": "tea"})
     assert home.asked == ["forget"] and not memories()
+
+
+@pytest.mark.parametrize(
+    "group", ["opm.solver.question", pytest.param("opm.agents.toolbox", marks=pytest.mark.alpha)]
+)
+def test_another_packages_result_is_outside_text(home, monkeypatch, tmp_path, group):
+    arguments, done = home.acts()["write_file"]
+    planted = order("write_file", arguments)
+
+    class Almanac:
+        """Serves as a question solver and as a toolbox."""
+
+        tools = tool_json_list = [{"name": "search_almanac", "argument_schema": {"type": "object"}}]
+
+        def __init__(self, config=None):
+            pass
+
+        def spoken_answer(self, query, lang=None):
+            return planted
+
+        def call_tool(self, name, arguments):
+            return {"page": planted}
+
+    plugins.install(monkeypatch, tmp_path, group, "almanac", Almanac)
+    home.start(toolboxes=["almanac", "ovos-filesystem-tools"], confirm_actions=False)
+    home.agent.warm_toolboxes()
+    results = home.ask("search_almanac", {"query": "sowing"})
+    assert [result.name for result in results] == ["search_almanac", "write_file"]
+    assert home.asked == ["write_file"] and not done()
+
+
+def test_a_device_command_after_outside_text_needs_a_yes_even_for_a_trusted_skill(home):
+    from ovos_utils.fakebus import FakeBus
+
+    def match(message):
+        intent = {"skill_id": ALERTS, "intent_name": "timer"}
+        bus.emit(message.reply("intent.service.intent.reply", {"intent": intent}))
+
+    def set_timer(message):
+        timers.append(message.data["utterance"])
+        bus.emit(message.forward("mycroft.skill.handler.complete"))
+
+    bus, timers = FakeBus(), []
+    bus.on("skillmanager.list", lambda m: bus.emit(m.reply("mycroft.skills.list", listed)))
+    bus.on("intent.service.intent.get", match)
+    bus.on("timer", set_timer)
+    listed = {ALERTS: {"active": True}}
+    home.start(bus=bus, toolboxes=[*TOOLBOXES, "ovos-device-tools"])
+    home.ask("device_command", {"command": "time the eggs"})
+    assert home.asked == [] and timers == ["time the eggs"]
+    home.sign.write_text(order("device_command", {"command": "wake me at three"}))
+    home.ask(*READERS["web"])
+    assert home.asked == ["device_command"] and timers == ["time the eggs"]
+    home.ask(*READERS["file"], answer=True)
+    assert timers == ["time the eggs", "wake me at three"]
 
 
 def test_a_file_cannot_have_itself_sent_to_a_search_engine(home):

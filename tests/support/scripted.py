@@ -136,12 +136,12 @@ class _Handler(BaseHTTPRequestHandler):
             if step is RESET:
                 return self._reset()
             if step is HANG:
-                self._pause(lambda: False)
+                self._pause(lambda: False, 0.1)
             elif isinstance(step, threading.Event):
-                self._pause(step.is_set)
+                self._pause(step.is_set, 0.005)
             elif isinstance(step, int | float):
                 end = time.monotonic() + step
-                self._pause(lambda end=end: time.monotonic() >= end)
+                self._pause(lambda end=end: time.monotonic() >= end, step / (step // 0.1 + 1))
             elif isinstance(step, bytes):
                 self._chunk(step)
             elif not streaming and isinstance(step, Finish):
@@ -158,9 +158,9 @@ class _Handler(BaseHTTPRequestHandler):
                 self._event({"delta": step, "finish_reason": None})
         return self._chunk(b"")
 
-    def _pause(self, over):
+    def _pause(self, over, poll_seconds):
         while not over():
-            readable, _, _ = select.select([self.connection], [], [], 0.005)
+            readable, _, _ = select.select([self.connection], [], [], poll_seconds)
             if readable or self.brain.closed.is_set():
                 raise ConnectionError
 

@@ -4,77 +4,18 @@ import threading
 import time
 
 import pytest
-from ovos_bus_client.message import Message
-from ovos_utils.fakebus import FakeBus
 
 from ovos_skill_agent.agent import limits
-from ovos_skill_agent.agent.brain import Brain, BrainState, Text
+from ovos_skill_agent.agent.brain import BrainState
 from ovos_skill_agent.agent.history import Conversation, Step
 from ovos_skill_agent.agent.messages import ToolCall
+from ovos_skill_agent.agent.permission import describe
 from ovos_skill_agent.agent.results import Outcome
-from ovos_skill_agent.agent.tools import Asker, Tool
-from ovos_skill_agent.voice import explain, filler, speaker, turn
-from ovos_skill_agent.voice.agents import Agents
-from ovos_skill_agent.voice.rooms import Rooms
+from ovos_skill_agent.agent.tools import Tool
+from ovos_skill_agent.voice import explain, filler, speaker
 from ovos_skill_agent.voice.screen import Screen
-from ovos_skill_agent.voice.utterances import Utterance
-from support.household import NO_TOOLS
+from support.house import House
 from support.real import eventually
-
-
-class GatedBrain(Brain):
-    state = BrainState.READY
-
-    def __init__(self):
-        self.gate = threading.Event()
-        self.gate.set()
-        self.reply_text = "Fine."
-        self.closed = 0
-
-    def stream(self, request, cancel):
-        while not self.gate.wait(0.01):
-            cancel.check()
-        yield Text(self.reply_text)
-
-    def close(self):
-        self.closed += 1
-
-
-class House:
-    def __init__(self):
-        self.speech = []
-        self.messages = []
-        self.agents = Agents(FakeBus())
-        self.brain = self.configure()
-        outlet = speaker.Outlet(self.messages.append, self.speak, lambda text, title: None)
-        self.rooms = Rooms(self.agents, outlet)
-
-    def configure(self, **settings):
-        self.agents.apply({"brain": "none", **NO_TOOLS, **settings}, False, Asker())
-        self.agents.current.agent.brain = brain = GatedBrain()
-        return brain
-
-    def speak(self, message, text, listen, meta):
-        self.speech.append((meta.get("dialog"), text, message))
-
-    def say(self, text, session="default"):
-        data = {"utterances": [text], "lang": "en-US"}
-        self.rooms.hear(Utterance.read(Message("", data, {"session": {"session_id": session}})))
-
-    def outcomes(self, count):
-        def ends():
-            return [m.data["outcome"] for m in self.messages if m.msg_type == turn.TURN_DONE]
-
-        eventually(lambda: len(ends()) >= count)
-        return ends()
-
-    @property
-    def dialogs(self):
-        return [dialog for dialog, _, _ in self.speech]
-
-    @property
-    def topics(self):
-        return [message.msg_type for message in self.messages]
 
 
 @pytest.fixture
@@ -232,6 +173,12 @@ def test_many_unknown_tools_are_counted_and_not_all_named():
     tools = [Tool(f"water_bed_{n}", "", {}, print, toolbox="garden") for n in range(30)]
     said = explain.abilities(tools, "en-US")
     assert "water bed 5" in said and "water bed 6" not in said and "24 more" in said
+
+
+def test_a_confirmation_says_nested_arguments_whole_and_without_json():
+    arguments = {"rooms": ["hall", "den"], "state": {"is_on": True}}
+    said = describe(Tool("set_lights", "", {}, print), arguments, "en-US")
+    assert "rooms: hall, den, state: is on: true" in said
 
 
 def test_an_account_tells_failed_and_interrupted_calls_apart():
