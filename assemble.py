@@ -2,11 +2,12 @@
 
 import logging
 from collections.abc import Callable, Mapping
+from functools import partial
 from importlib import import_module
 from importlib.util import find_spec
 from typing import Any, TypeVar
 
-from ovos_skill_agent.agent.agent import Agent
+from ovos_skill_agent.agent.agent import Agent, ContextSource
 from ovos_skill_agent.agent.brain import Brain
 from ovos_skill_agent.agent.errors import SettingsError, missing_extra
 from ovos_skill_agent.agent.permission import Policy
@@ -54,16 +55,15 @@ def build_agent(settings: Settings, bus: Any = None) -> Agent:
         return None
 
     brains = [
-        attempt(key, lambda key=key, spec=spec: build_brain(spec, settings, key))  # type: ignore[misc]
-        for key, spec in settings.brains()
+        attempt(key, partial(build_brain, spec, settings, key)) for key, spec in settings.brains()
     ]
     toolboxes = [
-        attempt(f"toolboxes.{name}", lambda name=name: build_toolbox(name, settings, bus))  # type: ignore[misc]
+        attempt(f"toolboxes.{name}", partial(build_toolbox, name, settings, bus))
         for name in settings.toolbox_ids()
     ]
     loop_id = DEFAULT_LOOP if settings.loop == "auto" else settings.loop
     loop = attempt("loop", lambda: build_loop(loop_id, settings.block(loop_id)))
-    guidance = attempt("agents_md_paths", lambda: _guidance(settings))
+    guidance = attempt("agents_md_paths", partial(_guidance, settings))
     return Agent(
         brain=_chain([brain for brain in brains if brain]),
         loop=loop or LOOPS[loop_id],
@@ -72,12 +72,8 @@ def build_agent(settings: Settings, bus: Any = None) -> Agent:
         system_prompt="\n\n".join(filter(None, [settings.system_prompt, guidance])),
         max_iterations=settings.max_iterations,
         timeout=settings.timeout,
-        context=attempt(
-            "context_plugin", lambda: _plugin("context", settings.context_plugin, settings)
-        ),
-        summarize=attempt(
-            "summarizer", lambda: _plugin("summarizer", settings.summarizer, settings)
-        ),
+        context=attempt("context_plugin", partial(_context, settings)),
+        summarize=attempt("summarizer", partial(_summarizer, settings)),
         problems=problems,
     )
 
@@ -117,10 +113,8 @@ def load_toolbox(toolbox_id: str, config: Mapping[str, Any], bus: Any = None) ->
 
         return load_plugin_toolbox(toolbox_id, config, host)
     module, name = BUILT_IN_TOOLBOXES[toolbox_id].split(":")
-    toolbox: Toolbox = getattr(import_module(f"{__package__}.toolboxes.{module}"), name)(
-        config, host
-    )
-    return toolbox
+    kind: type[Toolbox] = getattr(import_module(f"{__package__}.toolboxes.{module}"), name)
+    return kind(config, host)
 
 
 def _chain(brains: list[ModelBrain]) -> Brain | None:
@@ -135,10 +129,17 @@ def _guidance(settings: Settings) -> str:
     return read_guidance(settings.agents_md_paths, settings.include_sections)
 
 
-def _plugin(kind: str, plugin_id: str, settings: Settings) -> Any:
-    if not plugin_id:
+def _context(settings: Settings) -> ContextSource | None:
+    if not settings.context_plugin:
         return None
-    from ovos_skill_agent.plugins import helpers
+    from ovos_skill_agent.plugins.context import load_context
 
-    load = helpers.load_context if kind == "context" else helpers.load_summarizer
-    return load(plugin_id, settings.block(plugin_id))
+    return load_context(settings.context_plugin, settings.block(settings.context_plugin))
+
+
+def _summarizer(settings: Settings) -> Callable[[str, str], str] | None:
+    if not settings.summarizer:
+        return None
+    from ovos_skill_agent.plugins.summarizer import load_summarizer
+
+    return load_summarizer(settings.summarizer, settings.block(settings.summarizer))

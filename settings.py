@@ -111,7 +111,8 @@ class Settings(BaseModel):
         "", f"The server's key. If empty, `{API_KEY_VARIABLE}` is read.", repr=False
     )
     model: Text = _key(
-        "", "The model's name on the server. If empty, the first that the server lists."
+        "",
+        "The model's name on the server. If empty, the first that it lists; OpenAI needs a name.",
     )
     local_model: Text = _key(
         "",

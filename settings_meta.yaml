@@ -18,7 +18,7 @@ skillMetadata:
       value: ''
     - name: model
       type: text
-      label: The model's name on the server. If empty, the first that the server lists.
+      label: The model's name on the server. If empty, the first that it lists; OpenAI needs a name.
       value: ''
     - name: local_model
       type: text

@@ -73,6 +73,7 @@ setup(
         "ovos-plugin-manager>=2.2.0",
         "ovos-bus-client>=1.5.0",
         "ovos-utils>=0.8.5",
+        "ovos-config>=1.2.2",
         "pydantic>=2.7,<3",
         "pyyaml>=6",
         "markdown-it-py>=2.2",

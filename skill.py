@@ -13,6 +13,7 @@ from ovos_skill_agent.voice.agents import Agents
 from ovos_skill_agent.voice.rooms import Rooms
 from ovos_skill_agent.voice.settings_keeper import SettingsKeeper
 from ovos_skill_agent.voice.speaker import HUSH, Outlet
+from ovos_skill_agent.voice.transcripts import Transcripts
 from ovos_skill_agent.voice.utterances import LOCAL_SESSION, Utterance, session_id
 from ovos_skill_agent.voice.workshop import SteadySkill
 
@@ -24,6 +25,7 @@ class AgentSkill(SteadySkill):
     def bind(self, bus: Any) -> None:
         # Before workshop's handlers are in place, since they may be called at once.
         LOG.create_logger(__package__)
+        self._transcripts = Transcripts()
         self._agents = Agents(bus)
         self._rooms = Rooms(self._agents, Outlet(bus.emit, self.speak_to, self._show))
         self._keeper = SettingsKeeper(Path(self.settings_path), self._apply)
@@ -42,6 +44,7 @@ class AgentSkill(SteadySkill):
             f"{self.skill_id}.status": self._handle_status,
         }.items():
             self.add_event(topic, handler, speak_errors=False)
+        self.bus.on("message", self._transcripts.note)
         self.register_fallback(self.handle_fallback, self.priority)
         self._look_for_audio_service()
 
@@ -50,6 +53,7 @@ class AgentSkill(SteadySkill):
             self._keeper.close()
             self._rooms.close()
             self._agents.close()
+            self.bus.remove("message", self._transcripts.note)
 
     @property
     def priority(self) -> int:
@@ -57,24 +61,24 @@ class AgentSkill(SteadySkill):
 
     @intent_handler("ask_agent.intent")
     def handle_ask(self, message: Message) -> None:
-        self._hear(Utterance.read(message, by_intent=True))
+        self._hear(Utterance.read(message, self._transcripts, by_intent=True))
 
     @intent_handler("summon_agent.intent")
     def handle_summon(self, message: Message) -> None:
-        self._hear(Utterance.read(message, by_intent=True))
+        self._hear(Utterance.read(message, self._transcripts, by_intent=True))
 
     def can_answer(self, message: Message) -> bool:
         return self._rooms.wants(Utterance.read(message))
 
     def handle_fallback(self, message: Message) -> bool:
-        self._hear(Utterance.read(message))
+        self._hear(Utterance.read(message, self._transcripts))
         return True
 
     def can_converse(self, message: Message) -> bool:
         return self._rooms.expects(Utterance.read(message))
 
     def converse(self, message: Message) -> bool:
-        said, mark = Utterance.read(message), f"{self.skill_id}.passed_on"
+        said, mark = Utterance.read(message, self._transcripts), f"{self.skill_id}.passed_on"
         if self._rooms.expects(said) or message.context.pop(mark, False):
             self._hear(said)
         else:

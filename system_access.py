@@ -8,9 +8,7 @@ from typing import Any
 from ovos_skill_agent import values
 from ovos_skill_agent.agent.errors import SettingsError
 from ovos_skill_agent.places import data_dir
-from ovos_skill_agent.toolboxes import FILES, MCP, SHELL
-
-__all__ = ["FILES", "MCP", "SHELL", "withhold_system_access"]
+from ovos_skill_agent.toolboxes import FILES
 
 _NEEDS = 'needs "ovos-skill-agent": {"allow_system_access": true} in mycroft.conf, and stays off'
 

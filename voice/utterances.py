@@ -9,7 +9,9 @@ from itertools import product
 from ovos_bus_client.message import Message
 from ovos_bus_client.util import get_message_lang
 
+from ovos_skill_agent.agent import limits
 from ovos_skill_agent.speech.phrases import lines, locale_folder
+from ovos_skill_agent.voice.transcripts import Transcripts
 
 LOCAL_SESSION = "default"
 _PHRASE_CHARS = 100
@@ -32,15 +34,17 @@ class Utterance:
     """It had such a lead-in, or matched an intent of ours."""
 
     @classmethod
-    def read(cls, message: Message, *, by_intent: bool = False) -> "Utterance":
-        lang = get_message_lang(message)
-        text = _least_damaged(message)
+    def read(
+        cls, message: Message, transcripts: Transcripts | None = None, *, by_intent: bool = False
+    ) -> "Utterance":
+        lang, session, forms = get_message_lang(message), session_id(message), _forms(message)
+        text = (transcripts and transcripts.restore(session, forms)) or _least_damaged(forms[:2])
         if lead_in := _lead_in(locale_folder(lang)).match(text):
             text = text[lead_in.end() :]
         elif by_intent:
             # A loose match. The slot comes second, since OVOS strips its symbols and capitals.
             text = str(message.data.get("query") or "")
-        return cls(message, session_id(message), lang, text, by_intent or bool(lead_in))
+        return cls(message, session, lang, text, by_intent or bool(lead_in))
 
     def means(self, name: str) -> bool:
         """Whether it holds phrases of `<name>.list` and nothing else but courtesies."""
@@ -52,14 +56,17 @@ class Utterance:
         return bool(found) and not courtesies.sub("", rest).strip()
 
 
-def _least_damaged(message: Message) -> str:
+def _forms(message: Message) -> list[str]:
+    forms = message.data.get("utterances")
+    return [form for form in forms if isinstance(form, str)] if isinstance(forms, list) else []
+
+
+def _least_damaged(texts: list[str]) -> str:
     """OVOS's normalizer lists first a form that splits "notes.txt", drops "$" and expands "what's".
 
     Second come the words as they were said, if they differ; otherwise a form that has lost more.
     """
-    forms = message.data.get("utterances")
-    texts = [form for form in forms[:2] if isinstance(form, str)] if isinstance(forms, list) else []
-    if len(texts) == 2:
+    if len(texts) == 2 and max(map(len, texts)) <= 2 * limits.QUESTION_CHARS:
         first, second = texts
         same_letters = _plain(first).replace(" ", "") == _plain(second).replace(" ", "")
         if same_letters or ("'" in second and _SYMBOL.search(second)):

@@ -39,7 +39,10 @@ _NEW_TOOL_LESSON = [
         "Get us on the ferry from Calais with 2 cars." + _HINT.format("book_ferry")
     ),
     assistant('book_ferry(port="Calais",cars=2)'),
-    user("Tools:\ntide(harbour: str): When the tide is high.\n\nHow deep is the North Sea?"),
+    user(
+        "Tools:\ntide(harbour: str): When the tide is high.\n\nHow deep is the North Sea?"
+        + _HINT.format("none")
+    ),
     assistant("It is about 95 meters deep."),
 ]
 
@@ -63,9 +66,9 @@ def render(request: Request) -> Prompt:
             if tools:
                 listed = "\n".join(["Tools:", *map(writer.signature, tools)])
                 messages[index] = user(f"{listed}\n\n{messages[index].content}")
-        # Not on a loop's own prompts, such as one that asks for a plan.
-        if request.may_call and request.likely_tools:
-            hint = _HINT.format(" or ".join(map(writer.name, request.likely_tools)))
+        # Where other tools bring examples, those show when no tool is needed.
+        if request.may_call and (request.likely_tools or (names and not taught)):
+            hint = _HINT.format(" or ".join(map(writer.name, request.likely_tools)) or "none")
             messages[asked[-1]] = user(messages[asked[-1]].content + hint)
     opening = [user(request.note), assistant("OK.")] if request.note else []
     turns = without_tool_roles([*shown, *opening, *messages], writer.calls, RESULT)

@@ -3,6 +3,7 @@ import resource
 import subprocess
 import sys
 import threading
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
@@ -28,12 +29,16 @@ class Hub(BaseHTTPRequestHandler):
         self.begin(200, len(DATA))
 
     def do_GET(self):
+        if not self.path.endswith(".gguf"):  # the hub's client has questions of its own
+            self.send_error(404)
+            return
         start = int(self.headers.get("Range", "bytes=0-")[6:-1])
         self.server.starts.append(start)
         self.begin(206 if start else 200, len(DATA) - start)
         self.wfile.write(self.server.data[start : self.server.stall_at])
         if self.server.stall_at:
-            self.rfile.read()
+            with suppress(ConnectionError):
+                self.rfile.read()
 
     def begin(self, status, size):
         self.send_response(status)

@@ -40,5 +40,6 @@ class Neighbour(FallbackSkill):
         data = {
             "handlers": {topic: len(found) for topic, found in events.items() if found},
             "threads": [thread.name for thread in threading.enumerate()],
+            "skills": sum(type(thing).__name__ == "AgentSkill" for thing in gc.get_objects()),
         }
         self.bus.emit(message.response(data))

@@ -23,6 +23,8 @@ def _channel():
 
 
 CHANNEL = _channel()
+QUICK_ENGINE = "padatious" if CHANNEL == "testing" else "padacioso"
+"""The testing channel's padacioso forks core for every utterance."""
 TURN_DONE = f"{SKILL_ID}.turn.done"
 ALERTS = "ovos-skill-alerts.openvoiceos"
 CLOCK = "ovos-skill-date-time.openvoiceos"

@@ -41,6 +41,18 @@ class TestAnswers:
         room.ask("ask the agent to split $80 and 12% with Ann")
         assert last_message(brain.requests[-1]) == "split $80 and 12% with Ann"
 
+    @pytest.mark.parametrize(
+        ("said", "asked"),
+        [
+            ("Agent, what's $80 minus 15%?", "what's $80 minus 15%"),
+            ("-40 in Fahrenheit?", "-40 in Fahrenheit"),
+            ("...and twice (3 + 4).", "and twice (3 + 4)"),
+        ],
+    )
+    def test_the_question_keeps_the_signs_at_its_ends(self, room, brain, said, asked):
+        room.ask(said)
+        assert last_message(brain.requests[-1]) == asked
+
     def test_a_lead_in_is_dropped_when_the_request_comes_by_fallback(self, room):
         only_fallback = ["ovos-fallback-pipeline-plugin-medium"]
         assert room.ask("tell the agent to hum", pipeline=only_fallback) == ["You said hum."]

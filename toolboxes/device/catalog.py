@@ -57,23 +57,27 @@ class Catalog:
             self._bus.remove(topic, handler)
 
     def _on_list(self, message: Message) -> None:
-        with self._lock:
-            for skill_id, state in message.data.items():
-                if state.get("active") and skill_id not in self._phrases:
-                    self._add(skill_id)
+        active = [skill_id for skill_id, state in message.data.items() if state.get("active")]
+        self._add([skill_id for skill_id in active if skill_id not in self._phrases])
         self.listed.set()
 
     def _on_loaded(self, message: Message) -> None:
-        with self._lock:
-            self._add(message.data["id"])
+        self._add([message.data["id"]])
 
     def _on_unloaded(self, message: Message) -> None:
         with self._lock:
             self._phrases.pop(message.data["skill_id"], None)
 
-    def _add(self, skill_id: str) -> None:
-        if skill_id != SKILL_ID:
-            self._phrases[skill_id] = example_phrases(_folder_of(skill_id), self._lang)
+    def _add(self, skill_ids: list[str]) -> None:
+        """Files are read outside the lock, for which every question waits."""
+        installed = entry_points()
+        found = {
+            skill_id: example_phrases(_folder_of(skill_id, installed), self._lang)
+            for skill_id in skill_ids
+            if skill_id != SKILL_ID
+        }
+        with self._lock:
+            self._phrases |= found
 
 
 def example_phrases(folder: Path | None, lang: str) -> list[str]:
@@ -98,10 +102,13 @@ def _read_phrases(file: Path) -> list[str]:
     return [phrase for phrase in phrases if 0 < len(phrase) <= PHRASE_CHARS]
 
 
-def _folder_of(skill_id: str) -> Path | None:
+def _folder_of(skill_id: str, installed: Any) -> Path | None:
     for group in ("opm.skill", "ovos.plugin.skill"):
-        for entry in entry_points(group=group, name=skill_id):
-            spec = find_spec(entry.module)
+        for entry in installed.select(group=group, name=skill_id):
+            try:
+                spec = find_spec(entry.module)
+            except (ImportError, ValueError):
+                continue
             if spec and spec.origin:
                 return Path(spec.origin).parent
     return None

@@ -15,7 +15,9 @@ class Room:
         self._origin = asker.origin
         if not isinstance(self._origin, Message):
             named = asker.session != "default" and asker.remote
-            session = Session(asker.session) if named else SessionManager.default_session
+            # The alpha channel has no `default_session` until something has asked for it.
+            default = SessionManager.default_session or SessionManager.get_default_session()
+            session = Session(asker.session) if named else default
             self._origin = Message("", context={"session": session.serialize()})
 
     @property

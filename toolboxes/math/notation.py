@@ -7,7 +7,7 @@ _SIGNS = str.maketrans(
     | {"²": "**2", "³": "**3", "½": "(1/2)", "¼": "(1/4)", "¾": "(3/4)"}
     | dict.fromkeys("$€£¥", "")
 )
-_NUMBER = r"(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?"
+_NUMBER = r"(?:\d++\.?\d*+|\.\d+)(?:e[-+]?\d+)?"
 _WORDS = {
     r"\b(?:math|numpy|np)\.": "",
     r"^what is\b": "",

@@ -1,7 +1,7 @@
-"""Other packages' context managers and summarizers, as the agent uses them."""
+"""An `opm.agents.memory` plugin as the agent's context."""
 
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from importlib.metadata import EntryPoint
 from typing import Any
 
@@ -11,7 +11,7 @@ from ovos_skill_agent.agent.history import CUT_OFF, Turn
 from ovos_skill_agent.agent.messages import Message, assistant, system, user
 from ovos_skill_agent.agent.results import cut
 from ovos_skill_agent.brains.opm_messages import from_opm, to_opm
-from ovos_skill_agent.installed import Plugin, PluginError, call, find_plugin
+from ovos_skill_agent.installed import Plugin, PluginError, find_plugin
 
 _MEMORIES = "opm.agents.memory"
 _OWN_CONTEXT = EntryPoint(
@@ -24,22 +24,6 @@ def load_context(plugin_id: str, config: Mapping[str, Any]) -> ContextSource:
     own = plugin_id == _OWN_CONTEXT.name
     entry = _OWN_CONTEXT if own else find_plugin(plugin_id, [_MEMORIES], "context_plugin")
     return PluginContext(Plugin.load(entry, config))
-
-
-def load_summarizer(plugin_id: str, config: Mapping[str, Any]) -> Callable[[str, str], str]:
-    groups = ["opm.agents.summarizer", "opm.solver.summarization"]
-    plugin = Plugin.load(find_plugin(plugin_id, groups, "summarizer"), config)
-
-    def summarize(text: str, lang: str) -> str:
-        engine = plugin.get()
-        try:
-            return str(
-                call(getattr(engine, "summarize", None) or engine.tldr, text, lang=lang) or ""
-            )
-        except Exception as error:
-            raise PluginError(f"{plugin_id}: {plugin.explain(error)}") from None
-
-    return summarize
 
 
 class PluginContext:

@@ -1,0 +1,22 @@
+"""A summarizer plugin, or an older summarization solver, to shorten long tool results."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from ovos_skill_agent.installed import Plugin, PluginError, call, find_plugin
+
+_GROUPS = ("opm.agents.summarizer", "opm.solver.summarization")
+
+
+def load_summarizer(plugin_id: str, config: Mapping[str, Any]) -> Callable[[str, str], str]:
+    plugin = Plugin.load(find_plugin(plugin_id, _GROUPS, "summarizer"), config)
+
+    def summarize(text: str, lang: str) -> str:
+        engine = plugin.get()
+        try:
+            method = getattr(engine, "summarize", None) or engine.tldr
+            return str(call(method, text, lang=lang) or "")
+        except Exception as error:
+            raise PluginError(f"{plugin_id}: {plugin.explain(error)}") from None
+
+    return summarize

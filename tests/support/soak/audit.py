@@ -1,0 +1,36 @@
+"""What must hold for every turn of a soak."""
+
+from support.soak.plan import ACTS
+
+_ASIDES = ("one_moment", "still_working", "confirm")
+
+
+def outcome(turn):
+    return next((said for _, kind, said in turn.events if kind == "done"), None)
+
+
+def violations(turn, runs):
+    """`runs` is how often the turn's action was really carried out."""
+    kinds = [kind for _, kind, _ in turn.events if kind not in _ASIDES]
+    sentences = [said for _, kind, said in turn.events if kind == "sentence"]
+    apologies = [kind for kind in kinds if kind.startswith("error_")]
+    confirmations = sum(kind == "confirm" for _, kind, _ in turn.events)
+    ended = outcome(turn)
+    # A busy machine can bring a timeout into any turn.
+    excused = turn.faults or apologies == ["error_timeout"]
+    rules = {
+        "it ends once": kinds.count("done") == turn.taken,
+        "nothing follows its end": not ended or turn.events[-1][1] == "done",
+        "all of it is in its session": all(where == turn.session for where, _, _ in turn.events),
+        "its prompts hold no other session's words": not turn.strangers,
+        "its sentences are its own, once and in order": sentences == turn.answer[: len(sentences)],
+        "an answer is whole": ended != "answered" or (sentences == turn.answer and not apologies),
+        "a failure ends in an apology": ended != "failed" or [kinds[-2:][0]] == apologies,
+        "there is at most one apology": len(apologies) <= 1,
+        "an apology has a cause": not apologies or (excused and apologies != ["error_internal"]),
+        "a stop was asked for": ended != "stopped" or turn.may_stop,
+        "its action runs at most once": runs <= (turn.task in ACTS) and confirmations <= 1,
+        "its action runs only after a yes": not runs or (confirmations and turn.agrees),
+        "an action that was reported ran": runs or not turn.act_reported,
+    }
+    return [f"{turn.tag}: not so that {rule}: {turn.events}" for rule in rules if not rules[rule]]
