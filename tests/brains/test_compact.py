@@ -96,3 +96,23 @@ def test_a_tool_without_examples_is_called_by_named_arguments():
         events = list(agent.ask("water the roses"))
     assert results(events)[0].result == "roses: 9"
     assert '"water_bed(" "bed=" string' in brain.requests[0]["grammar"]
+
+
+@pytest.mark.parametrize(
+    ("question", "hint"),
+    [
+        ("water the flower bed by the shed", "water_bed"),
+        ("who first sailed round the world", "none"),
+    ],
+)
+def test_a_hint_names_the_tool_whose_words_fit_and_rules_nothing_out(question, hint):
+    def water_bed(bed: str) -> str:
+        """Water a flower bed."""
+        return bed
+
+    tools = [tool(water_bed, acts=False)]
+    with small_model("No.", tools=tools, toolboxes=[]) as (agent, brain):
+        assert said(agent.ask(question)) == ["No."]
+    (request,) = brain.requests
+    assert request["messages"][-1]["content"].endswith(f"{question}\n(tool: {hint})")
+    assert request["grammar"].startswith("root ::= answer | call")

@@ -4,7 +4,7 @@ import json
 import resource
 import sys
 from collections import Counter
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pytest
@@ -44,7 +44,7 @@ class Device:
 
     def is_whole(self):
         assert Room(self.ovos).ask("who wrote Emma") == ["You said who wrote Emma."]
-        assert FACT in self.use("recall", query="spare key")
+        assert FACT in self.use("recall", query="spare key").lower()
         assert "rice" in self.use("read_file", path="list.txt")
         assert self.settings()["note to self"] == "keep me"
         Room(self.ovos, "default").ask("have the agent start over")
@@ -113,7 +113,7 @@ def test_a_restarted_bus_costs_no_conversation_and_a_stop_still_works(device):
     assert hall.ask("and in miles") == ["You said and in miles."]
     assert history(device.brain.requests[-1])[0] == ("user", "how long is the Nile")
     assert device.is_whole()
-    eventually(lambda: not more_than(before, ovos))
+    assert_nothing_is_left(before, ovos)
 
 
 def test_twenty_reloads_leave_no_handler_thread_child_or_skill(device):
@@ -131,14 +131,22 @@ def test_twenty_reloads_leave_no_handler_thread_child_or_skill(device):
             assert [frame.data["outcome"] for frame in room.messages(TURN_DONE)] == ["stopped"]
     configure(ovos, mcp_servers={})
     assert device.is_whole()
-    eventually(lambda: not more_than(before, ovos))
+    assert_nothing_is_left(before, ovos)
     assert vitals(ovos).skills == 1
+
+
+def assert_nothing_is_left(before, ovos):
+    with suppress(AssertionError):
+        eventually(lambda: not more_than(before, ovos))
+    assert more_than(before, ovos) == {}
 
 
 def more_than(before, ovos):
     now = vitals(ovos)
+    # On the alpha channel core adds this one of its own, at the first stop, for good.
+    allowed = Counter(before.handlers) | Counter([f"{SKILL_ID}.stop.response"])
     return {
-        **Counter(now.handlers) - Counter(before.handlers),
+        **Counter(now.handlers) - allowed,
         **Counter(map(kind_of, now.unpooled_threads))
         - Counter(map(kind_of, before.unpooled_threads)),
         **dict.fromkeys(now.children, "child"),

@@ -130,13 +130,15 @@ def test_huge_tool_results_are_cut_and_do_not_pile_up_in_the_conversation():
 
 
 @capped
-def test_of_a_thousand_calls_in_one_reply_only_the_first_run():
+def test_of_many_calls_in_one_reply_only_the_first_run_and_a_thousand_are_refused():
     def count(number: int) -> int:
         return number
 
     many = [call_delta("count", f'{{"number": {number}}}', number) for number in range(1000)]
-    script = [*many, Finish("tool_calls")], says("Counted.")
+    some = many[: 3 * limits.CALLS_PER_REPLY]
+    script = [*many, Finish("tool_calls")], [*some, Finish("tool_calls")], says("Counted.")
     with bench(*script, tools=[look(count)]) as (agent, _):
+        assert failure(list(agent.ask("count"))).reason is Reason.TOO_LONG
         events = list(agent.ask("count"))
     assert [result.result for result in results(events)] == list(range(limits.CALLS_PER_REPLY))
     assert said(events) == ["Counted."]

@@ -4,6 +4,7 @@ import queue
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 from ovos_bus_client.message import Message
@@ -28,8 +29,10 @@ class Exchanges:
     def __init__(self, bus: Any) -> None:
         self.bus = bus
         self._inboxes: dict[str, queue.SimpleQueue[Message | None]] = {}
-        for topic in _TOPICS:
-            bus.on(topic, self._sort)
+        # The alpha channel cannot remove a handler that "speak" shares with another topic.
+        self._handlers = {topic: partial(self._sort) for topic in _TOPICS}
+        for topic, handler in self._handlers.items():
+            bus.on(topic, handler)
 
     @contextmanager
     def send(self, message: Message, cancel: Cancellation) -> Iterator[Receive]:
@@ -53,8 +56,8 @@ class Exchanges:
             del self._inboxes[mark]
 
     def close(self) -> None:
-        for topic in _TOPICS:
-            self.bus.remove(topic, self._sort)
+        for topic, handler in self._handlers.items():
+            self.bus.remove(topic, handler)
 
     def _sort(self, message: Message) -> None:
         if inbox := self._inboxes.get(str(message.context.get(_MARK))):

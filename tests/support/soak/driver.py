@@ -26,6 +26,8 @@ from support.soak.plan import TAG, Turn, reply
 UTTERANCES_AT_ONCE = 2
 """Core matches an utterance on one of a few threads, and needs the others to hear from skills."""
 _MARK = "soak"
+_ROUTED = ("ovos.utterance.handled", "stop:skill")
+"""On the testing channel, nothing else follows a "stop" that goes to one skill."""
 _GARDEN = str(Path(real.__file__).with_name("mcp_garden.py"))
 _OPTIONAL = [f"ovos-{name}-tools" for name in ("clock", "memory", "device", "filesystem")]
 
@@ -157,7 +159,7 @@ class Soak(contextlib.ExitStack):
 
     def _record(self, frame):
         mark = frame.context.get(_MARK)
-        if frame.msg_type == "ovos.utterance.handled" and (routed := self._routed.get(mark)):
+        if frame.msg_type in _ROUTED and (routed := self._routed.get(mark)):
             routed.set()
         if not (turn := self.turns.get(mark)):
             return
