@@ -25,6 +25,10 @@ class _Handler(BaseHTTPRequestHandler):
     server: Relay
     disable_nagle_algorithm = True
 
+    def handle(self) -> None:
+        with suppress(ConnectionError):
+            super().handle()
+
     def log_message(self, *_: object) -> None:
         pass
 

@@ -28,7 +28,9 @@ def device_bus() -> Iterator[Any]:
         os.environ.update(private_environment(Path(home)))
         with Ovos(Path(home), skills=SKILLS) as ovos:
             from ovos_bus_client import MessageBusClient
+            from ovos_utils.log import LOG
 
+            LOG.set_level("ERROR")
             with closing(MessageBusClient("127.0.0.1", ovos.port)) as bus:
                 bus.run_in_thread()
                 bus.connected_event.wait(30)

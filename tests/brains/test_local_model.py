@@ -45,7 +45,8 @@ def is_running(pid):
 
 class TestQuestions:
     @pytest.fixture(scope="class")
-    def agent(self):
+    @classmethod
+    def agent(cls):
         with closing(ready_agent()) as agent:
             yield agent
 
