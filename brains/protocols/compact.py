@@ -17,6 +17,7 @@ from ovos_skill_agent.brains.protocols.gbnf import grammar, is_positional
 from ovos_skill_agent.brains.protocols.wording import (
     instructions,
     one_line,
+    parameter_notes,
     without_tool_roles,
 )
 
@@ -30,20 +31,41 @@ _PLAIN_ANSWERS = [
 ]
 # Tools that bring no examples are shown by way of made-up ones, which the grammar never admits.
 # Left to itself, a small model calls such a tool always or never, whatever was asked.
-_HINT = "\n(tool: {})"
-_NEW_TOOL_LESSON = [
-    user(
-        "Tools:\n"
+_HINT = "\nUse {}."
+_NO_HINT = "\nNo tool fits. Answer in plain words."
+_NEW_TOOL_LESSONS = [
+    # The tools, the question, the hinted tools and the reply.
+    (
         "print_label(text: str, copies?: int): Print a label.\n"
-        "book_ferry(port: str, cars: int, deck?: str): Book a ferry crossing.\n\n"
-        "Get us on the ferry from Calais with 2 cars." + _HINT.format("book_ferry")
+        "book_ferry(port: str, cars: int, deck?: str, pets?: bool): Book a ferry crossing.",
+        "Can you get us on the ferry from Calais with 2 cars and our dog?",
+        "print_label or book_ferry",
+        'book_ferry(port="Calais",cars=2,pets=true)',
     ),
-    assistant('book_ferry(port="Calais",cars=2)'),
-    user(
-        "Tools:\ntide(harbour: str): When the tide is high.\n\nHow deep is the North Sea?"
-        + _HINT.format("none")
+    (
+        "tide(harbour: str): When the tide is high.",
+        "How deep is the North Sea?",
+        "",
+        "It is about 95 meters deep.",
     ),
-    assistant("It is about 95 meters deep."),
+    (
+        "paint_needed(wall_area: number, coats?: int, unit?: str): Work out the paint for a wall.",
+        "How much paint does a wall of 12 square meters need?",
+        "paint_needed",
+        "paint_needed(wall_area=12)",
+    ),
+    (
+        "opera_facts(title: str, fact?: str, language?: str): Look up facts on an opera.",
+        "Who is the composer of the opera Tosca?",
+        "opera_facts",
+        'opera_facts(title="Tosca",fact="composer")',
+    ),
+    (
+        "knit_rows(length: number): Work out the rows of a scarf.",
+        "Find me a good name for a parrot.",
+        "",
+        "Mango would suit a parrot.",
+    ),
 ]
 
 
@@ -57,7 +79,10 @@ def render(request: Request) -> Prompt:
     )
     lessons = [[writer.lesson(tool, example) for example in tool.examples] for tool in taught]
     shown = list(_mixed([*lessons, _PLAIN_ANSWERS if names else []]))
-    shown += _NEW_TOOL_LESSON if untaught or request.chosen_tools else []
+    if untaught or request.chosen_tools:
+        for listed, question, hinted, reply in _NEW_TOOL_LESSONS:
+            asking = f"Tools:\n{listed}\n\n{question}{_hint(hinted)}"
+            shown += [user(asking), assistant(reply)]
 
     messages = list(request.messages)
     asked = [index for index, message in enumerate(messages) if message.role == "user"]
@@ -66,13 +91,18 @@ def render(request: Request) -> Prompt:
             if tools:
                 listed = "\n".join(["Tools:", *map(writer.signature, tools)])
                 messages[index] = user(f"{listed}\n\n{messages[index].content}")
-        # Where other tools bring examples, those show when no tool is needed.
-        if request.may_call and (request.likely_tools or (names and not taught)):
-            hint = _HINT.format(" or ".join(map(writer.name, request.likely_tools)) or "none")
+        # Where tools bring examples, those show when none is needed. A follow-up names none.
+        unguided = names and not taught and not any(one.calls for one in messages[: asked[-1]])
+        if request.may_call and (request.likely_tools or unguided):
+            hint = _hint(" or ".join(map(writer.name, request.likely_tools)))
             messages[asked[-1]] = user(messages[asked[-1]].content + hint)
     opening = [user(request.note), assistant("OK.")] if request.note else []
     turns = without_tool_roles([*shown, *opening, *messages], writer.calls, RESULT)
     return Prompt([head, *turns], grammar=grammar(request))
+
+
+def _hint(names: str) -> str:
+    return _HINT.format(names) if names else _NO_HINT
 
 
 def _mixed(groups: Sequence[Sequence[list[Message]]]) -> Iterator[Message]:
@@ -102,7 +132,9 @@ class _Writer:
             typed = not is_positional(tool) or "enum" in inner
             mark = "" if key in schema.get("required", ()) else "?"
             parameters.append(f"{key}{mark}: {type_name(inner)}" if typed else f"{key}{mark}")
-        return f"{self.name(tool.name)}({', '.join(parameters)}): {one_line(tool.description)}"
+        notes = "" if is_positional(tool) else parameter_notes(tool)
+        about = f"{one_line(tool.description)} {notes}".strip()
+        return f"{self.name(tool.name)}({', '.join(parameters)}): {about}"
 
     def lesson(self, tool: Tool, example: Example) -> list[Message]:
         """Empty if it needs a tool that is not loaded."""

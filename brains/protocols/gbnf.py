@@ -20,7 +20,7 @@ boolean ::= "true" | "false"
 comma ::= "," " "?
 any ::= string | number | boolean | "[" (any (comma any)*)? "]" | object
 object ::= "{" (string ":" " "? any (comma string ":" " "? any)*)? "}"
-answer ::= [^a-z{<\[`\n ] [^\x00]*
+answer ::= [^a-z({<\[`\n ] [^\x00]*
 """
 
 

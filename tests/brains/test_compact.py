@@ -101,8 +101,8 @@ def test_a_tool_without_examples_is_called_by_named_arguments():
 @pytest.mark.parametrize(
     ("question", "hint"),
     [
-        ("water the flower bed by the shed", "water_bed"),
-        ("who first sailed round the world", "none"),
+        ("water the flower bed by the shed", "Use water_bed."),
+        ("who first sailed round the world", "No tool fits. Answer in plain words."),
     ],
 )
 def test_a_hint_names_the_tool_whose_words_fit_and_rules_nothing_out(question, hint):
@@ -114,5 +114,18 @@ def test_a_hint_names_the_tool_whose_words_fit_and_rules_nothing_out(question, h
     with small_model("No.", tools=tools, toolboxes=[]) as (agent, brain):
         assert said(agent.ask(question)) == ["No."]
     (request,) = brain.requests
-    assert request["messages"][-1]["content"].endswith(f"{question}\n(tool: {hint})")
+    assert request["messages"][-1]["content"].endswith(f"{question}\n{hint}")
     assert request["grammar"].startswith("root ::= answer | call")
+
+
+def test_a_follow_up_to_a_call_is_not_told_that_no_tool_fits():
+    def water_bed(bed: str) -> str:
+        """Water a flower bed."""
+        return bed
+
+    script, tools = ('water_bed(bed="roses")', "Done.", "No."), [tool(water_bed, acts=False)]
+    with small_model(*script, tools=tools, toolboxes=[]) as (agent, brain):
+        conversation = Conversation()
+        list(agent.ask("water the roses", conversation))
+        list(agent.ask("and the tulips", conversation))
+    assert brain.requests[-1]["messages"][-1]["content"] == "and the tulips"
