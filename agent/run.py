@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-ANSWER_NOW = "No more tools can be used. Give your final answer now, from what you have."
+ANSWER_NOW = "No more tools can be used. Say what you found, or that it did not work."
 
 _places = threading.BoundedSemaphore(limits.TURNS_AT_ONCE)
 
@@ -175,7 +175,8 @@ class Run:
                 outcome = self._last_success()
                 if outcome is None:
                     raise TurnError(Reason.NO_ANSWER, "the brain's reply held nothing to say")
-                yield from self.say(outcome.spoken or phrase(self.asker.lang, "done"))
+                if outcome.spoken not in self.turn.sentences:
+                    yield from self.say(outcome.spoken or phrase(self.asker.lang, "done"))
         finally:
             _places.release()
         if context := self.agent.context:

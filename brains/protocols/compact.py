@@ -5,6 +5,7 @@ A prompt runs from what never changes to what always does, so the server reads o
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from ovos_skill_agent.agent.brain import Request
@@ -23,6 +24,7 @@ from ovos_skill_agent.brains.protocols.wording import (
 
 HOW_TO_CALL = f"Write {MORE} after a call if another step must follow. Tools:"
 RESULT = "Result"
+_AFTER_AN_ERROR = "\nThat failed. Call it another way, or say sorry and explain the problem."
 _PLAIN_ANSWERS = [
     [user("who composed the magic flute"), assistant("Mozart composed The Magic Flute.")],
     [user("how many legs does a spider have"), assistant("A spider has eight legs.")],
@@ -84,7 +86,7 @@ def render(request: Request) -> Prompt:
             asking = f"Tools:\n{listed}\n\n{question}{_hint(hinted)}"
             shown += [user(asking), assistant(reply)]
 
-    messages = list(request.messages)
+    messages = list(map(_with_advice, request.messages))
     asked = [index for index, message in enumerate(messages) if message.role == "user"]
     if asked:
         for index, tools in ((asked[-1], request.chosen_tools), (asked[0], untaught)):
@@ -99,6 +101,12 @@ def render(request: Request) -> Prompt:
     opening = [user(request.note), assistant("OK.")] if request.note else []
     turns = without_tool_roles([*shown, *opening, *messages], writer.calls, RESULT)
     return Prompt([head, *turns], grammar=grammar(request))
+
+
+def _with_advice(message: Message) -> Message:
+    """Without it, a small model reads an error out, or agrees with it."""
+    failed = message.role == "tool" and message.content.startswith("Error: ")
+    return replace(message, content=message.content + _AFTER_AN_ERROR) if failed else message
 
 
 def _hint(names: str) -> str:

@@ -52,8 +52,9 @@ def test_every_example_with_arithmetic_in_it_runs():
 
 
 def test_a_call_that_waits_on_a_failed_sum_does_not_run():
-    with small_model('convert(1/0,"feet","yards")', "I can't.") as (agent, _):
+    with small_model('convert(1/0,"feet","yards")', "I can't.") as (agent, brain):
         events = list(agent.ask("work it out"))
+    assert brain.requests[1]["messages"][-1]["content"].endswith("explain the problem.")
     assert "no number to go on with" in results(events)[1].error
     assert said(events) == ["I can't."]
 
@@ -129,3 +130,39 @@ def test_a_follow_up_to_a_call_is_not_told_that_no_tool_fits():
         list(agent.ask("water the roses", conversation))
         list(agent.ask("and the tulips", conversation))
     assert brain.requests[-1]["messages"][-1]["content"] == "and the tulips"
+
+
+@pytest.mark.parametrize("mark", ["", " ->"])
+@pytest.mark.parametrize(
+    ("lang", "first", "joint", "rest"),
+    [
+        ("en-US", "take 6 times 7", ", and then ", "halve it"),
+        ("de-DE", "rechne 6 mal 7", " und ", "halbiere das"),
+    ],
+)
+def test_a_second_request_that_the_call_left_is_put_as_a_follow_up(lang, first, joint, rest, mark):
+    with small_model(f'calc("6*7"){mark}', 'calc("42/2")') as (agent, brain):
+        answer = said(agent.ask(first + joint + rest, asker=Asker(lang=lang)))
+    assert len(answer) == 2 and "42" in answer[0] and "21" in answer[1]
+    last = [message["content"] for message in brain.requests[1]["messages"][-5:]]
+    assert last == [first, 'calc("6*7")', "Result: 42", answer[0], rest]
+
+
+@pytest.mark.parametrize(
+    ("question", "reply"),
+    [
+        ("add seven and twelve and fifteen", 'calc("7+12+15")'),
+        ("take 6 times 7 and divide that by 2", 'calc("6*7/2")'),
+        ("take 3 feet and give me that in inches", 'convert(3,"feet","inches")'),
+        ("and what is six times seven", 'calc("6*7")'),
+    ],
+)
+def test_an_and_alone_costs_no_second_request(question, reply):
+    with small_model(reply) as (agent, brain):
+        assert len(said(agent.ask(question))) == 1
+    assert len(brain.requests) == 1
+
+
+def test_a_result_is_said_once_if_the_follow_up_only_repeats_the_call():
+    with small_model('calc("6*7")', 'calc("6*7")') as (agent, _):
+        assert said(agent.ask("take 6 times 7 and tell me the result")) == ["That's 42."]
