@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, takewhile
 
 from ovos_skill_agent.agent.errors import ToolError
 from ovos_skill_agent.agent.ranking import Match, ToolIndex
@@ -54,7 +54,7 @@ class Catalog:
             room -= size if fits else 0
             self.standing += [tool for tool in tools if fits or tool.examples]
             self.left_out |= {tool.name for tool in tools if not (fits or tool.examples)}
-        self.index = ToolIndex([tool for tool in self.tools.values() if not tool.examples])
+        self.index = ToolIndex(list(self.tools.values()))
 
     def _free_name(self, name: str, toolbox: str) -> str:
         """Of two tools with one name the first keeps it, and the other gets a prefix."""
@@ -83,10 +83,12 @@ class Offer:
             self._add(self._best(matches))
         offered = set(self.names())
         close = [match for match in matches if match.close and match.tool.name in offered]
-        self.likely = [
-            match.tool.name for match in close[:2] if match.score >= close[0].score * _AS_LIKELY
-        ]
-        """Of the tools without examples, those whose words fit the question."""
+        best = [match.tool for match in close[:2] if match.score >= close[0].score * _AS_LIKELY]
+        self.likely = [tool.name for tool in takewhile(lambda tool: not tool.examples, best)]
+        """Tools without examples whose words fit best; or else those that know of the matter."""
+        if not best or best[0].knows:
+            knowing = (tool for tool in self.standing if tool.knows and tool.knows(query, lang))
+            self.likely = [tool.name for tool in knowing]
 
     def names(self) -> list[str]:
         return [tool.name for tool in (*self.standing, *self.chosen)]

@@ -62,7 +62,7 @@ class Example:
     tool: str = ""
     """The tool that is called, if not the one that owns the example."""
     written: str = ""
-    """What follows the tool's name in place of the arguments, to show arithmetic in a call."""
+    """What follows the tool's name in place of the arguments, for arithmetic or a second call."""
 
 
 @dataclass(frozen=True)
@@ -106,6 +106,8 @@ class Tool:
     calculator: bool = False
     """It takes arithmetic as its only argument, and may do that for other calls."""
     examples: tuple[Example, ...] = ()
+    knows: Callable[[str, str], bool] | None = None
+    """From a question and its language, at once: whether the tool holds something on it."""
     argument_model: "type[BaseModel] | None" = None
     output_model: "type[BaseModel] | None" = None
 

@@ -11,16 +11,13 @@ import statistics
 import subprocess
 import time
 from collections.abc import Sequence
-from itertools import cycle, islice
 from pathlib import Path
 
 from relay import Relay
 from rig import device_bus, local_agent, peak_megabytes
 
-from ovos_skill_agent.agent.agent import Agent
 from ovos_skill_agent.agent.brain import BrainState
 from ovos_skill_agent.agent.events import Usage
-from ovos_skill_agent.agent.history import Conversation
 from ovos_skill_agent.agent.tools import Asker
 from ovos_skill_agent.brains.local.process import ModelProcess
 from ovos_skill_agent.cli.question_file import BUNDLED, Question, read_question_file
@@ -56,14 +53,6 @@ def ask_peer(python: str, mode: str, relay: Relay, questions: Sequence[Question]
                     logged(mode, Result(question, answer, right, seconds, (), "", usage))
                 )
     return results
-
-
-def chat(agent: Agent, questions: Sequence[Question], count: int) -> None:
-    """In conversations of five turns, so that the cache holds histories too."""
-    for number, question in enumerate(islice(cycle(questions), count)):
-        if number % 5 == 0:
-            conversation = Conversation()
-        list(agent.ask(question.say, conversation))
 
 
 def logged(who: str, result: Result) -> Result:
@@ -121,9 +110,6 @@ def main() -> None:
     parser.add_argument("questions", nargs="?", type=Path, default=BUNDLED)
     parser.add_argument("--peer-python", required=True)
     parser.add_argument("--peer-sample", type=int, default=7, help="questions put to the slow peer")
-    parser.add_argument(
-        "--until", type=int, default=0, help="then go on to so many questions, and report memory"
-    )
     parser.add_argument("--chart", type=Path)
     options = parser.parse_args()
     questions = read_question_file(options.questions)
@@ -148,14 +134,10 @@ def main() -> None:
             options.peer_python, "react", Relay(server.address, server.key, 2), sample
         )
         memory[PEER] = peak_megabytes(server.pid)
-        report(runs, memory)
-        if options.chart:
-            options.chart.write_text(chart(runs))
-        if (left := options.until - sum(map(len, runs.values()))) > 0:
-            pid = server.pid
-            chat(agent, [*read_question_file(BUNDLED), *questions], left)
-            show(f"The model's process after {options.until} questions: {peak_megabytes(pid)} MB")
         server.release()
+        report(runs, memory)
+    if options.chart:
+        options.chart.write_text(chart(runs))
 
 
 if __name__ == "__main__":

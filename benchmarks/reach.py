@@ -2,6 +2,7 @@
 
 python benchmarks/reach.py
 
+Run it on the alpha channel: on testing, padacioso needs seconds for each command.
 A request counts if tools ran whose results hold every pattern, and no other tool acted.
 """
 
@@ -37,7 +38,7 @@ REQUESTS: list[tuple[str, str, list[str]]] = [
         "device_command",
         [r"\b(2|two) minutes", r"\b(20|twenty) minutes"],
     ),
-    ("get rid of all my timers", "device_command", [r"cancel|stopped"]),
+    ("get rid of all my timers", "device_command", [r"cancell(ed|ing)|stopped"]),
     ("turn on the light in the hallway", "switch_light", ["hallway light is on"]),
     ("switch the bedroom light off", "switch_light", ["bedroom light is off"]),
     ("put the heating on 21 degrees", "set_heating", ["21 degrees"]),

@@ -4,8 +4,9 @@ A prompt runs from what never changes to what always does, so the server reads o
 """
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 from ovos_skill_agent.agent.brain import Request
@@ -24,6 +25,7 @@ from ovos_skill_agent.brains.protocols.wording import (
 
 HOW_TO_CALL = f"Write {MORE} after a call if another step must follow. Tools:"
 RESULT = "Result"
+_AFTER_A_RESULT = "\nSay this to me as one plain sentence, unless another call is needed."
 _AFTER_AN_ERROR = "\nThat failed. Call it another way, or say sorry and explain the problem."
 _PLAIN_ANSWERS = [
     [user("who composed the magic flute"), assistant("Mozart composed The Magic Flute.")],
@@ -76,37 +78,48 @@ def render(request: Request) -> Prompt:
     writer = _Writer(names)
     taught = [tool for tool in request.tools if is_positional(tool)]
     untaught = [tool for tool in request.tools if not is_positional(tool)]
-    head = instructions(
-        request.system, HOW_TO_CALL if taught else "", *map(writer.signature, taught)
-    )
+    listed = [HOW_TO_CALL, *map(writer.signature, [*untaught, *taught])] if taught else []
     lessons = [[writer.lesson(tool, example) for example in tool.examples] for tool in taught]
-    shown = list(_mixed([*lessons, _PLAIN_ANSWERS if names else []]))
-    if untaught or request.chosen_tools:
-        for listed, question, hinted, reply in _NEW_TOOL_LESSONS:
-            asking = f"Tools:\n{listed}\n\n{question}{_hint(hinted)}"
-            shown += [user(asking), assistant(reply)]
+    lessons.append(_PLAIN_ANSWERS if names else [])
+    new = list(_new_tool_lessons(bool(taught))) if untaught or request.chosen_tools else []
+    shown = list(_mixed([*lessons, new])) if taught else [*_mixed(lessons), *chain(*new)]
 
-    messages = list(map(_with_advice, request.messages))
-    asked = [index for index, message in enumerate(messages) if message.role == "user"]
-    if asked:
-        for index, tools in ((asked[-1], request.chosen_tools), (asked[0], untaught)):
+    unseen = {tool.name for tool in names.values() if not is_positional(tool)}
+    messages = [_with_advice(message, unseen) for message in request.messages]
+    if asked := [index for index, message in enumerate(messages) if message.role == "user"]:
+        first, last = asked[0], asked[-1]
+        # A model uses what is listed beside the question, and forgets the tools with examples.
+        likely = [tool for tool in untaught if taught and tool.name in request.likely_tools]
+        beside = (last, [*likely, *request.chosen_tools]), (first, [] if taught else untaught)
+        for index, tools in beside:
             if tools:
-                listed = "\n".join(["Tools:", *map(writer.signature, tools)])
-                messages[index] = user(f"{listed}\n\n{messages[index].content}")
+                signatures = "\n".join(map(writer.signature, tools))
+                messages[index] = user(f"Tools:\n{signatures}\n\n{messages[index].content}")
         # Where tools bring examples, those show when none is needed. A follow-up names none.
-        unguided = names and not taught and not any(one.calls for one in messages[: asked[-1]])
+        unguided = names and not taught and not any(one.calls for one in messages[:last])
         if request.may_call and (request.likely_tools or unguided):
             hint = _hint(" or ".join(map(writer.name, request.likely_tools)))
-            messages[asked[-1]] = user(messages[asked[-1]].content + hint)
+            messages[last] = user(messages[last].content + hint)
     opening = [user(request.note), assistant("OK.")] if request.note else []
     turns = without_tool_roles([*shown, *opening, *messages], writer.calls, RESULT)
-    return Prompt([head, *turns], grammar=grammar(request))
+    return Prompt([instructions(request.system, *listed), *turns], grammar=grammar(request))
 
 
-def _with_advice(message: Message) -> Message:
-    """Without it, a small model reads an error out, or agrees with it."""
-    failed = message.role == "tool" and message.content.startswith("Error: ")
-    return replace(message, content=message.content + _AFTER_AN_ERROR) if failed else message
+def _new_tool_lessons(calls_only: bool) -> Iterator[list[Message]]:
+    for listed, question, hinted, reply in _NEW_TOOL_LESSONS:
+        if hinted or not calls_only:
+            yield [user(f"Tools:\n{listed}\n\n{question}{_hint(hinted)}"), assistant(reply)]
+
+
+def _with_advice(message: Message, unseen: Container[str]) -> Message:
+    """Without it, a small model reads an error out, or tells a result that it is correct."""
+    if not message.answers:
+        return message
+    if message.content.startswith("Error: "):
+        return replace(message, content=message.content + _AFTER_AN_ERROR)
+    if message.answers.name in unseen:
+        return replace(message, content=message.content + _AFTER_A_RESULT)
+    return message
 
 
 def _hint(names: str) -> str:

@@ -201,6 +201,10 @@ class Ovos:
             "skills": {"blacklisted_skills": sorted(unwanted)},
             "intents": {
                 "pipeline": pipeline(self.engine),
+                # Even outside the pipeline, padatious would train on every skill's intents.
+                "blacklisted_pipelines": ["ovos-padatious-pipeline-plugin"]
+                if self.engine != "padatious"
+                else [],
                 "persona": persona,
                 "ovos-persona-pipeline-plugin": persona,
             },

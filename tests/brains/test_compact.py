@@ -166,3 +166,34 @@ def test_an_and_alone_costs_no_second_request(question, reply):
 def test_a_result_is_said_once_if_the_follow_up_only_repeats_the_call():
     with small_model('calc("6*7")', 'calc("6*7")') as (agent, _):
         assert said(agent.ask("take 6 times 7 and tell me the result")) == ["That's 42."]
+
+
+@pytest.mark.parametrize(
+    ("question", "hint"),
+    [
+        ("where is the ladder", "\nUse recall."),
+        ("where is the saw", ""),
+        ("forget the ladder", ""),
+        ("what time is it", ""),
+    ],
+)
+def test_a_question_that_a_memory_answers_gets_a_hint(question, hint):
+    with small_model("So.") as (agent, brain):
+        for fact in ("the ladder is in the loft", "the time of the match is noon"):
+            assert not agent.call("remember", {"fact": fact}).error
+        list(agent.ask(question))
+    assert brain.requests[0]["messages"][-1]["content"] == question + hint
+
+
+def test_beside_tools_with_examples_another_stands_by_the_question_only_if_it_fits():
+    def water_bed(bed: str) -> str:
+        """Water a flower bed."""
+        return bed
+
+    with small_model("So.", "So.", tools=[tool(water_bed, acts=False)]) as (agent, brain):
+        list(agent.ask("who wrote Emma"))
+        list(agent.ask("water the rose bed"))
+    other, fitting = (request["messages"] for request in brain.requests)
+    assert other[:-1] == fitting[:-1] and "water_bed(bed: str)" in other[0]["content"]
+    assert other[-1]["content"] == "who wrote Emma"
+    assert fitting[-1]["content"].startswith("Tools:\nwater_bed(bed: str)")

@@ -16,7 +16,7 @@ def clock_tools(clock: Clock) -> tuple[Tool, ...]:
             clock.get_current_datetime,
             acts=False,
             description="The current time and date, here or in a city.",
-            short_name="time",
+            short_name="clock",
             examples=(
                 Example("got the time", {}),
                 Example("how late is it in nairobi", {"timezone": "Nairobi"}),

@@ -27,6 +27,13 @@ DESCRIPTION = "Give this device one plain spoken command"
 EXAMPLES = (
     Example("time a quarter of an hour for me", {"command": "set a timer for 15 minutes"}),
     Example("I can barely hear you", {"command": "volume up"}),
+    Example("I must be up by 6 tomorrow", {"command": "set an alarm for 6 am"}),
+    Example("drop the alarms", {"command": "cancel all alarms"}),
+    Example(
+        "I'd like a 90 second timer and less noise",
+        {},
+        written='("set a timer for 90 seconds"); device("volume down")',
+    ),
 )
 COMMAND_CHARS = 300
 AWAITING_APPROVAL = 256

@@ -14,7 +14,7 @@ from ovos_skill_agent.toolboxes.memory import spoken
 from ovos_skill_agent.toolboxes.memory.database import Damaged
 from ovos_skill_agent.toolboxes.memory.spoken import Cleared, Forgotten, Recalled, Remembered
 from ovos_skill_agent.toolboxes.memory.store import Memory, MemoryStore
-from ovos_skill_agent.toolboxes.memory.words import means_everything
+from ovos_skill_agent.toolboxes.memory.words import gives_an_order, means_everything
 
 log = logging.getLogger(__name__)
 
@@ -41,7 +41,10 @@ class MemoryTools(Toolbox):
                 say=spoken.say_remembered,
                 describe=spoken.describe_remember,
                 brief=lambda result: "Remembered.",
-                examples=(Example("remember that Tom likes figs", {"fact": "Tom likes figs"}),),
+                examples=(
+                    Example("remember that Tom likes figs", {"fact": "Tom likes figs"}),
+                    Example("note that my bike is in bay 6", {"fact": "my bike is in bay 6"}),
+                ),
             ),
             tool(
                 self.recall,
@@ -49,6 +52,7 @@ class MemoryTools(Toolbox):
                 private=True,
                 say=spoken.say_recalled,
                 brief=spoken.brief_recalled,
+                knows=self._knows,
                 examples=(
                     Example("where is the shed padlock", {"query": "shed padlock"}),
                     Example(
@@ -67,7 +71,10 @@ class MemoryTools(Toolbox):
                 say=spoken.say_forgotten,
                 describe=spoken.describe_forget,
                 brief=spoken.brief_forgotten,
-                examples=(Example("forget that", {}),),
+                examples=(
+                    Example("forget that", {}),
+                    Example("forget about my bike", {"query": "my bike"}),
+                ),
             ),
             tool(
                 self.forget_everything,
@@ -129,6 +136,15 @@ class MemoryTools(Toolbox):
             "sqlite3's .recover command, then delete it"
             for path in self.store.database.set_aside_files()
         ]
+
+    def _knows(self, question: str, lang: str) -> bool:
+        if gives_an_order(question, lang):
+            return False
+        try:
+            found = self.store.find(question, lang)
+        except ToolError:
+            return False
+        return bool(found and found.exact and found.memories)
 
     def _check(self) -> list[str]:
         try:

@@ -42,6 +42,10 @@ def query_terms(query: str, lang: str) -> list[Term]:
     return list(dict.fromkeys(frozenset({word, stem(word)}) for word in telling))
 
 
+def gives_an_order(question: str, lang: str) -> bool:
+    return not _listed(lang, "memory_orders.list").isdisjoint(words(question))
+
+
 def means_everything(query: str, lang: str) -> bool:
     telling = set(words(query)) - _listed(lang, "memory_stop_words.list")
     return bool(telling) and telling <= _listed(lang, "memory_everything.list")
