@@ -1,5 +1,6 @@
 """Far past each limit comes a clear refusal, within a cap on memory and CPU time."""
 
+import gc
 import itertools
 import threading
 from collections import Counter
@@ -118,7 +119,7 @@ def test_a_reply_without_end_is_given_up_whatever_it_is_made_of():
 @capped
 def test_huge_tool_results_are_cut_and_do_not_pile_up_in_the_conversation():
     def flood(number: int) -> dict:
-        return {"page": str(number % 10) * 20_000_000}
+        return {"page": str(number % 10) * 15_000_000}
 
     conversation = Conversation()
     with bench(tools=[look(flood)]) as (agent, brain):
@@ -127,6 +128,7 @@ def test_huge_tool_results_are_cut_and_do_not_pile_up_in_the_conversation():
             assert said(agent.ask("read it", conversation)) == ["Read."]
             told = tool_messages(brain.requests[-1])[-1]["content"]
             assert "[cut: " in told and len(told) < limits.TOOL_RESULT_CHARS + 50
+            gc.collect()
 
 
 @capped

@@ -25,7 +25,8 @@ def capped(test):
         path = os.pathsep.join(str(_ROOT / folder) for folder in ("tests", "scripts"))
         child = subprocess.run(
             [sys.executable, "-P", "-m", __name__, *where],
-            env={**os.environ, "PYTHONPATH": path},
+            # glibc would keep large freed blocks for each thread, and the cap would count them.
+            env={**os.environ, "PYTHONPATH": path, "MALLOC_MMAP_THRESHOLD_": str(2**20)},
             capture_output=True,
             text=True,
         )
