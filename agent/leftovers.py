@@ -7,14 +7,15 @@ from functools import cache
 from ovos_skill_agent.agent.results import Outcome
 from ovos_skill_agent.speech.phrases import lines, locale_folder
 
-_SHORTEST_WORD = 4
+_NUMBER = r"\d{1,18}"
+_TERM = re.compile(rf"[^\W\d]{{4,}}|{_NUMBER}")
 
 
 def leaves_a_number(question: str, outcomes: Sequence[Outcome]) -> bool:
     used = _arguments(outcomes)
     if not re.search(r"\d", used) or any(outcome.heard for outcome in outcomes):
         return False
-    return not all(_is_used(digits, used) for digits in _numbers(question))
+    return not all(_is_used(digits, used) for digits in re.findall(_NUMBER, question))
 
 
 def two_requests(question: str, lang: str, outcomes: Sequence[Outcome]) -> tuple[str, str] | None:
@@ -23,23 +24,24 @@ def two_requests(question: str, lang: str, outcomes: Sequence[Outcome]) -> tuple
         return None
     joint, cue = _patterns(locale_folder(lang))
     used = _arguments(outcomes).casefold()
-    for found in joint.finditer(question, 1):
-        rest = question[found.end() :].strip()
-        words = re.findall(rf"[^\W\d]{{{_SHORTEST_WORD},}}", cue.sub("", rest).casefold())
-        served = any(word.removesuffix("s") in used for word in words) or any(
-            _is_used(digits, used) for digits in _numbers(rest)
-        )
-        if cue.search(question, found.start()) and not served:
-            return question[: found.start()].rstrip(", "), rest
-    return None
+    served = [
+        term.start()
+        for term in _TERM.finditer(question)
+        if not cue.fullmatch(term[0]) and _is_served(term[0], used)
+    ]
+    last_served = max(served, default=-1)
+    found = next((one for one in joint.finditer(question, 1) if one.end() > last_served), None)
+    if found is None or not cue.search(question, found.start()):
+        return None
+    return question[: found.start()].rstrip(", "), question[found.end() :].strip()
+
+
+def _is_served(term: str, used: str) -> bool:
+    return _is_used(term, used) if term.isdecimal() else term.casefold().removesuffix("s") in used
 
 
 def _arguments(outcomes: Sequence[Outcome]) -> str:
     return " ".join(str(list(outcome.call.arguments.values())) for outcome in outcomes)
-
-
-def _numbers(text: str) -> list[str]:
-    return re.findall(r"\d{1,18}", text)
 
 
 def _is_used(digits: str, used: str) -> bool:

@@ -36,7 +36,7 @@ _PLAIN_ANSWERS = [
 # Tools that bring no examples are shown by way of made-up ones, which the grammar never admits.
 # Left to itself, a small model calls such a tool always or never, whatever was asked.
 _HINT = "\nUse {}."
-_NO_HINT = "\nNo tool fits. Answer in plain words."
+_NONE_FITS = "\nNo tool fits. Answer in plain words."
 _NEW_TOOL_LESSONS = [
     # The tools, the question, the hinted tools and the reply.
     (
@@ -71,38 +71,57 @@ _NEW_TOOL_LESSONS = [
         "Mango would suit a parrot.",
     ),
 ]
+_Layout = tuple[list[str], list[Message], list[Message]]
+"""Lines for the instructions, the lessons, and the dialogue."""
 
 
 def render(request: Request) -> Prompt:
     names = call_names([*request.tools, *request.chosen_tools])
     writer = _Writer(names)
+    unseen = {tool.name for tool in names.values() if not is_positional(tool)}
+    dialogue = [_with_advice(message, unseen) for message in request.messages]
+    lay_out = _by_examples if any(map(is_positional, request.tools)) else _without_examples
+    listed, lessons, dialogue = lay_out(request, writer, dialogue)
+    note = [user(request.note), assistant("OK.")] if request.note else []
+    turns = without_tool_roles([*lessons, *note, *dialogue], writer.calls, RESULT)
+    return Prompt([instructions(request.system, *listed), *turns], grammar=grammar(request))
+
+
+def _by_examples(request: Request, writer: "_Writer", dialogue: list[Message]) -> _Layout:
+    """Every tool is listed in the instructions. The examples show when none is needed."""
     taught = [tool for tool in request.tools if is_positional(tool)]
     untaught = [tool for tool in request.tools if not is_positional(tool)]
-    listed = [HOW_TO_CALL, *map(writer.signature, [*untaught, *taught])] if taught else []
-    lessons = [[writer.lesson(tool, example) for example in tool.examples] for tool in taught]
-    lessons.append(_PLAIN_ANSWERS if names else [])
-    new = list(_new_tool_lessons(bool(taught))) if untaught or request.chosen_tools else []
-    shown = list(_mixed([*lessons, new])) if taught else [*_mixed(lessons), *chain(*new)]
-
-    unseen = {tool.name for tool in names.values() if not is_positional(tool)}
-    messages = [_with_advice(message, unseen) for message in request.messages]
-    if asked := [index for index, message in enumerate(messages) if message.role == "user"]:
-        first, last = asked[0], asked[-1]
+    groups = [[writer.lesson(tool, example) for example in tool.examples] for tool in taught]
+    groups.append(_PLAIN_ANSWERS)
+    if untaught or request.chosen_tools:
+        groups.append(list(_new_tool_lessons(calls_only=True)))
+    if asked := _questions(dialogue):
         # A model uses what is listed beside the question, and forgets the tools with examples.
-        likely = [tool for tool in untaught if taught and tool.name in request.likely_tools]
-        beside = (last, [*likely, *request.chosen_tools]), (first, [] if taught else untaught)
-        for index, tools in beside:
-            if tools:
-                signatures = "\n".join(map(writer.signature, tools))
-                messages[index] = user(f"Tools:\n{signatures}\n\n{messages[index].content}")
-        # Where tools bring examples, those show when none is needed. A follow-up names none.
-        unguided = names and not taught and not any(one.calls for one in messages[:last])
-        if request.may_call and (request.likely_tools or unguided):
-            hint = _hint(" or ".join(map(writer.name, request.likely_tools)))
-            messages[last] = user(messages[last].content + hint)
-    opening = [user(request.note), assistant("OK.")] if request.note else []
-    turns = without_tool_roles([*shown, *opening, *messages], writer.calls, RESULT)
-    return Prompt([instructions(request.system, *listed), *turns], grammar=grammar(request))
+        likely = [tool for tool in untaught if tool.name in request.likely_tools]
+        question = writer.beside(dialogue[asked[-1]], [*likely, *request.chosen_tools])
+        hinted = request.may_call and request.likely_tools
+        dialogue[asked[-1]] = writer.hinted(question, request.likely_tools) if hinted else question
+    listed = [HOW_TO_CALL, *map(writer.signature, [*untaught, *taught])]
+    return listed, list(_mixed(groups)), dialogue
+
+
+def _without_examples(request: Request, writer: "_Writer", dialogue: list[Message]) -> _Layout:
+    """The tools are listed beside the first question, as in the made-up lessons."""
+    if not request.tools and not request.chosen_tools:
+        return [], [], dialogue
+    if asked := _questions(dialogue):
+        first, last = asked[0], asked[-1]
+        dialogue[last] = writer.beside(dialogue[last], request.chosen_tools)
+        dialogue[first] = writer.beside(dialogue[first], request.tools)
+        # A follow-up names no tool, and may need one all the same.
+        follows_up = any(message.calls for message in dialogue[:last])
+        if request.may_call and (request.likely_tools or not follows_up):
+            dialogue[last] = writer.hinted(dialogue[last], request.likely_tools)
+    return [], list(chain(*_PLAIN_ANSWERS, *_new_tool_lessons(calls_only=False))), dialogue
+
+
+def _questions(dialogue: Sequence[Message]) -> list[int]:
+    return [index for index, message in enumerate(dialogue) if message.role == "user"]
 
 
 def _new_tool_lessons(calls_only: bool) -> Iterator[list[Message]]:
@@ -123,7 +142,7 @@ def _with_advice(message: Message, unseen: Container[str]) -> Message:
 
 
 def _hint(names: str) -> str:
-    return _HINT.format(names) if names else _NO_HINT
+    return _HINT.format(names) if names else _NONE_FITS
 
 
 def _mixed(groups: Sequence[Sequence[list[Message]]]) -> Iterator[Message]:
@@ -156,6 +175,13 @@ class _Writer:
         notes = "" if is_positional(tool) else parameter_notes(tool)
         about = f"{one_line(tool.description)} {notes}".strip()
         return f"{self.name(tool.name)}({', '.join(parameters)}): {about}"
+
+    def beside(self, question: Message, tools: Sequence[Tool]) -> Message:
+        signatures = "\n".join(map(self.signature, tools))
+        return user(f"Tools:\n{signatures}\n\n{question.content}") if tools else question
+
+    def hinted(self, question: Message, tools: Sequence[str]) -> Message:
+        return user(question.content + _hint(" or ".join(map(self.name, tools))))
 
     def lesson(self, tool: Tool, example: Example) -> list[Message]:
         """Empty if it needs a tool that is not loaded."""
