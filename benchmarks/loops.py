@@ -1,6 +1,6 @@
 """Every loop on the local model, on the same 20 questions. Prints a Markdown table.
 
-python benchmarks/loops.py [--loops ovos-react-loop,ovos-critic-loop] [--limit 2]
+python benchmarks/loops.py [--loops ovos-react-loop,ovos-critic-loop] [--limit 2] [--keys KEY=N]
 """
 
 import argparse
@@ -16,12 +16,12 @@ from ovos_skill_agent.cli.question_file import BUNDLED, Question, read_question_
 from ovos_skill_agent.cli.session import device_date, wait_for_brain
 from ovos_skill_agent.cli.terminal import only_results, show, tell
 from ovos_skill_agent.cli.trial import attempt, summarize
-from ovos_skill_agent.loops import LOOPS
+from ovos_skill_agent.loops import LOOPS, build_loop
 from ovos_skill_agent.settings import Settings
 
 
-def measure(agent: Agent, loop_id: str, questions: list[Question]) -> str:
-    agent = replace(agent, loop=LOOPS[loop_id])
+def measure(agent: Agent, loop_id: str, keys: dict[str, str], questions: list[Question]) -> str:
+    agent = replace(agent, loop=build_loop(loop_id, keys))
     results = []
     for question in questions:
         results.append(result := attempt(agent, question, Asker(), device_date()))
@@ -37,7 +37,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--loops", nargs="+", default=list(LOOPS), help="loop ids; default: all")
     parser.add_argument("--limit", type=int, default=20, help="ask only so many questions")
+    parser.add_argument("--keys", nargs="+", default=[], help="KEY=NUMBER, for loops that take it")
     options = parser.parse_args()
+    keys = dict(pair.partition("=")[::2] for pair in options.keys)
     loop_ids = ",".join(options.loops).split(",")
     if set(loop_ids) - set(LOOPS) or options.limit < 1:
         parser.error(f"--limit is at least 1, and the loops are: {', '.join(LOOPS)}")
@@ -50,7 +52,7 @@ def main() -> None:
         show("| Loop | Right | Model calls a question | Median to the first sentence |")
         show("|---|---|---|---|")
         for loop_id in loop_ids:
-            show(measure(agent, loop_id, questions))
+            show(measure(agent, loop_id, keys, questions))
 
 
 if __name__ == "__main__":

@@ -92,7 +92,7 @@ class CallParser:
         head, *rest = _INPUT.split(text, maxsplit=1)
         try:
             if not rest:
-                return [_unfinal(item) for item in self.bare(head)]
+                return self.bare(head)
         except Unreadable:
             pass
         name = head.strip().partition("\n")[0].strip(" \t\r`*'\"[]().")

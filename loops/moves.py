@@ -62,6 +62,14 @@ def conclude(run: Run, dialogue: Sequence[Message], otherwise: str = "") -> Iter
         yield from run.say(otherwise)
 
 
+def deliver(run: Run, dialogue: Sequence[Message], answer: str) -> Iterator[Event]:
+    """Conclude, unless `answer` is a tool's own wording, which a model could only spoil."""
+    if answer and any(step.outcome and step.outcome.spoken == answer for step in run.turn.steps):
+        yield from run.say(answer)
+    else:
+        yield from conclude(run, dialogue, otherwise=answer)
+
+
 def replay(steps: Iterable[Step]) -> Iterator[Message]:
     for step in steps:
         yield Message("assistant", calls=(step.call,))

@@ -6,7 +6,7 @@ from ovos_skill_agent.agent.events import Event
 from ovos_skill_agent.agent.history import Step
 from ovos_skill_agent.agent.messages import Message, user
 from ovos_skill_agent.agent.run import Run
-from ovos_skill_agent.loops.moves import agrees, conclude, muse, replay, work
+from ovos_skill_agent.loops.moves import agrees, deliver, muse, replay, work
 from ovos_skill_agent.loops.native import use_tools
 
 JUDGE = "Was that right and complete?"
@@ -21,11 +21,7 @@ def reflexion(run: Run, max_reflections: int = 3) -> Iterator[Event]:
         trial: list[Message] = []
         answer = yield from work(run, trial, task, run.agent.max_iterations, _acts(run))
         if answer and (yield from agrees(run, trial, JUDGE)):
-            if any(step.outcome and step.outcome.spoken == answer for step in run.turn.steps):
-                # A tool's own wording is exact, and a model could only spoil it.
-                yield from run.say(answer)
-            else:
-                yield from conclude(run, trial, otherwise=answer)
+            yield from deliver(run, trial, answer)
             return
         if lesson := (yield from muse(run, trial, REFLECT, max_tokens=_LESSON_TOKENS)):
             task += "\n" + LESSON.format(lesson=lesson)

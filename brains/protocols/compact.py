@@ -33,6 +33,14 @@ _PLAIN_ANSWERS = [
     [user("where did marie curie grow up"), assistant("Marie Curie grew up in Warsaw, Poland.")],
     [user("when did the berlin wall fall"), assistant("The Berlin Wall fell in 1989.")],
 ]
+_TOOLS_IN_REACT = 6
+_OBSERVATION = [user(f"{RESULT}: gate B, open"), assistant("Gate B is open.")]
+_REASONING = [
+    user("how many wheels do 13 tricycles have"),
+    assistant("Thought: 10 x 3 = 30. 3 x 3 = 9. 30 + 9 = 39.\nFINAL_ANSWER: That's 39."),
+    user("which river runs through budapest"),
+    assistant("Thought: Budapest lies on the Danube.\nFINAL_ANSWER: It's the Danube."),
+]
 # Tools that bring no examples are shown by way of made-up ones, which the grammar never admits.
 # Left to itself, a small model calls such a tool always or never, whatever was asked.
 _HINT = "\nUse {}."
@@ -82,6 +90,10 @@ def render(request: Request) -> Prompt:
     dialogue = [_with_advice(message, unseen) for message in request.messages]
     lay_out = _by_examples if any(map(is_positional, request.tools)) else _without_examples
     listed, lessons, dialogue = lay_out(request, writer, dialogue)
+    if request.stepwise:
+        # After the usual lessons, so that a server which has read those need not start over.
+        acts = request.callable_tools or any(message.calls for message in dialogue)
+        lessons += _react_lessons(request, writer) if acts else _REASONING
     note = [user(request.note), assistant("OK.")] if request.note else []
     turns = without_tool_roles([*lessons, *note, *dialogue], writer.calls, RESULT)
     return Prompt([instructions(request.system, *listed), *turns], grammar=grammar(request))
@@ -128,6 +140,22 @@ def _new_tool_lessons(calls_only: bool) -> Iterator[list[Message]]:
     for listed, question, hinted, reply in _NEW_TOOL_LESSONS:
         if hinted or not calls_only:
             yield [user(f"Tools:\n{listed}\n\n{question}{_hint(hinted)}"), assistant(reply)]
+
+
+def _react_lessons(request: Request, writer: "_Writer") -> Iterator[Message]:
+    """A few lessons once more, each reply with a thought before it."""
+    taught = [tool for tool in request.tools if is_positional(tool)]
+    called = [writer.lesson(tool, tool.examples[0]) for tool in taught[:_TOOLS_IN_REACT]]
+    new = list(_new_tool_lessons(calls_only=True))[:1] if len(taught) < len(request.tools) else []
+    lessons = _mixed([called, new, _PLAIN_ANSWERS[:3], [_OBSERVATION]])
+    for message in without_tool_roles(list(lessons), writer.calls, RESULT):
+        text = message.content
+        if message.role == "user":
+            yield message
+        elif text[0].islower():
+            yield assistant(f"Thought: I need {text.partition('(')[0]}.\nAction: {text}")
+        else:
+            yield assistant(f"Thought: I know it.\nFINAL_ANSWER: {text}")
 
 
 def _with_advice(message: Message, unseen: Container[str]) -> Message:
@@ -206,9 +234,9 @@ class _Writer:
 
     def calls(self, message: Message) -> str:
         written = "; ".join(map(self._call, message.calls))
-        if message.content.startswith("Thought:"):
-            return f"{message.content}\nAction: {written}"
-        return written if message.calls[-1].final else f"{written} {MORE}"
+        written += "" if message.calls[-1].final else f" {MORE}"
+        thought = message.content.startswith("Thought:")
+        return f"{message.content}\nAction: {written}" if thought else written
 
     def _call(self, call: ToolCall) -> str:
         name, tool = self._tools.get(call.name, (call.name, None))

@@ -9,6 +9,7 @@ from ovos_skill_agent.agent.tools import Tool
 from ovos_skill_agent.brains.call_text import MORE, call_names, parameter_order
 
 _CALLS_AT_ONCE = 3
+_MORE = f'" {MORE}"?'
 _BASICS = r"""
 string ::= "\"" ([^"\\\n] | "\\" ["\\n])* "\""
 integer ::= "-"? [0-9]{1,18}
@@ -20,12 +21,15 @@ boolean ::= "true" | "false"
 comma ::= "," " "?
 any ::= string | number | boolean | "[" (any (comma any)*)? "]" | object
 object ::= "{" (string ":" " "? any (comma string ":" " "? any)*)? "}"
-answer ::= [^a-z({<\[`\n ] [^\x00]*
+answer ::= [^a-z({<\[`\n ] [^( \x00]* (" " [^\x00]*)?
 """
 
 
 def grammar(request: Request) -> str:
-    """A call starts in lower case and an answer does not, so the first token decides."""
+    """A call starts in lower case and an answer does not, so the first token decides.
+
+    No bracket may follow an answer's first word, or a model writes its call with a capital.
+    """
     answer = " | ".join(map(_literal, request.choices)) or "answer"
     names = call_names([*request.tools, *request.chosen_tools]) if request.may_call else {}
     sums = any(tool.calculator for tool in names.values())
@@ -33,10 +37,10 @@ def grammar(request: Request) -> str:
     if rules:
         rules.append("call ::= " + " | ".join(f"call{index}" for index in range(len(names))))
     if request.stepwise:
-        step = f'"FINAL_ANSWER: " ({answer})' + (' | "Action: " call' if rules else "")
+        step = f'"FINAL_ANSWER: " ({answer})' + (f' | "Action: " call {_MORE}' if rules else "")
         root = rf'"Thought: " [^\n]{{1,300}} "\n" ({step})'
     else:
-        calls = f'call ("; " call){{0,{_CALLS_AT_ONCE - 1}}} " {MORE}"?'
+        calls = f'call ("; " call){{0,{_CALLS_AT_ONCE - 1}}} {_MORE}'
         root = f"{answer} | {calls}" if rules else answer
     return "\n".join([f"root ::= {root}", *rules]) + _BASICS
 

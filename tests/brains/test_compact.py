@@ -197,3 +197,35 @@ def test_beside_tools_with_examples_another_stands_by_the_question_only_if_it_fi
     assert other[:-1] == fitting[:-1] and "water_bed(bed: str)" in other[0]["content"]
     assert other[-1]["content"] == "who wrote Emma"
     assert fitting[-1]["content"].startswith("Tools:\nwater_bed(bed: str)")
+
+
+@pytest.mark.parametrize(
+    ("loop", "shows_actions"), [("ovos-react-loop", True), ("ovos-chain-of-thought-loop", False)]
+)
+def test_thoughts_are_taught_after_the_usual_lessons(loop, shows_actions):
+    with small_model("So.") as (agent, brain):
+        list(agent.ask("hello"))
+    usual = brain.requests[0]["messages"][:-3]
+    with small_model("Thought: easy.\nFINAL_ANSWER: So.", loop=loop) as (agent, brain):
+        assert said(agent.ask("hello")) == ["So."]
+    messages = brain.requests[0]["messages"]
+    assert messages[: len(usual)] == usual
+    replies = [one["content"] for one in messages[len(usual) : -3] if one["role"] == "assistant"]
+    assert replies and all(reply.startswith("Thought: ") for reply in replies)
+    assert any("\nAction: calc(" in reply for reply in replies) == shows_actions
+
+
+@pytest.mark.parametrize(("mark", "answer"), [("", "That's 42."), (" ->", "Twice 21.")])
+def test_react_says_an_exact_result_unless_another_step_is_marked(mark, answer):
+    script = [f'Thought: a sum.\nAction: calc("6*7"){mark}']
+    script += [f"Thought: done.\nFINAL_ANSWER: {answer}"] if mark else []
+    with small_model(*script, loop="ovos-react-loop") as (agent, brain):
+        assert said(agent.ask("6 times 7")) == [answer]
+    assert len(brain.requests) == len(script)
+
+
+def test_critic_asks_afresh_when_its_check_only_repeats_the_draft():
+    script = "It is 41.", "It is 41.", 'calc("6*7")', "yes"
+    with small_model(*script, loop="ovos-critic-loop") as (agent, brain):
+        assert said(agent.ask("6 times 7")) == ["That's 42."]
+    assert "It is 41." not in str(brain.requests[2]["messages"])

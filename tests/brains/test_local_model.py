@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 import httpx2
@@ -13,7 +14,9 @@ import pytest
 from ovos_skill_agent import Asker, Conversation, Tool, build_agent
 from ovos_skill_agent.agent.brain import BrainState
 from ovos_skill_agent.agent.errors import Reason, SettingsError
+from ovos_skill_agent.agent.messages import user
 from ovos_skill_agent.brains.local.files import ensure_model
+from ovos_skill_agent.loops import LOOPS
 from ovos_skill_agent.settings import Settings
 from support.bench import Given, agent_at, failure, results, said
 from support.real import eventually, require
@@ -73,6 +76,18 @@ class TestQuestions:
         assert "," in said(agent.ask("was ist 7 geteilt durch 2", asker=Asker(lang="de-DE")))[0]
         usage = list(agent.ask("what is 12 plus 31"))[-1].usage
         assert usage.tokens_cached > 10 * usage.tokens_read
+
+    @pytest.mark.parametrize("loop", ["ovos-critic-loop", "ovos-react-loop"])
+    def test_a_longer_loop_ends_in_the_result_of_the_tool(self, agent, loop):
+        events = replace(agent, loop=LOOPS[loop]).ask("what is 587 times 43")
+        assert said(events) == ["That's 25241."]
+
+    def test_a_model_that_may_not_call_does_not_read_a_call_aloud(self, agent):
+        def without_tools(run):
+            yield from run.think([user(run.question)], speak=True, max_tokens=20)
+
+        answer = said(replace(agent, loop=without_tools).ask("how many feet are in 9 meters"))
+        assert answer and '("' not in answer[0] and '",' not in answer[0]
 
     def test_the_server_is_closed_to_anyone_without_the_key(self, agent):
         process = agent.brain.backend.process
