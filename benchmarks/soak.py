@@ -60,11 +60,12 @@ class Probe:
             self._heard.put(time.monotonic())
 
 
-def row(turns: int, now: Vitals) -> str:
+def row(turns: int, now: Vitals, other_skill: list[float]) -> str:
     pooled = len(now.threads) - len(now.unpooled_threads)
     threads = f"{len(now.unpooled_threads)}+{pooled}"
     figures = [threads, now.sockets, now.descriptors, len(now.children)]
     cells = [turns, f"{now.megabytes:.1f}", *figures, sum(now.handlers.values())]
+    cells.append(f"{statistics.median(other_skill):.0f}" if other_skill else "")
     return "".join(f"{cell:>13}" for cell in cells)
 
 
@@ -122,7 +123,7 @@ def main() -> None:
         probe = Probe(soak.ovos)
         print(f"OVOS {CHANNEL} channel, {options}")
         heads = ("turn", "MB", "threads+pool", "sockets", "descriptors", "children", "handlers")
-        print("".join(f"{head:>13}" for head in heads))
+        print("".join(f"{head:>13}" for head in (*heads, "other, ms")))
         for leg in range(1, LEGS + 1):
             over = threading.Event()
             times = pool.submit(probe.until, over)
@@ -137,7 +138,7 @@ def main() -> None:
                 idle.append(probe.milliseconds())
                 time.sleep(0.1)
             samples.append(vitals(soak.ovos))
-            print(row(leg * each * options["sessions"], samples[-1]), flush=True)
+            print(row(leg * each * options["sessions"], samples[-1], times.result()), flush=True)
         report(soak, idle, loaded)
         problems = soak.violations() + growth(samples[0], samples[-1])
     print(f"Took {time.monotonic() - began:.0f} s. Broken rules: {len(problems)}")

@@ -40,6 +40,17 @@ class Neighbour(FallbackSkill):
         data = {
             "handlers": {topic: len(found) for topic, found in events.items() if found},
             "threads": [thread.name for thread in threading.enumerate()],
-            "skills": sum(type(thing).__name__ == "AgentSkill" for thing in gc.get_objects()),
+            "skills": sum(map(_instances, _named("AgentSkill", FallbackSkill))),
         }
         self.bus.emit(message.response(data))
+
+
+def _named(name, base):
+    """A reload makes the class anew."""
+    for kind in base.__subclasses__():
+        yield from [kind] if kind.__name__ == name else _named(name, kind)
+
+
+def _instances(kind):
+    """`gc.get_objects` would cost core 2 MB, which malloc keeps: a census would read as a leak."""
+    return sum(type(thing) is kind for thing in gc.get_referrers(kind))
