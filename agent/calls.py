@@ -74,7 +74,7 @@ class Caller:
                 yield ToolCalled(call.name, call.arguments)
                 self._run.cancellation.check()
                 jobs.append(job := _Job(Step(call, failure(call, NOT_STARTED)), tool))
-                self._run.turn.entries.append(job.step)
+                self._run.turn.add_step(job.step)
                 self._start(job)
                 if job.worker:
                     workers.callback(job.worker.abandon)

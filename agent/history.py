@@ -30,10 +30,12 @@ class Turn:
     entries: list[str | Step] = field(default_factory=list)
     heard: int | None = None
     """Set by whoever plays the sentences, if only so many were heard. None means all."""
+    steps: list[Step] = field(default_factory=list, init=False)
+    """The steps among the entries, so that no sentence has to search all before it for them."""
 
-    @property
-    def steps(self) -> list[Step]:
-        return [entry for entry in self.entries if isinstance(entry, Step)]
+    def add_step(self, step: Step) -> None:
+        self.entries.append(step)
+        self.steps.append(step)
 
     @property
     def sentences(self) -> list[str]:
@@ -42,8 +44,7 @@ class Turn:
     @property
     def answered_by_tools(self) -> bool:
         """Every tool that ran has spoken for itself, so more words would be a second answer."""
-        steps = self.steps
-        return bool(steps) and all(step.outcome and step.outcome.heard for step in steps)
+        return bool(self.steps) and all(step.outcome and step.outcome.heard for step in self.steps)
 
     def messages(self) -> list[Message]:
         messages = [user(self.question)]

@@ -67,6 +67,7 @@ def rooms(count: int, together: bool) -> Work:
     house = House()
     if together:
         house.brain.gate.clear()
+        house.brain.poll_seconds = 60  # or its waiting turns would add their own CPU time
     yield work
     assert house.outcomes(count) == ["answered"] * count
 

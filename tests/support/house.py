@@ -23,9 +23,10 @@ class GatedBrain(Brain):
         self.gate.set()
         self.reply_text = "Fine."
         self.closed = 0
+        self.poll_seconds = 0.01
 
     def stream(self, request, cancel):
-        while not self.gate.wait(0.01):
+        while not self.gate.wait(self.poll_seconds):
             cancel.check()
         yield Text(self.reply_text)
 

@@ -185,6 +185,7 @@ def test_an_account_tells_failed_and_interrupted_calls_apart():
     conversation = Conversation()
     made, _ = conversation.begin("water the beds")
     call = ToolCall("open_valve", {"bed": 2})
-    made.entries += [Step(call, Outcome(call, "", error="stuck")), Step(call)]
+    made.add_step(Step(call, Outcome(call, "", error="stuck")))
+    made.add_step(Step(call))
     said = explain.account(conversation, "en-US")
     assert said.index("didn't go through") < said.index("was stopped")
