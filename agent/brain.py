@@ -34,6 +34,8 @@ class Request:
     temperature: float | None = None
     timeout: float = 60
     asker: Asker = Asker()
+    earlier: int = 0
+    """How many of the messages belong to earlier turns."""
 
     @property
     def callable_tools(self) -> list[Tool]:

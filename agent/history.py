@@ -1,7 +1,9 @@
 """What a conversation remembers: what was heard, and what tools did."""
 
 import threading
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 from ovos_skill_agent.agent import limits
 from ovos_skill_agent.agent.messages import Message, ToolCall, assistant, user
@@ -9,6 +11,7 @@ from ovos_skill_agent.agent.results import Outcome
 
 CUT_OFF = "[cut off]"
 UNKNOWN_OUTCOME = "Interrupted before it returned: the outcome is unknown."
+_T = TypeVar("_T")
 
 
 @dataclass
@@ -76,25 +79,31 @@ class Conversation:
     def begin(self, question: str) -> tuple[Turn, list[Message]]:
         """The new turn, and the history before it, trimmed by whole turns."""
         with self._lock:
-            past = [*_by_turn(self.earlier), *(turn.messages() for turn in self.turns)]
+            past = [*by_turn(self.earlier), *(turn.messages() for turn in self.turns)]
             kept: list[Message] = []
             size = 0
-            for messages in reversed(past[-limits.HISTORY_TURNS :]):
+            for messages in reversed(_latest(past)):
                 size += sum(_size(message) for message in messages)
                 if size > limits.HISTORY_CHARS and kept:
                     break
                 kept[:0] = messages
-            self.turns = [*self.turns[-limits.HISTORY_TURNS :], Turn(question)]
+            self.turns = [*_latest(self.turns), Turn(question)]
             return self.turns[-1], kept
 
 
-def _by_turn(messages: list[Message]) -> list[list[Message]]:
+def by_turn(messages: Sequence[Message]) -> list[list[Message]]:
     turns: list[list[Message]] = []
     for message in messages:
         if message.role == "user" or not turns:
             turns.append([])
         turns[-1].append(message)
     return turns
+
+
+def _latest(turns: list[_T]) -> list[_T]:
+    """Half go at once. One for each question would void the server's prompt cache every time."""
+    step = limits.HISTORY_TURNS // 2
+    return turns[max(0, len(turns) - step - 1) // step * step :]
 
 
 def _size(message: Message) -> int:

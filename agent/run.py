@@ -204,7 +204,7 @@ class Run:
     def _read(
         self, request: Request, messages: Sequence[Message], speak: bool
     ) -> Generator[Event, None, Reply]:
-        request = replace(request, messages=[*self._history, *messages])
+        request = replace(request, messages=[*self._history, *messages], earlier=len(self._history))
         entries = len(self.turn.entries)
         stream = SentenceStream(self.asker.lang)
         text: list[str] = []

@@ -48,6 +48,8 @@ class Unsupported(TurnError):
 
 class Backend:
     name = "backend"
+    small = False
+    """Its model reads slowly and copies its own answers, so it is shown less history."""
 
     @property
     def state(self) -> BrainState:

@@ -13,6 +13,7 @@ from ovos_skill_agent.agent.results import encodable
 from ovos_skill_agent.brains.backend import Backend, Prompt, Protocol, Truncated, Unsupported
 from ovos_skill_agent.brains.protocols import compact, json_schema, native, text
 from ovos_skill_agent.brains.reader import ReplyReader
+from ovos_skill_agent.brains.recent import with_recent_history
 
 log = logging.getLogger(__name__)
 
@@ -71,7 +72,8 @@ class ModelBrain(Brain):
         return [protocol for protocol in usable if protocol not in self._refused] or ["text"]
 
     def _render(self, protocol: Protocol, request: Request) -> Prompt:
-        prompt = _RENDERERS[protocol](request)
+        shown = with_recent_history(request) if self.backend.small else request
+        prompt = _RENDERERS[protocol](shown)
         return replace(
             prompt,
             max_tokens=request.max_tokens,

@@ -26,6 +26,7 @@ _MAIN_SLOT = SLOTS - 1  # when the cache is full, llama.cpp empties the lowest s
 
 class LocalBackend(Backend):
     name = "the local model"
+    small = True
 
     def __init__(self, model: str) -> None:
         find_model(model)  # so that a name which cannot work is a settings error, at once

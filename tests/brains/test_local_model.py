@@ -14,7 +14,7 @@ import pytest
 from ovos_skill_agent import Asker, Conversation, Tool, build_agent
 from ovos_skill_agent.agent.brain import BrainState
 from ovos_skill_agent.agent.errors import Reason, SettingsError
-from ovos_skill_agent.agent.messages import user
+from ovos_skill_agent.agent.messages import assistant, user
 from ovos_skill_agent.brains.local.files import ensure_model
 from ovos_skill_agent.loops import LOOPS
 from ovos_skill_agent.settings import Settings
@@ -67,6 +67,11 @@ class TestQuestions:
         conversation = Conversation()
         list(agent.ask("how many meters are in 3 kilometers", conversation))
         assert "1.86" in said(agent.ask("and in miles", conversation))[0]
+
+    def test_one_refusal_does_not_spoil_the_rest_of_the_conversation(self, agent):
+        refused = [user("open the safe"), assistant("I'm sorry, but I can't assist with that.")]
+        events = agent.ask("what is 19 times 23", Conversation(refused * 4))
+        assert said(events) == ["That's 437."]
 
     def test_the_cache_outlasts_an_aside_and_another_language(self, agent):
         run = agent.ask("")

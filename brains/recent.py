@@ -1,0 +1,33 @@
+"""The part of a long conversation that a small model on a CPU can make use of."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ovos_skill_agent.agent.brain import Request
+from ovos_skill_agent.agent.history import by_turn
+from ovos_skill_agent.agent.messages import Message
+from ovos_skill_agent.speech.phrases import lines
+
+LEAST_TURNS = 2
+STEP = 5
+"""Turns go this many at once: after each cut, the model reads the remaining ones anew."""
+
+
+def with_recent_history(request: Request) -> Request:
+    turns = by_turn(request.messages[: request.earlier])
+    start = max(0, len(turns) - LEAST_TURNS) // STEP * STEP
+    lang = request.asker.lang
+    kept = [message for turn in turns[start:] if not _refused(turn, lang) for message in turn]
+    messages = [*kept, *request.messages[request.earlier :]]
+    return replace(request, messages=messages, earlier=len(kept))
+
+
+def _refused(turn: Sequence[Message], lang: str) -> bool:
+    """A small model that sees a refusal of its own gives it again, whatever is asked next."""
+    results = [message.content for message in turn if message.role == "tool"]
+    answer = turn[-1].content.casefold().replace("’", "'")
+    if answer.endswith("?") or not all(result.startswith("Error: ") for result in results):
+        return False
+    # It may refuse in English, whichever language it was asked for.
+    wordings = (*lines(lang, "refusals.list"), *lines("en", "refusals.list"))
+    return any(wording.casefold() in answer for wording in wordings)
