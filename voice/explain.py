@@ -47,7 +47,12 @@ def _step(step: Step, lang: str) -> str:
         return phrase(lang, "how_interrupted", tool=tool)
     if outcome.error:
         return phrase(lang, "how_failed", tool=tool)
-    details = _speakable({key: _signed(key, it) for key, it in step.call.arguments.items()}, lang)
+    # "I used evaluate expression, with expression 2 + 2" would stutter.
+    given = [
+        _signed(key, value) if tool.endswith(f" {key}") else {key: _signed(key, value)}
+        for key, value in step.call.arguments.items()
+    ]
+    details = _speakable(given, lang)
     used = phrase(lang, "how_used_with" if details else "how_used", tool=tool, details=details)
     if outcome.spoken:
         return f"{used} {outcome.spoken}"
@@ -74,7 +79,7 @@ def _flat(value: Any) -> str:
         pairs = ((key, _flat(item)) for key, item in value.items())
         return ", ".join(f"{_words(key)} {text}" for key, text in pairs if text)
     if isinstance(value, list):
-        return ", ".join(map(_flat, value))
+        return ", ".join(filter(None, map(_flat, value)))
     if isinstance(value, float):
         return f"{value:.10g}"
     return "" if value is None else str(value)

@@ -181,6 +181,14 @@ def test_a_confirmation_says_nested_arguments_whole_and_without_json():
     assert "rooms: hall, den, state: is on: true" in said
 
 
+def test_an_account_names_an_argument_unless_the_name_of_the_tool_has():
+    conversation = Conversation()
+    made, _ = conversation.begin("water the beds")
+    call = ToolCall("open_valve", {"valve": "north", "minutes": 5, "note": None})
+    made.add_step(Step(call, Outcome(call, "")))
+    assert explain.account(conversation, "en-US") == "I used open valve, with north, minutes 5."
+
+
 def test_an_account_tells_failed_and_interrupted_calls_apart():
     conversation = Conversation()
     made, _ = conversation.begin("water the beds")
