@@ -86,9 +86,11 @@ class Offer:
         best = [match.tool for match in close[:2] if match.score >= close[0].score * _AS_LIKELY]
         self.likely = [tool.name for tool in takewhile(lambda tool: not tool.examples, best)]
         """Tools without examples whose words fit best; or else those that know of the matter."""
-        if not best or best[0].knows:
-            knowing = (tool for tool in self.standing if tool.knows and tool.knows(query, lang))
-            self.likely = [tool.name for tool in knowing]
+        if not self.likely or best[0].knows:
+            # A memory may hold the words of a request that is meant for another tool.
+            other_fits = bool(best) and not best[0].knows
+            free = (tool for tool in self.standing if not (other_fits and tool.private))
+            self.likely = [tool.name for tool in free if tool.knows and tool.knows(query, lang)]
 
     def names(self) -> list[str]:
         return [tool.name for tool in (*self.standing, *self.chosen)]

@@ -107,7 +107,7 @@ class Tool:
     """It takes arithmetic as its only argument, and may do that for other calls."""
     examples: tuple[Example, ...] = ()
     knows: Callable[[str, str], bool] | None = None
-    """From a question and its language, at once: whether the tool holds something on it."""
+    """From a question and its language, at once: whether the tool has the answer to it."""
     argument_model: "type[BaseModel] | None" = None
     output_model: "type[BaseModel] | None" = None
 

@@ -97,6 +97,7 @@ def report(soak: Soak, idle: list[float], loaded: list[float]) -> None:
     print(f"Faults:                 {faults.total()} {dict(faults)}")
     print(f"Timeouts with no fault: {unprovoked}")
     print(f"Actions run:            {soak.runs().total()}")
+    print(f"Slowest yes or no, s:   {[round(s, 1) for s in sorted(soak.reply_seconds)[-5:]]}")
     print(f"Settings saved:         {soak.changes.total()} {dict(soak.changes)}")
     print(f"Settings taken up:      {soak.ovos.log().count('The changed settings are in use')}")
     print(f"Other skill, idle:      {spread(idle)}")

@@ -8,6 +8,7 @@ from ovos_skill_agent.agent.errors import SettingsError, ToolError
 from ovos_skill_agent.agent.tools import Example, Host, Tool, Toolbox
 from ovos_skill_agent.toolboxes.clock import wording, zones
 from ovos_skill_agent.toolboxes.clock.operations import Clock
+from ovos_skill_agent.toolboxes.clock.reading import asks_about_a_date
 
 
 def clock_tools(clock: Clock) -> tuple[Tool, ...]:
@@ -47,7 +48,13 @@ def clock_tools(clock: Clock) -> tuple[Tool, ...]:
             acts=False,
             description="A date's weekday and the days until it.",
             short_name="until",
-            examples=(Example("how far off is august 9", {"date": "August 9"}),),
+            knows=asks_about_a_date,
+            examples=(
+                Example("how far off is august 9", {"date": "August 9"}),
+                Example("how long until new year's eve", {"date": "New Year's Eve"}),
+                Example("how many days are left until the 23rd of october", {"date": "October 23"}),
+                Example("how many days till april 6th", {"date": "April 6"}),
+            ),
             say=wording.say_span,
             brief=wording.brief_span,
         ),

@@ -15,6 +15,7 @@ from functools import partial
 from pathlib import Path
 
 from harness.client import PATIENCE
+from ovos_skill_agent.voice.turn import REPLY_SECONDS
 from support import real
 from support.household import status
 from support.neighbour import NEIGHBOUR, SHRUG
@@ -41,6 +42,8 @@ class Soak(contextlib.ExitStack):
         self.changes = Counter()
         self.under_way = []
         """How many turns were open as each one began."""
+        self.reply_seconds = []
+        """How long each yes or no took to get through core."""
         self._home, self._seed, self._think, self._rate = home, seed, think, rate
         self._turns_per_change = turns_per_change
         self._numbers = [itertools.count() for _ in range(sessions)]
@@ -144,7 +147,11 @@ class Soak(contextlib.ExitStack):
                 self._open.discard(turn.tag)
                 return
             if news == "confirm":
+                asked = time.monotonic()
                 self._say("yes" if turn.agrees else "no", turn.session)
+                self.reply_seconds.append(waited := time.monotonic() - asked)
+                # After the queue at the gate, a reply may be too late. It is then a new question.
+                turn.may_stop |= waited >= REPLY_SECONDS
 
     def _say(self, words, session, mark=None):
         """Returns once core has dealt with the utterance."""
