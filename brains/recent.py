@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ovos_skill_agent.agent.brain import Request
+from ovos_skill_agent.agent.calls import DENIED
 from ovos_skill_agent.agent.history import by_turn
 from ovos_skill_agent.agent.messages import Message
 from ovos_skill_agent.speech.phrases import lines
@@ -23,11 +24,13 @@ def with_recent_history(request: Request) -> Request:
 
 
 def _refused(turn: Sequence[Message], lang: str) -> bool:
-    """A small model that sees a refusal of its own gives it again, whatever is asked next."""
+    """After a refusal or a failure of its own, a small model refuses or guesses at everything."""
     results = [message.content for message in turn if message.role == "tool"]
     answer = turn[-1].content.casefold().replace("’", "'")
-    if answer.endswith("?") or not all(result.startswith("Error: ") for result in results):
+    if answer.endswith("?"):
         return False
+    if results:
+        return all(result.startswith("Error: ") and DENIED not in result for result in results)
     # It may refuse in English, whichever language it was asked for.
     wordings = (*lines(lang, "refusals.list"), *lines("en", "refusals.list"))
     return any(wording.casefold() in answer for wording in wordings)

@@ -3,6 +3,7 @@
 import pytest
 
 from ovos_skill_agent.agent.brain import Request
+from ovos_skill_agent.agent.calls import DENIED
 from ovos_skill_agent.agent.history import Conversation
 from ovos_skill_agent.agent.messages import Message, ToolCall, assistant, user
 from ovos_skill_agent.agent.tools import Asker
@@ -43,7 +44,7 @@ def test_a_long_conversation_seldom_changes_how_its_prompt_begins(small, sizes, 
     ("lang", "reply"),
     [
         ("en-US", [assistant("I’m sorry, but I can’t assist with that.")]),
-        ("en-US", [*called("Error: no such unit"), assistant("I'm unable to convert that.")]),
+        ("en-US", [*called("Error: no such unit"), assistant("Sorry, that failed.")]),
         ("de-DE", [assistant("Dabei kann ich nicht helfen.")]),
         ("de-DE", [assistant("I cannot help with that.")]),
     ],
@@ -58,6 +59,7 @@ def test_a_refused_turn_is_left_out(lang, reply):
     [
         [assistant("I'm sorry to hear that.")],
         [assistant("I can't tell without the city. Which is it?")],
+        [*called(f"Error: {DENIED}"), assistant("I left it.")],
         [*called("Added."), assistant("Added, but I can't order it.")],
     ],
 )

@@ -10,7 +10,6 @@ from ovos_skill_agent.speech.phrases import lines
 from ovos_skill_agent.speech.vocabulary import fold, keys_by_word, languages
 
 _MAX_CHARS = 80
-_DATE_WORDS = 4
 _CLOCK = re.compile(
     r"(\d{1,2})(?: ?[:.h] ?(\d\d)(?::(\d\d))?)? ?(?:([ap])\.? ?m\.?|h|uhr|uur|o'clock)?"
 )
@@ -53,19 +52,6 @@ def read_date(text: str, today: date, lang: str, after: date | None = None) -> d
     except (ValueError, OverflowError):
         raise ToolError(f"the calendar has no date {text!r}") from None
     raise ToolError(f"{text!r:.80} is not a date; write it like 2031-03-14 or March 14")
-
-
-def asks_about_a_date(question: str, lang: str) -> bool:
-    """As "how many days until the 4th of July" does, in which a small model sees four days."""
-    text = fold(question[-2 * _MAX_CHARS :])
-    if not any(fold(cue) in text for cue in lines(lang, "countdowns.list")):
-        return False
-    words = question.rstrip(" .?!").split()[-_DATE_WORDS:]
-    endings = (fold(" ".join(words[start:])) for start in range(len(words)))
-    if any(keys_by_word(lang, "days.list").get(end, "+")[0].isdigit() for end in endings):
-        return True
-    month = any(fold(word) in _names("months.list") for word in words)
-    return month and any(word[0].isdigit() for word in words)
 
 
 def _date(text: str, today: date, after: date, lang: str) -> date | None:
