@@ -6,9 +6,8 @@ from typing import Any
 from ovos_skill_agent.agent.define import tool
 from ovos_skill_agent.agent.errors import SettingsError, ToolError
 from ovos_skill_agent.agent.tools import Example, Host, Tool, Toolbox
-from ovos_skill_agent.toolboxes.clock import wording, zones
+from ovos_skill_agent.toolboxes.clock import hints, wording, zones
 from ovos_skill_agent.toolboxes.clock.operations import Clock
-from ovos_skill_agent.toolboxes.clock.reading import asks_about_a_date
 
 
 def clock_tools(clock: Clock) -> tuple[Tool, ...]:
@@ -21,6 +20,8 @@ def clock_tools(clock: Clock) -> tuple[Tool, ...]:
             examples=(
                 Example("got the time", {}),
                 Example("how late is it in nairobi", {"timezone": "Nairobi"}),
+                Example("what's the current time in denver", {"timezone": "Denver"}),
+                Example("what time is it in seoul", {"timezone": "Seoul"}),
             ),
             say=wording.say_now,
             brief=wording.brief_moment,
@@ -48,7 +49,7 @@ def clock_tools(clock: Clock) -> tuple[Tool, ...]:
             acts=False,
             description="A date's weekday and the days until it.",
             short_name="until",
-            knows=asks_about_a_date,
+            knows=hints.asks_about_a_date,
             examples=(
                 Example("how far off is august 9", {"date": "August 9"}),
                 Example("how long until new year's eve", {"date": "New Year's Eve"}),
