@@ -1,5 +1,6 @@
 """What a conversation remembers: what was heard, and what tools did."""
 
+import math
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -78,16 +79,17 @@ class Conversation:
 
     def begin(self, question: str) -> tuple[Turn, list[Message]]:
         """The new turn, and the history before it, trimmed by whole turns."""
+        most = limits.HISTORY_TURNS
         with self._lock:
             past = [*by_turn(self.earlier), *(turn.messages() for turn in self.turns)]
             kept: list[Message] = []
             size = 0
-            for messages in reversed(_latest(past)):
+            for messages in reversed(latest(past, most, most // 2)):
                 size += sum(_size(message) for message in messages)
                 if size > limits.HISTORY_CHARS and kept:
                     break
                 kept[:0] = messages
-            self.turns = [*_latest(self.turns), Turn(question)]
+            self.turns = [*latest(self.turns, most, most // 2), Turn(question)]
             return self.turns[-1], kept
 
 
@@ -100,10 +102,10 @@ def by_turn(messages: Sequence[Message]) -> list[list[Message]]:
     return turns
 
 
-def _latest(turns: list[_T]) -> list[_T]:
-    """Half go at once. One for each question would void the server's prompt cache every time."""
-    step = limits.HISTORY_TURNS // 2
-    return turns[max(0, len(turns) - step - 1) // step * step :]
+def latest(turns: list[_T], most: int, step: int) -> list[_T]:
+    """Past `most`, the oldest go `step` at once: each cut voids the server's prompt cache."""
+    steps = math.ceil(max(0, len(turns) - most) / step)
+    return turns[steps * step :]
 
 
 def _size(message: Message) -> int:

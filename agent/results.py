@@ -13,6 +13,9 @@ from ovos_skill_agent.agent.messages import Message, ToolCall
 
 _DEPTH = 20
 
+FAILED = "Error: "
+"""How the text of a failed call begins."""
+
 
 @dataclass(frozen=True)
 class Outcome:
@@ -37,7 +40,7 @@ class Outcome:
 
 
 def failure(call: ToolCall, error: str, result: Any = None) -> Outcome:
-    return Outcome(call, f"Error: {error}", result, error)
+    return Outcome(call, f"{FAILED}{error}", result, error)
 
 
 def to_json(value: Any, depth: int = 0) -> Any:

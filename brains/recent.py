@@ -5,20 +5,19 @@ from dataclasses import replace
 
 from ovos_skill_agent.agent.brain import Request
 from ovos_skill_agent.agent.calls import DENIED
-from ovos_skill_agent.agent.history import by_turn
+from ovos_skill_agent.agent.history import by_turn, latest
 from ovos_skill_agent.agent.messages import Message
+from ovos_skill_agent.agent.results import FAILED
 from ovos_skill_agent.speech.phrases import lines
 
-LEAST_TURNS = 2
+MOST_TURNS = 6
 STEP = 5
-"""Turns go this many at once: after each cut, the model reads the remaining ones anew."""
 
 
 def with_recent_history(request: Request) -> Request:
-    turns = by_turn(request.messages[: request.earlier])
-    start = max(0, len(turns) - LEAST_TURNS) // STEP * STEP
+    turns = latest(by_turn(request.messages[: request.earlier]), MOST_TURNS, STEP)
     lang = request.asker.lang
-    kept = [message for turn in turns[start:] if not _refused(turn, lang) for message in turn]
+    kept = [message for turn in turns if not _refused(turn, lang) for message in turn]
     messages = [*kept, *request.messages[request.earlier :]]
     return replace(request, messages=messages, earlier=len(kept))
 
@@ -30,7 +29,7 @@ def _refused(turn: Sequence[Message], lang: str) -> bool:
     if answer.endswith("?"):
         return False
     if results:
-        return all(result.startswith("Error: ") and DENIED not in result for result in results)
+        return all(result.startswith(FAILED) and DENIED not in result for result in results)
     # It may refuse in English, whichever language it was asked for.
     wordings = (*lines(lang, "refusals.list"), *lines("en", "refusals.list"))
     return any(wording.casefold() in answer for wording in wordings)

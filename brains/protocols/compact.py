@@ -11,6 +11,7 @@ from typing import Any
 
 from ovos_skill_agent.agent.brain import Request
 from ovos_skill_agent.agent.messages import Message, ToolCall, assistant, user
+from ovos_skill_agent.agent.results import FAILED
 from ovos_skill_agent.agent.schema import type_name
 from ovos_skill_agent.agent.tools import Example, Tool
 from ovos_skill_agent.brains.backend import Prompt
@@ -162,7 +163,7 @@ def _with_advice(message: Message, unseen: Container[str]) -> Message:
     """Without it, a small model reads an error out, or tells a result that it is correct."""
     if not message.answers:
         return message
-    if message.content.startswith("Error: "):
+    if message.content.startswith(FAILED):
         return replace(message, content=message.content + _AFTER_AN_ERROR)
     if message.answers.name in unseen:
         return replace(message, content=message.content + _AFTER_A_RESULT)
