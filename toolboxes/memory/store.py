@@ -10,7 +10,8 @@ from pathlib import Path
 
 from ovos_skill_agent.agent.errors import ToolError
 from ovos_skill_agent.agent.results import encodable
-from ovos_skill_agent.toolboxes.memory.database import WAIT_SECONDS, Damaged, Database
+from ovos_skill_agent.toolboxes.database import WAIT_SECONDS, Damaged, Database
+from ovos_skill_agent.toolboxes.memory.database import FORMATS
 from ovos_skill_agent.toolboxes.memory.dates import fix_dates
 from ovos_skill_agent.toolboxes.memory.statements import replaces, shared_words
 from ovos_skill_agent.toolboxes.memory.words import Term, index_terms, query_terms, words
@@ -55,7 +56,7 @@ class MemoryStore:
     """Every method raises ToolError where the file cannot be used."""
 
     def __init__(self, folder: Path, wait: float = WAIT_SECONDS) -> None:
-        self.database = Database(folder, wait)
+        self.database = Database(folder / "memories.sqlite3", "memory", FORMATS, True, wait)
 
     def add(self, text: str, lang: str) -> Memory:
         added = self.learn(text, lang).added

@@ -13,7 +13,6 @@ from ovos_skill_agent.agent.sessions import Sessions
 from ovos_skill_agent.agent.tools import Arguments, Asker, Example, Host, Tool, Toolbox, ToolContext
 from ovos_skill_agent.toolboxes.memory import claims, needs, relevance, spoken
 from ovos_skill_agent.toolboxes.memory.corrections import corrected
-from ovos_skill_agent.toolboxes.memory.database import Damaged
 from ovos_skill_agent.toolboxes.memory.meaning import MeaningIndex
 from ovos_skill_agent.toolboxes.memory.orders import asks_to_erase, asks_to_store
 from ovos_skill_agent.toolboxes.memory.search import Search
@@ -202,7 +201,7 @@ class MemoryTools(Toolbox):
         return self.open_to(context.asker) and bool(_or_none(look, text, lang))
 
     def warm(self, timeout: float) -> None:
-        for problem in self._check():
+        for problem in self.problems():
             log.error("%s", problem)
         with suppress(ToolError):
             # The first look loads a stemmer and compiles patterns: too slow for a question.
@@ -215,11 +214,7 @@ class MemoryTools(Toolbox):
         self.meaning.close()
 
     def problems(self) -> list[str]:
-        return self._check() + [
-            f"a damaged memory file was set aside as {path}. Rescue what you can with "
-            "sqlite3's .recover command, then delete it"
-            for path in self.store.database.set_aside_files()
-        ]
+        return self.store.database.problems()
 
     def _read_correction(self, text: str, context: ToolContext) -> list[Arguments] | None:
         number = self._mentioned.get(context.asker.session)
@@ -246,15 +241,6 @@ class MemoryTools(Toolbox):
         if change.added or change.erased:
             self._changes.add(context.asker.session, change)
             self.meaning.refresh()
-
-    def _check(self) -> list[str]:
-        try:
-            self.store.database.check()
-        except Damaged:
-            return []  # logged as it was set aside, and listed for as long as it lies there
-        except ToolError as error:
-            return [str(error)]
-        return []
 
     def _mention(self, context: ToolContext, memories: Sequence[Memory]) -> None:
         """Note what "that" means in this session: nothing, unless exactly one memory came up."""
