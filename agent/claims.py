@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from ovos_skill_agent.agent.parts import Parts
 from ovos_skill_agent.agent.prepared import urgent
 from ovos_skill_agent.agent.tools import Asker, ToolContext
-from ovos_skill_agent.understanding.word_classes import has_words_for, plain, word_classes
+from ovos_skill_agent.speech.phrases import has_words_for
+from ovos_skill_agent.speech.word_classes import word_classes
+from ovos_skill_agent.speech.words import plain
 
 _LONGEST = 500
 _SURE = 0.7

@@ -33,9 +33,9 @@ from ovos_skill_agent.agent.vetting import (
 from ovos_skill_agent.agent.workers import wait_for
 from ovos_skill_agent.speech.phrases import phrase
 from ovos_skill_agent.speech.sentences import SentenceStream
+from ovos_skill_agent.understanding import utterance
 from ovos_skill_agent.understanding.care import Concern, gives_a_dose, gives_a_phone_number
 from ovos_skill_agent.understanding.care import reply as care_reply
-from ovos_skill_agent.understanding.hearing import hear
 from ovos_skill_agent.understanding.mood import Mood, mood
 
 log = logging.getLogger(__name__)
@@ -112,7 +112,7 @@ class RunState:
         reading = replace(reading, later=self.reading.later)
         catalog = self.agent.catalog(self.asker)
         if self.profile.is_guided:
-            heard = hear(text, lang)
+            heard = utterance.read(text, lang)
             reading = replace(reading, text=heard.text, guesses=heard.guesses)
         for name, tool in catalog.tools.items():
             if tool.risk.defers and (later := self._try(tool.risk.defers, reading.text)):

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from ovos_skill_agent.agent.brain import Odds
 from ovos_skill_agent.speech.phrases import DEFAULT_FOLDER, lines, locale_folder
-from ovos_skill_agent.speech.vocabulary import fold
+from ovos_skill_agent.speech.words import fold
 
 _WORD = re.compile(r"[^\W_]+")
 _RUN_OF_WORDS = 5

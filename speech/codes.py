@@ -5,7 +5,8 @@ import regex
 from ovos_skill_agent.speech.markup import STAR
 from ovos_skill_agent.speech.phrases import lines
 from ovos_skill_agent.speech.spelling import say_letters
-from ovos_skill_agent.speech.vocabulary import fold, table
+from ovos_skill_agent.speech.vocabulary import table
+from ovos_skill_agent.speech.words import fold
 
 _EMPHASIS = regex.compile(rf"(?<!\S){STAR}(\d[^{STAR}]*)(?<=\S){STAR}(?!\w)")
 _LETTERS = regex.compile(r"(?<![\w'’-])\p{L}(?:(?:-\p{L}){2,}+|(?: [-–] \p{Lu}\b){2,}+)(?![\w'’-])")

@@ -14,6 +14,10 @@ def locale_folder(lang: str) -> str:
     return _folders().get(re.split("[-_]", lang)[0].lower(), DEFAULT_FOLDER)
 
 
+def has_words_for(lang: str) -> bool:
+    return re.split("[-_]", lang)[0].lower() in _folders()
+
+
 def lines(lang: str, filename: str) -> tuple[str, ...]:
     """The lines of a locale file, in whichever subfolder it lies, less blanks and comments."""
     return _read(locale_folder(lang), filename)

@@ -5,7 +5,8 @@ import unicodedata
 from functools import cache
 
 from ovos_skill_agent.speech.phrases import lines, locale_folder, phrase
-from ovos_skill_agent.speech.vocabulary import fold, table
+from ovos_skill_agent.speech.vocabulary import table
+from ovos_skill_agent.speech.words import fold
 
 _MAX_CHARS = 160
 _WORD = r"[^\W\d_]++(?:['-][^\W\d_]++)*+"

@@ -1,15 +1,22 @@
-"""Tables of words in locale/, for saying things and for recognising their names."""
+"""The one reader of the `.list` files in locale/.
+
+A line is `name: phrase, phrase`. A name may have many lines, or a line with no phrase. A comma that
+belongs to a phrase has a backslash before it, and so has a name that begins with "#".
+"""
 
 import re
-import unicodedata
 from collections.abc import Mapping
 from functools import cache
 
 from ovos_skill_agent.speech.phrases import DEFAULT_FOLDER, LOCALE, lines, locale_folder
+from ovos_skill_agent.speech.words import fold
+
+_ROW = re.compile(r"\\?(.+?):(?: (.*))?")
+_COMMA = re.compile(r"(?<!\\), ")
 
 
 def table(lang: str, filename: str) -> Mapping[str, tuple[str, ...]]:
-    """A file with lines of the form `key: word, word`."""
+    """The phrases as they are written, by name. `word_classes` has them as patterns."""
     return _table(locale_folder(lang), filename)
 
 
@@ -19,13 +26,6 @@ def keys_by_word(lang: str, filename: str) -> Mapping[str, str]:
     Models mix languages in their arguments, whichever one they were asked in.
     """
     return _keys_by_word(locale_folder(lang), filename)
-
-
-def fold(text: str) -> str:
-    """Without case, accents, apostrophes or differences in how words are joined."""
-    letters = unicodedata.normalize("NFKD", text.casefold())
-    plain = "".join(char for char in letters if not unicodedata.combining(char))
-    return " ".join(re.sub(r"[_-]", " ", re.sub(r"['’.]", "", plain)).split())
 
 
 def region(lang: str) -> str:
@@ -39,8 +39,13 @@ def languages() -> list[str]:
 
 @cache
 def _table(folder: str, filename: str) -> dict[str, tuple[str, ...]]:
-    rows = (line.partition(": ") for line in lines(folder, filename))
-    return {key: tuple(words.split(", ")) for key, _, words in rows}
+    rows: dict[str, tuple[str, ...]] = {}
+    for line in lines(folder, filename):
+        if not (row := _ROW.fullmatch(line)):
+            raise ValueError(f"locale/{folder}: {filename} has a line without a name: {line}")
+        phrases = (one.replace("\\,", ",") for one in _COMMA.split(row[2] or "") if one)
+        rows[row[1]] = (*rows.get(row[1], ()), *phrases)
+    return rows
 
 
 @cache

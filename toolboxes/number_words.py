@@ -6,7 +6,8 @@ from decimal import Decimal
 from functools import cache
 
 from ovos_skill_agent.speech.phrases import DEFAULT_FOLDER, locale_folder
-from ovos_skill_agent.speech.vocabulary import fold, table
+from ovos_skill_agent.speech.vocabulary import table
+from ovos_skill_agent.speech.words import fold
 
 _PIECE = r"(?:[^\W\d_]++|\d++(?:\.\d++)?+)"
 _RUN = re.compile(rf"(?<![\w.]){_PIECE}(?:(?: |(?<!\d)-(?!\d)|(?<=\d)(?=[^\W\d_]{{3}})){_PIECE})*")

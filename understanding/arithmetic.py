@@ -8,9 +8,9 @@ import re
 from dataclasses import dataclass
 from functools import cache
 
-from ovos_skill_agent.speech.phrases import locale_folder
+from ovos_skill_agent.speech.phrases import has_words_for, locale_folder
 from ovos_skill_agent.speech.vocabulary import table
-from ovos_skill_agent.understanding.spoken.lexicon import Phrases, key_of, knows
+from ovos_skill_agent.understanding.spoken.lexicon import Phrases, key_of
 
 _MAX_CHARS = 300
 _PLAIN = r"(?:0|[1-9][0-9]*)(?:\.[0-9]+)?"
@@ -40,7 +40,7 @@ class _Grammar:
 
 def arithmetic(heard_text: str, lang: str) -> str | None:
     """`heard_text` is the text that `hear` gave, with its numbers in digits."""
-    if not knows(lang) or len(heard_text) > _MAX_CHARS:
+    if not has_words_for(lang) or len(heard_text) > _MAX_CHARS:
         return None
     grammar = _grammar(locale_folder(lang))
     text = key_of(heard_text)

@@ -4,8 +4,9 @@ import re
 from enum import StrEnum
 
 from ovos_skill_agent.speech.phrases import DEFAULT_FOLDER, locale_folder, phrase
+from ovos_skill_agent.speech.word_classes import WordClasses, word_classes
+from ovos_skill_agent.speech.words import plain
 from ovos_skill_agent.understanding.emergency_numbers import CRISIS_LINES, EMERGENCY_NUMBERS
-from ovos_skill_agent.understanding.word_classes import WordClasses, plain, word_classes
 
 
 class Concern(StrEnum):

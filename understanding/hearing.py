@@ -1,13 +1,16 @@
 """An utterance as its speaker meant it, with numbers in digits and corrections carried out."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Sequence
 from functools import partial
+from typing import NamedTuple
 
+from ovos_skill_agent.speech.phrases import has_words_for
+from ovos_skill_agent.speech.words import Span
 from ovos_skill_agent.understanding.spoken.amounts import read_amount
 from ovos_skill_agent.understanding.spoken.corrections import corrected, drop_filler
 from ovos_skill_agent.understanding.spoken.digits import read_digits
-from ovos_skill_agent.understanding.spoken.lexicon import Lexicon, knows, lexicon
+from ovos_skill_agent.understanding.spoken.lexicon import Lexicon, lexicon
 from ovos_skill_agent.understanding.spoken.measures import (
     read_measure,
     read_negative,
@@ -19,43 +22,51 @@ from ovos_skill_agent.understanding.spoken.times import read_time
 from ovos_skill_agent.understanding.spoken.tokens import Form, Token, tokenize
 
 
-@dataclass(frozen=True)
-class Heard:
+class Number(NamedTuple):
+    """A time of day is two numbers: its hour and its minutes."""
+
+    value: float
+    form: Form
+    span: Span
+    guess: bool = False
+    """Another reading was likely too."""
+
+
+class Hearing(NamedTuple):
     text: str
     """Numbers are in digits, with a decimal point and no grouping, in every language."""
-    numbers: tuple[float, ...] = ()
-    """The values in the text, in order. A time gives its hour and its minutes."""
-    guesses: tuple[str, ...] = ()
-    """Numbers, as the text writes them, for which another reading was likely too."""
+    numbers: tuple[Number, ...] = ()
+    sources: tuple[tuple[Span, Span], ...] = ()
+    """Stretches of the text, each with where it was said."""
 
 
-def hear(text: str, lang: str) -> Heard:
+def hear(text: str, lang: str) -> Hearing:
     """A language without word lists passes unchanged, with no numbers."""
-    if not knows(lang):
-        return Heard(text)
+    if not has_words_for(lang):
+        return _unchanged(text)
     words = lexicon(lang)
     line = tokenize(text, words)
     digits = partial(read_digits, group_mark=_group_mark(lang, words))
     if line.mentions("about_words"):
-        return _heard(text, line.rewritten(digits).tokens)
+        return _unchanged(text, line.rewritten(digits).tokens)
     line = line.rewritten(drop_filler)
     if not line.tokens:
-        return Heard(text)
+        return _unchanged(text)
     line = line.rewritten(digits).rewritten(keep_wording).rewritten(read_amount)
     line = line.rewritten(read_measure, read_time, read_code, read_pair)
     line = with_cents_as_currency(corrected(line.rewritten(read_negative))).rewritten(settle)
-    return _heard(_spaced(line.tokens), line.tokens)
+    return _written(line.tokens)
 
 
 def is_only_filler(text: str, lang: str) -> bool:
-    if not knows(lang) or not any(map(str.isalpha, text)):
+    if not has_words_for(lang) or not any(map(str.isalpha, text)):
         return False
     rest = tokenize(text, lexicon(lang)).rewritten(drop_filler).tokens
     return not any(char.isalnum() for token in rest for char in token.text)
 
 
 def counts_in_dozens(text: str, lang: str) -> bool:
-    return knows(lang) and tokenize(text, lexicon(lang)).mentions("dozen")
+    return has_words_for(lang) and tokenize(text, lexicon(lang)).mentions("dozen")
 
 
 def _group_mark(lang: str, words: Lexicon) -> str:
@@ -63,21 +74,31 @@ def _group_mark(lang: str, words: Lexicon) -> str:
     return "," if region in words.style.get("point_regions", ()) else words.style["group_mark"][0]
 
 
-def _spaced(tokens: list[Token]) -> str:
+def _written(tokens: list[Token]) -> Hearing:
     """Digits must not run into a neighbour, and "demi-heure" loses its hyphen."""
-    parts = []
+    text = ""
+    numbers: list[Number] = []
+    sources = []
     for before, token in zip([Token("", ""), *tokens], tokens, strict=False):
         touches = before.values and token.values and not token.gap
         is_part_of = before.form is Form.FRACTION and token.gap == "-" and not token.values
-        parts += [" " if touches or is_part_of else token.gap, token.text]
-    return "".join(parts).strip()
+        text += "" if not text else " " if touches or is_part_of else token.gap
+        span = len(text), len(text) + len(token.text)
+        text += token.text
+        numbers += _numbers(token, span)
+        sources.append((span, token.source or span))
+    return Hearing(text, tuple(numbers), tuple(sources))
 
 
-def _heard(text: str, tokens: list[Token]) -> Heard:
-    numbers = [token for token in tokens if not token.unsure]
-    values = [value for token in numbers for value in token.values]
-    return Heard(
-        text,
-        tuple(int(value) if value.denominator == 1 else float(value) for value in values),
-        tuple(token.text for token in numbers if token.guess),
-    )
+def _unchanged(text: str, tokens: Sequence[Token] = ()) -> Hearing:
+    whole = 0, len(text)
+    numbers = (one for token in tokens for one in _numbers(token, token.source or whole))
+    return Hearing(text, tuple(numbers), ((whole, whole),))
+
+
+def _numbers(token: Token, span: Span) -> list[Number]:
+    spans = [(span[0], span[1] - 3), (span[1] - 2, span[1])] if token.form is Form.TIME else [span]
+    return [
+        Number(int(value) if value.denominator == 1 else float(value), token.form, at, token.guess)
+        for value, at in zip(() if token.unsure else token.values, spans, strict=False)
+    ]

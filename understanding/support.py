@@ -4,8 +4,9 @@ import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
-from ovos_skill_agent.speech.phrases import DEFAULT_FOLDER
-from ovos_skill_agent.understanding.word_classes import has_words_for, plain, word_classes
+from ovos_skill_agent.speech.phrases import DEFAULT_FOLDER, has_words_for
+from ovos_skill_agent.speech.word_classes import word_classes
+from ovos_skill_agent.speech.words import plain
 
 _WORDS = "support_words.list"
 _STEMMERS = {

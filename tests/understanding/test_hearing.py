@@ -2,7 +2,7 @@
 
 import pytest
 
-from ovos_skill_agent.understanding.hearing import Heard, hear
+from ovos_skill_agent.understanding.utterance import read
 
 ROWS = {
     "en-US": """
@@ -251,7 +251,7 @@ def cases():
 
 @pytest.mark.parametrize(("lang", "said", "meant"), list(cases()))
 def test_an_utterance_is_heard_as_it_was_meant(lang, said, meant):
-    assert hear(said, lang).text == meant
+    assert read(said, lang).text == meant
 
 
 @pytest.mark.parametrize(
@@ -268,9 +268,10 @@ def test_an_utterance_is_heard_as_it_was_meant(lang, said, meant):
     ],
 )
 def test_values_come_in_order_and_a_doubtful_one_is_named(said, numbers, guesses):
-    heard = hear(said, "en-GB")
-    assert (heard.numbers, heard.guesses) == (numbers, guesses)
+    heard = read(said, "en-GB")
+    assert (tuple(one.value for one in heard.numbers), heard.guesses) == (numbers, guesses)
 
 
 def test_another_language_passes_unchanged():
-    assert hear("sei un ten per 1,250", "it-IT") == Heard("sei un ten per 1,250")
+    heard = read("sei un ten per 1,250", "it-IT")
+    assert (heard.text, heard.numbers) == ("sei un ten per 1,250", ())

@@ -8,8 +8,8 @@ from ovos_number_parser import pronounce_number
 from ovos_skill_agent.agent.errors import ToolError
 from ovos_skill_agent.toolboxes.math.expression import parse
 from ovos_skill_agent.understanding.arithmetic import arithmetic
-from ovos_skill_agent.understanding.hearing import hear
 from ovos_skill_agent.understanding.spoken.lexicon import lexicon
+from ovos_skill_agent.understanding.utterance import read
 
 LANGS = ["en", "de", "es", "fr", "nl", "pt"]
 
@@ -22,7 +22,7 @@ def test_a_number_that_ovos_pronounces_is_heard_again(lang):
     decimals = [chance.randrange(1, 1000) / 4 for _ in range(60)]
     for value in [*range(130), *large, *decimals]:
         said = pronounce_number(value, lang).replace(",", "")
-        assert hear(f"2 + {said}", lang).numbers == (2, value), said
+        assert [one.value for one in read(f"2 + {said}", lang).numbers] == [2, value], said
 
 
 @pytest.mark.parametrize("lang", LANGS)
@@ -37,7 +37,7 @@ def test_any_jumble_of_known_words_is_heard_and_any_sum_from_it_is_well_formed(l
     groups += [["0", "1", "7", "05", "50", "1,5", "2.50", "3/4", "0/1", "½", "²", ",", "-"]] * 25
     for _ in range(600):
         said = " ".join(chance.choice(chance.choice(groups)) for _ in range(chance.randint(1, 7)))
-        heard = hear(said, lang)
+        heard = read(said, lang)
         assert heard.text, said
         assert all(guess in heard.text for guess in heard.guesses), said
         if expression := arithmetic(heard.text, lang):

@@ -7,7 +7,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from ovos_skill_agent.speech.phrases import DEFAULT_FOLDER, lines, locale_folder
-from ovos_skill_agent.speech.vocabulary import fold, languages, table
+from ovos_skill_agent.speech.vocabulary import languages, table
+from ovos_skill_agent.speech.words import fold
 from ovos_skill_agent.toolboxes.number_words import in_digits
 
 _SPANS = ("day", "week", "common_month", "common_year", "common_decade", "common_century")

@@ -10,7 +10,8 @@ from pydantic import BaseModel
 from ovos_skill_agent.agent.errors import ToolError
 from ovos_skill_agent.agent.tools import ToolContext
 from ovos_skill_agent.speech.dates import say_weekday
-from ovos_skill_agent.speech.vocabulary import fold, keys_by_word
+from ovos_skill_agent.speech.vocabulary import keys_by_word
+from ovos_skill_agent.speech.words import fold
 from ovos_skill_agent.toolboxes.clock.date_words import date_words
 from ovos_skill_agent.toolboxes.clock.reading import read_date, read_moment, says_since
 from ovos_skill_agent.toolboxes.clock.times import read_time

@@ -11,7 +11,8 @@ from pathlib import Path
 
 from ovos_skill_agent.agent.errors import ToolError
 from ovos_skill_agent.speech.phrases import DEFAULT_FOLDER
-from ovos_skill_agent.speech.vocabulary import fold, keys_by_word, languages, region, table
+from ovos_skill_agent.speech.vocabulary import keys_by_word, languages, region, table
+from ovos_skill_agent.speech.words import fold
 
 _MAX_NAME_CHARS = 80
 _AROUND_A_NAME = re.compile(

@@ -2,8 +2,10 @@
 
 from ovos_skill_agent.agent.errors import ToolError
 from ovos_skill_agent.agent.tools import Arguments, ToolContext
+from ovos_skill_agent.speech.phrases import has_words_for
+from ovos_skill_agent.speech.word_classes import word_classes
+from ovos_skill_agent.speech.words import plain
 from ovos_skill_agent.toolboxes.clock.zones import find_zone
-from ovos_skill_agent.understanding.word_classes import has_words_for, plain, word_classes
 
 _MAX_CHARS = 120
 

@@ -5,7 +5,8 @@ from datetime import time
 
 from ovos_skill_agent.agent.errors import ToolError
 from ovos_skill_agent.speech.phrases import locale_folder
-from ovos_skill_agent.speech.vocabulary import fold, keys_by_word
+from ovos_skill_agent.speech.vocabulary import keys_by_word
+from ovos_skill_agent.speech.words import fold
 from ovos_skill_agent.toolboxes.number_words import in_digits
 
 _MAX_CHARS = 80

@@ -9,7 +9,8 @@ from ovos_skill_agent.agent.tools import Arguments
 from ovos_skill_agent.speech import dates
 from ovos_skill_agent.speech.numbers import say_measure
 from ovos_skill_agent.speech.phrases import phrase
-from ovos_skill_agent.speech.vocabulary import fold, keys_by_word
+from ovos_skill_agent.speech.vocabulary import keys_by_word
+from ovos_skill_agent.speech.words import fold
 from ovos_skill_agent.toolboxes.clock.places import qualified
 from ovos_skill_agent.toolboxes.clock.zones import is_here
 

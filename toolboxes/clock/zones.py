@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from pathlib import Path
 from typing import Any
 
-from ovos_skill_agent.speech.vocabulary import fold
+from ovos_skill_agent.speech.words import fold
 from ovos_skill_agent.toolboxes.clock.places import zone_names, zone_of
 
 _HERE = {"", "local", "here", "local time", "current", "default", "device", "none"}

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from ovos_skill_agent.speech.stems import stem
-from ovos_skill_agent.speech.vocabulary import fold, table
+from ovos_skill_agent.speech.vocabulary import table
+from ovos_skill_agent.speech.words import fold
 from ovos_skill_agent.toolboxes.home.index import Index
 from ovos_skill_agent.toolboxes.home.orders import Order, find
 from ovos_skill_agent.toolboxes.home.readings import as_said

@@ -5,7 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from ovos_skill_agent.speech.numbers import say_given
-from ovos_skill_agent.speech.vocabulary import fold, table
+from ovos_skill_agent.speech.vocabulary import table
+from ovos_skill_agent.speech.words import fold
 from ovos_skill_agent.toolboxes.home.amounts import Amount
 from ovos_skill_agent.toolboxes.home.devices import Device
 from ovos_skill_agent.toolboxes.home.services import Step

@@ -8,7 +8,8 @@ from functools import cache
 
 from ovos_skill_agent.speech.phrases import DEFAULT_FOLDER, locale_folder
 from ovos_skill_agent.speech.stems import stem
-from ovos_skill_agent.speech.vocabulary import fold, table
+from ovos_skill_agent.speech.vocabulary import table
+from ovos_skill_agent.speech.words import fold
 
 KIND, ASPECT, SYNONYM = "*", "@", "="
 NAME, NUMBER = "name", "number"

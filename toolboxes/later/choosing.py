@@ -7,7 +7,7 @@ from datetime import datetime
 
 from ovos_skill_agent.agent.results import to_words
 from ovos_skill_agent.speech.stems import stem
-from ovos_skill_agent.speech.vocabulary import fold
+from ovos_skill_agent.speech.words import fold
 from ovos_skill_agent.toolboxes.later.store import Plan
 from ovos_skill_agent.toolboxes.later.wording import say_when
 from ovos_skill_agent.toolboxes.later.words import cue_words, lowered

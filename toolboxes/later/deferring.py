@@ -4,12 +4,12 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from ovos_skill_agent.speech.phrases import has_words_for
 from ovos_skill_agent.toolboxes.later.pieces import Piece, find_pieces
 from ovos_skill_agent.toolboxes.later.schedule import without
 from ovos_skill_agent.toolboxes.later.words import Words, cue_words, lowered, time_words
 from ovos_skill_agent.understanding.hearing import hear
 from ovos_skill_agent.understanding.mood import Mood, mood
-from ovos_skill_agent.understanding.word_classes import has_words_for
 
 _PRECISE = ("clock", "delay")
 _DAYS = ("day", "date", "weekday", "repeat", "part")

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from functools import cache
 
 from ovos_skill_agent.speech.phrases import locale_folder
-from ovos_skill_agent.speech.vocabulary import fold, table
+from ovos_skill_agent.speech.vocabulary import table
+from ovos_skill_agent.speech.words import fold
 
 START, END = r"(?<![^\W_])(?<!\d[.:/])", r"(?:(?<=')|(?![^\W_]|'s\b))"
 """The edges of a word. "Tomorrow's" is not "tomorrow", and "3:16" holds no 16."""

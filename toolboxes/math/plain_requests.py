@@ -5,7 +5,8 @@ from fractions import Fraction
 
 from ovos_skill_agent.agent.errors import ToolError
 from ovos_skill_agent.agent.tools import Arguments, ToolContext
-from ovos_skill_agent.speech.vocabulary import fold, table
+from ovos_skill_agent.speech.vocabulary import table
+from ovos_skill_agent.speech.words import fold
 from ovos_skill_agent.toolboxes.math import units
 from ovos_skill_agent.toolboxes.math.measures import restate
 from ovos_skill_agent.toolboxes.math.quantities import SHARE_OF_A_MEASURE

@@ -7,7 +7,7 @@ from itertools import combinations, pairwise, takewhile
 
 from ovos_skill_agent.agent.errors import ToolError
 from ovos_skill_agent.speech.phrases import DEFAULT_FOLDER, lines, locale_folder
-from ovos_skill_agent.speech.vocabulary import fold
+from ovos_skill_agent.speech.words import fold
 from ovos_skill_agent.toolboxes.math import units
 from ovos_skill_agent.toolboxes.math.expression import CONSTANTS, FUNCTIONS, Number, calculate
 from ovos_skill_agent.toolboxes.math.measures import SMALLER, Measure, Restated, restate

@@ -11,7 +11,8 @@ from functools import cache
 from typing import Any
 
 from ovos_skill_agent.agent.errors import ToolError
-from ovos_skill_agent.speech.vocabulary import fold, keys_by_word, region
+from ovos_skill_agent.speech.vocabulary import keys_by_word, region
+from ovos_skill_agent.speech.words import fold
 
 MAX_NAME_CHARS = 60
 PER = r"/|[ _](?:per|pro|por|par|an?)[ _]"

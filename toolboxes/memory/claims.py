@@ -1,11 +1,12 @@
 """Which utterances are for the memories, before other skills have had their turn and after."""
 
+from ovos_skill_agent.speech.word_classes import word_classes
+from ovos_skill_agent.speech.words import plain
 from ovos_skill_agent.toolboxes.memory import relevance
 from ovos_skill_agent.toolboxes.memory.orders import asks_to_store
 from ovos_skill_agent.toolboxes.memory.store import Memory, MemoryStore
 from ovos_skill_agent.toolboxes.memory.words import GRAMMAR, gives_an_order, stems
 from ovos_skill_agent.understanding.mood import Mood, mood
-from ovos_skill_agent.understanding.word_classes import plain, word_classes
 
 _MEMORIES_WEIGHED = 12
 

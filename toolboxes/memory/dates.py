@@ -11,7 +11,8 @@ from functools import cache
 
 from ovos_skill_agent.speech.dates import say_time, say_weekday
 from ovos_skill_agent.speech.phrases import lines, locale_folder
-from ovos_skill_agent.speech.vocabulary import fold, table
+from ovos_skill_agent.speech.vocabulary import table
+from ovos_skill_agent.speech.words import fold
 from ovos_skill_agent.toolboxes.clock.zones import device_zone
 from ovos_skill_agent.toolboxes.memory.words import GRAMMAR, WordClasses, plain
 

@@ -4,12 +4,12 @@ from dataclasses import replace
 from fractions import Fraction
 
 from ovos_skill_agent.understanding.spoken.cardinals import DOZEN, Count, cardinal, scale, shortened
-from ovos_skill_agent.understanding.spoken.tokens import Form, Line, Reading, Token, number
+from ovos_skill_agent.understanding.spoken.tokens import Form, Line, Rewrite, Token, number
 
 _MAX_PLACES = 20
 
 
-def read_amount(line: Line, at: int) -> Reading | None:
+def read_amount(line: Line, at: int) -> Rewrite | None:
     if line[at].kept:
         return None
     if implied := _unit_and_a_half(line, at):
@@ -34,7 +34,7 @@ def read_amount(line: Line, at: int) -> Reading | None:
     return _scaled(line, reading) if reading else None
 
 
-def _unit_and_a_half(line: Line, at: int) -> Reading | None:
+def _unit_and_a_half(line: Line, at: int) -> Rewrite | None:
     """Spanish "kilo y medio" leaves out the one."""
     if not line.past(at + 2, "trailing_parts") or not line.past(at, "singular_units", "kilos"):
         return None
@@ -44,7 +44,7 @@ def _unit_and_a_half(line: Line, at: int) -> Reading | None:
     return part.end, [number(1 + part.value), replace(line[at], gap=" ")]
 
 
-def _whole(line: Line, at: int, count: Count) -> Reading:
+def _whole(line: Line, at: int, count: Count) -> Rewrite:
     if count.end > at + 1:
         return count.end, [number(count.value)]
     if line[at].values:
@@ -54,7 +54,7 @@ def _whole(line: Line, at: int, count: Count) -> Reading:
     return count.end, [number(count.value)]
 
 
-def _scaled(line: Line, reading: Reading) -> Reading:
+def _scaled(line: Line, reading: Rewrite) -> Rewrite:
     """As in "two dozen", "half a million" and "two point five billion"."""
     end, (token, *rest) = reading
     if rest or token.form not in (Form.WHOLE, Form.DECIMAL, Form.FRACTION):
@@ -71,7 +71,7 @@ def _scaled(line: Line, reading: Reading) -> Reading:
     return end, [number(value)]
 
 
-def _ordinal(line: Line, at: int, count: Count | None) -> Reading | None:
+def _ordinal(line: Line, at: int, count: Count | None) -> Rewrite | None:
     """In digits in a date. Elsewhere it stays whole, so that "twenty first" is not "20 first"."""
     if found := line.words.ordinals.at(line.keys, at):
         day, end = int(found[0]), found[1]
@@ -96,7 +96,7 @@ def _ordinal(line: Line, at: int, count: Count | None) -> Reading | None:
     return None
 
 
-def _shared_out(line: Line, at: int, count: Count | None) -> Reading | None:
+def _shared_out(line: Line, at: int, count: Count | None) -> Rewrite | None:
     """In "split eighty four fifty four ways", the last "four" counts the ways."""
     if not count or not line.past(count.end, "ways") or line[count.end - 1].gap == "-":
         return None
@@ -114,7 +114,7 @@ def _shared_out(line: Line, at: int, count: Count | None) -> Reading | None:
     return count.end, [number(amount, guess=True), number(count.value - amount)]
 
 
-def _decimal(line: Line, at: int, count: Count | None) -> Reading | None:
+def _decimal(line: Line, at: int, count: Count | None) -> Rewrite | None:
     if count:
         if count.value.denominator > 1 or line.past(count.end - 1, "only_articles"):
             return None
@@ -160,7 +160,7 @@ def _part(line: Line, at: int, count: Count | None) -> Count | None:
     return Count(numerator / int(below), found[1])
 
 
-def _fraction(line: Line, at: int, count: Count | None) -> Reading | None:
+def _fraction(line: Line, at: int, count: Count | None) -> Rewrite | None:
     part = _part(line, at, count)
     if not part or (line.mentions("coins") and line.past(part.end - 1, "also_nouns")):
         return None
@@ -196,7 +196,7 @@ def _fraction(line: Line, at: int, count: Count | None) -> Reading | None:
     return end, [Token("", text, Form.FRACTION, (value,))]
 
 
-def _mixed(line: Line, count: Count) -> Reading | None:
+def _mixed(line: Line, count: Count) -> Rewrite | None:
     """As in "two and a half", "zweieinhalb", "2 1/2" and "an hour and a half"."""
     end = count.end
     if count.value.denominator > 1:

@@ -6,7 +6,7 @@ before it. Otherwise every word stays, and the model reads it as it was said.
 
 from dataclasses import dataclass, replace
 
-from ovos_skill_agent.understanding.spoken.tokens import Line, Reading, Token
+from ovos_skill_agent.understanding.spoken.tokens import Line, Rewrite, Token
 
 _REACH = 10
 _MARKERS = ("corrections", "weak_corrections", "paused_corrections")
@@ -26,7 +26,7 @@ class _Piece:
         return by_kind or self.key == other.key
 
 
-def drop_filler(line: Line, at: int) -> Reading | None:
+def drop_filler(line: Line, at: int) -> Rewrite | None:
     start = at + (line[at].text == ",")
     end = line.past(start, "fillers")
     if not end or line.past(start, "idioms") or line[start].text.isupper():

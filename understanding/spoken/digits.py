@@ -5,7 +5,7 @@ import unicodedata
 from dataclasses import replace
 from fractions import Fraction
 
-from ovos_skill_agent.understanding.spoken.tokens import Form, Line, Reading, Token, number
+from ovos_skill_agent.understanding.spoken.tokens import Form, Line, Rewrite, Token, number
 
 _MAX_CHARS = 30
 _SPACED = re.compile(r"[1-9]\d{0,2}(?:['’\u00a0\u202f]\d{3})+(?:[.,]\d+)?")
@@ -16,7 +16,7 @@ _GROUPED = {
 _VULGAR = "¼½¾⅓⅔⅕⅛⅜⅝⅞"
 
 
-def read_digits(line: Line, at: int, group_mark: str) -> Reading | None:
+def read_digits(line: Line, at: int, group_mark: str) -> Rewrite | None:
     text = line[at].text
     if text in _VULGAR:
         text = unicodedata.normalize("NFKC", text).replace("⁄", "/")
@@ -31,7 +31,7 @@ def read_digits(line: Line, at: int, group_mark: str) -> Reading | None:
     return (at + 1, [token]) if token else None
 
 
-def _thousands_apart(line: Line, at: int) -> Reading | None:
+def _thousands_apart(line: Line, at: int) -> Rewrite | None:
     """As in "12 500", which could also be two numbers."""
     if not re.fullmatch(r"[1-9]\d{0,2}", line[at].text) or line.mentions("codes", "lists"):
         return None

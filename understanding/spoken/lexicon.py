@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import product
 
-from ovos_skill_agent.speech.phrases import lines, locale_folder
-from ovos_skill_agent.speech.vocabulary import fold, table
+from ovos_skill_agent.speech.phrases import DEFAULT_FOLDER, locale_folder
+from ovos_skill_agent.speech.vocabulary import table
+from ovos_skill_agent.speech.words import fold
 
 _UNIT_CUES = ("currencies", "cents", "temperatures", "percent", "meters", "kilos", "ways")
 _NUMBER_CUES = ("and", "and_a_half", "articles", "only_articles", "oh")
@@ -55,10 +56,6 @@ class Lexicon:
     compound_seams: re.Pattern[str] | None
 
 
-def knows(lang: str) -> bool:
-    return locale_folder(lang).split("-")[0] == re.split("[-_]", lang)[0].lower()
-
-
 def lexicon(lang: str) -> Lexicon:
     return _lexicon(locale_folder(lang))
 
@@ -90,17 +87,14 @@ def _lexicon(folder: str) -> Lexicon:
 
 def _cues(folder: str) -> dict[str, Phrases]:
     """English has a row for every cue; another language leaves out those that it has no use for."""
-    names = (line.partition(":")[0] for line in lines("en", "hearing_cues.list"))
-    rows: dict[str, list[str]] = {name: [] for name in names}
-    for line in lines(folder, "hearing_cues.list"):
-        name, _, words = line.partition(":")
-        rows[name] += filter(None, words.strip().split(", "))
+    own = table(folder, "hearing_cues.list")
+    rows = {name: list(own.get(name, ())) for name in table(DEFAULT_FOLDER, "hearing_cues.list")}
     units = table(folder, "units.list").values()
     rows["units"] += [name for names in units for name in names[:2]]
     rows["units"] += [name for cue in _UNIT_CUES for name in rows[cue]]
     rows["singular_units"] += [names[0] for names in units if names[0] != names[1]]
-    rows["months"] += lines(folder, "months.list")
-    rows["days"] += lines(folder, "weekdays.list")
+    rows["months"] += table(folder, "calendar.list")["months"]
+    rows["days"] += table(folder, "calendar.list")["weekdays"]
     return {name: Phrases({name: words}) for name, words in rows.items()}
 
 

@@ -4,18 +4,18 @@ from dataclasses import replace
 from fractions import Fraction
 
 from ovos_skill_agent.understanding.spoken.pairs import second_of_pair
-from ovos_skill_agent.understanding.spoken.tokens import Form, Line, Reading, Token, number
+from ovos_skill_agent.understanding.spoken.tokens import Form, Line, Rewrite, Token, number
 
 _SIGNED = (Form.WHOLE, Form.DECIMAL, Form.FRACTION)
 
 
-def read_measure(line: Line, at: int) -> Reading | None:
+def read_measure(line: Line, at: int) -> Rewrite | None:
     if (first := line.whole(at, 0, 10**12)) is None:
         return None
     return _imperial(line, at, first) or _price(line, at, first) or _metric(line, at, first)
 
 
-def _price(line: Line, at: int, first: int) -> Reading | None:
+def _price(line: Line, at: int, first: int) -> Rewrite | None:
     if not (unit_end := line.past(at + 1, "currencies")):
         return None
     start = line.skip(unit_end, "price_joint", "and")
@@ -34,7 +34,7 @@ def _price(line: Line, at: int, first: int) -> Reading | None:
     return end, [price, *line.tokens[at + 1 : unit_end]]
 
 
-def _metric(line: Line, at: int, first: int) -> Reading | None:
+def _metric(line: Line, at: int, first: int) -> Rewrite | None:
     """As in "ein Meter achtzig" and "dos kilos trescientos"."""
     start = line.skip(at + 2, "price_joint")
     if line.past(at + 1, "meters") and (rest := line.whole(start, 10, 99)):
@@ -46,7 +46,7 @@ def _metric(line: Line, at: int, first: int) -> Reading | None:
     return None if _has_own_unit(line, start + 1) else (start + 1, [amount, line[at + 1]])
 
 
-def _imperial(line: Line, at: int, first: int) -> Reading | None:
+def _imperial(line: Line, at: int, first: int) -> Rewrite | None:
     """Names the unit that is left unsaid in "five foot ten" and "eleven stone four"."""
     style = line.words.style
     if "foot" not in style or line.past(at, "only_articles"):
@@ -90,7 +90,7 @@ def with_cents_as_currency(line: Line) -> Line:
     if len({name.text.lower()[:3] for name in names}) > 1 or not (names or has_price):
         return line
 
-    def read(line: Line, at: int) -> Reading | None:
+    def read(line: Line, at: int) -> Rewrite | None:
         cents, end = line.whole(at, 1, 99), line.past(at + 1, "cents")
         if not cents or not end or line.past(at, "articles", "only_articles"):
             return None
@@ -102,7 +102,7 @@ def with_cents_as_currency(line: Line) -> Line:
     return line.rewritten(read)
 
 
-def read_negative(line: Line, at: int) -> Reading | None:
+def read_negative(line: Line, at: int) -> Rewrite | None:
     if line[at].form in _SIGNED:
         unit_end = line.skip(at + 1, "temperatures")
         if end := line.past(unit_end, "negative_after"):

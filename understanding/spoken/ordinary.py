@@ -3,13 +3,13 @@
 from dataclasses import replace
 
 from ovos_skill_agent.understanding.spoken.cardinals import cardinal
-from ovos_skill_agent.understanding.spoken.tokens import Line, Reading, number
+from ovos_skill_agent.understanding.spoken.tokens import Line, Rewrite, number
 
 _NOUN_PHRASE_WORDS = 3
 _TITLE_WORDS = 6
 
 
-def keep_wording(line: Line, at: int) -> Reading | None:
+def keep_wording(line: Line, at: int) -> Rewrite | None:
     if line[at].values:
         return None
     end = line.past(at, "idioms")
@@ -56,7 +56,7 @@ def _in_title(line: Line, at: int) -> bool:
     return line.follows(at, "works")
 
 
-def settle(line: Line, at: int) -> Reading | None:
+def settle(line: Line, at: int) -> Rewrite | None:
     """Writes "one" or "un" in digits where its neighbours show that it counts."""
     if not line[at].unsure or line.past(at, "only_articles"):
         return None

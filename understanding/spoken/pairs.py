@@ -2,13 +2,13 @@
 
 from fractions import Fraction
 
-from ovos_skill_agent.understanding.spoken.tokens import Form, Line, Reading, Token, number
+from ovos_skill_agent.understanding.spoken.tokens import Form, Line, Rewrite, Token, number
 
 _MAX_CODE_DIGITS = 24
 _REPEATS = {"double": 2, "triple": 3}
 
 
-def read_code(line: Line, at: int) -> Reading | None:
+def read_code(line: Line, at: int) -> Rewrite | None:
     if not line[at].values and not line.past(at, "oh", *_REPEATS):
         return None
     labelled = line.follows(at, "labels")
@@ -44,7 +44,7 @@ def second_of_pair(line: Line, at: int) -> tuple[int, int] | None:
     return (value, at + 1) if value else None
 
 
-def read_pair(line: Line, at: int) -> Reading | None:
+def read_pair(line: Line, at: int) -> Rewrite | None:
     first = line.whole(at, 1, 999)
     start = line.skip(at + 1, "price_joint")
     if not first or not (found := second_of_pair(line, start)):
@@ -64,10 +64,10 @@ def read_pair(line: Line, at: int) -> Reading | None:
     is_year = 10 <= first <= 20 and not line.past(end, "units")
     has_hundreds = "pairs_are_hundreds" in line.words.style and first < 10
 
-    def hundreds(guess: bool) -> Reading:
+    def hundreds(guess: bool) -> Rewrite:
         return end, [number(first * 100 + second, guess=guess)]
 
-    def decimal(guess: bool) -> Reading:
+    def decimal(guess: bool) -> Rewrite:
         return end, [number(first + Fraction(second, 100), places=2, guess=guess)]
 
     if line.past(end, "temperatures"):

@@ -3,18 +3,18 @@
 from fractions import Fraction
 
 from ovos_skill_agent.understanding.spoken.pairs import second_of_pair
-from ovos_skill_agent.understanding.spoken.tokens import Form, Line, Reading, Token
+from ovos_skill_agent.understanding.spoken.tokens import Form, Line, Rewrite, Token
 
 _NAMED_MINUTES = ("clock_quarter", "clock_half", "half_before_hour", "quarter_before_hour")
 
 
-def read_time(line: Line, at: int) -> Reading | None:
+def read_time(line: Line, at: int) -> Rewrite | None:
     if not line[at].values and not line.past(at, *_NAMED_MINUTES):
         return None
     return _minutes_first(line, at) or _half_hour(line, at) or _hour_first(line, at)
 
 
-def _minutes_first(line: Line, at: int) -> Reading | None:
+def _minutes_first(line: Line, at: int) -> Rewrite | None:
     """As in "quarter past six" and "fünf vor halb acht"."""
     start = at + 1 if line[at].unsure and line.past(at + 1, "clock_quarter") else at
     minutes, place = _minutes(line, start)
@@ -41,7 +41,7 @@ def _minutes_first(line: Line, at: int) -> Reading | None:
     return _time(line, end, hour, offset - (30 if half else 0))
 
 
-def _half_hour(line: Line, at: int) -> Reading | None:
+def _half_hour(line: Line, at: int) -> Rewrite | None:
     """German "halb acht" is 7:30, and British "half eight" is 8:30."""
     hour = _hour(line, at + 1)
     if not hour or hour > 12 or _counts_something(line, at + 2):
@@ -55,7 +55,7 @@ def _half_hour(line: Line, at: int) -> Reading | None:
     return None
 
 
-def _hour_first(line: Line, at: int) -> Reading | None:
+def _hour_first(line: Line, at: int) -> Rewrite | None:
     """As in "seven thirty pm", "sieben Uhr zehn" and "las ocho menos cuarto"."""
     place = line.skip(at + 1, "hours", "oclock")
     if line[at].form is Form.DECIMAL and "hour_and_part" in line.words.style:
@@ -126,7 +126,7 @@ def _minutes(line: Line, at: int) -> tuple[int, int]:
     return (0 if line.past(at, "articles", "only_articles") else line.whole(at, 1, 59) or 0), at + 1
 
 
-def _time(line: Line, end: int, hour: int, offset: int) -> Reading:
+def _time(line: Line, end: int, hour: int, offset: int) -> Rewrite:
     hours, minutes = divmod((hour * 60 + offset) % (24 * 60), 60)
     if hour == 1 and offset < 0:
         hours = 12

@@ -7,6 +7,7 @@ from decimal import Decimal
 from enum import Enum, auto
 from fractions import Fraction
 
+from ovos_skill_agent.speech.words import Span
 from ovos_skill_agent.understanding.spoken.lexicon import Lexicon, key_of
 
 _TOKEN = re.compile(
@@ -42,9 +43,11 @@ class Token:
     """Part of an idiom or a name, and so never read as a number."""
     unsure: bool = False
     """A word such as "one" or "un", which stays a word unless its neighbours make it a number."""
+    source: Span | None = None
+    """Where the words that it stands for were said."""
 
 
-Reading = tuple[int, list[Token]]
+Rewrite = tuple[int, list[Token]]
 """Where a stretch of tokens ends, and what takes its place."""
 
 
@@ -98,7 +101,7 @@ class Line:
     def ends(self, at: int) -> bool:
         return self[at].text in ("", ".", ",", "?", "!", ";")
 
-    def rewritten(self, *readers: Callable[["Line", int], Reading | None]) -> "Line":
+    def rewritten(self, *readers: Callable[["Line", int], Rewrite | None]) -> "Line":
         """From left to right, each stretch as the first reader that knows it reads it."""
         tokens: list[Token] = []
         at = 0
@@ -107,18 +110,28 @@ class Line:
             end, new = next(readings, (at + 1, [self[at]]))
             if new and new[0].gap != self[at].gap:
                 new[0] = replace(new[0], gap=self[at].gap)
-            tokens += new
+            for token in new:
+                source = token.source or self._source(at, end)
+                tokens.append(token if token.source else replace(token, source=source))
             at = end
         return Line(tokens, self.words)
 
+    def _source(self, start: int, end: int) -> Span:
+        edges = [edge for token in self.tokens[start:end] for edge in token.source or ()]
+        return min(edges), max(edges)
+
 
 def tokenize(text: str, words: Lexicon) -> Line:
-    found = _TOKEN.findall(text.rstrip())
-    line = Line([token for gap, word in found for token in _split(gap, word, words)], words)
+    tokens = [
+        replace(token, source=found.span(2))
+        for found in _TOKEN.finditer(text.rstrip())
+        for token in _split(found[1], found[2], words)
+    ]
+    line = Line(tokens, words)
     return line.rewritten(_unglue_times) if words.cues["glued_times"].meanings else line
 
 
-def _unglue_times(line: Line, at: int) -> Reading | None:
+def _unglue_times(line: Line, at: int) -> Rewrite | None:
     """German "dreimal vier" is a sum, and "dreimal täglich" is not."""
     for times in line.words.cues["glued_times"].first_words:
         if line.keys[at].endswith(times):
