@@ -1,10 +1,11 @@
 """Start home_server.py, and reach it directly or over a line that can be cut."""
 
 import json
+import signal
 import socket
 import subprocess
 import threading
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 
@@ -19,6 +20,15 @@ class HomeAssistant:
     def do(self, method, *arguments):
         print(json.dumps([method, *arguments]), file=self._process.stdin, flush=True)
         return json.loads(self._process.stdout.readline())
+
+    @contextmanager
+    def frozen(self):
+        """Its links stay open, and nothing answers."""
+        self._process.send_signal(signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            self._process.send_signal(signal.SIGCONT)
 
     def close(self):
         try:

@@ -72,6 +72,7 @@ class Thing(Entity):
 
 class Plain(Thing):
     state, unit_of_measurement = held("state"), held("unit")
+    extra_state_attributes = held("attributes")
 
 
 class Switch(Thing, switch.SwitchEntity):

@@ -2,7 +2,7 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -17,6 +17,7 @@ from ovos_skill_agent.toolboxes.home.wording import Voice
 
 _CONFIRM_SECONDS = 2
 """A radio device reports its new state a little after the service has returned."""
+_UNKNOWN = frozenset({"no_reply", "lost", "unconfirmed", "item_unsure"})
 
 
 @dataclass
@@ -25,6 +26,11 @@ class Report:
     troubles: dict[str, list[Device]] = field(default_factory=lambda: defaultdict(list))
     """By their row of home_replies.list."""
     way_back: list[Step] = field(default_factory=list)
+
+
+def verdict(troubles: Collection[str]) -> bool | None:
+    """Whether all was done, from the rows that tell what was not. None if nobody can tell."""
+    return not troubles if _UNKNOWN.isdisjoint(troubles) else None
 
 
 def carry_out(steps: Sequence[Step], home: Home, link: Link, mirror: Mirror) -> Report:
@@ -69,13 +75,14 @@ def open_items(device: Device, link: Link) -> list[str]:
         service_data={"status": ["needs_action"]},
         return_response=True,
     )
-    return [str(item["summary"]) for item in reply["response"][device.id]["items"]]
+    (listed,) = reply["response"].values()
+    return [str(item["summary"]) for item in listed["items"]]
 
 
 def change_list(
     device: Device, action: str, items: Sequence[str], link: Link, voice: Voice
-) -> tuple[str, list[Step], bool]:
-    """The reply, in the speaker's own words for the items; the way back; and whether all is so."""
+) -> tuple[str, list[Step], set[str]]:
+    """The reply, in the speaker's own words for the items; the way back; and what went wrong."""
     present = open_items(device, link)
     outcomes: dict[str, list[str]] = defaultdict(list)
     way_back = []
@@ -91,12 +98,14 @@ def change_list(
                 _send(forth, link).result(REPLY_SECONDS)
                 outcomes[f"did_{action}"].append(item)
                 way_back.append(back)
-            except (HomeError, TimeoutError) as error:
-                is_sure = isinstance(error, HomeError) and error.cause != "lost"
-                outcomes["item_failed" if is_sure else "item_unsure"].append(item)
+            except TimeoutError:
+                link.close()  # so that the other items do not queue up behind it
+                outcomes["item_unsure"].append(item)
+            except HomeError as error:
+                outcomes["item_unsure" if error.cause == "lost" else "item_failed"].append(item)
     name = voice.name(device)
     said = (voice.say(row, items=voice.joined(some), names=name) for row, some in outcomes.items())
-    return " ".join(said), way_back, outcomes.keys() <= {f"did_{action}", "already_listed"}
+    return " ".join(said), way_back, outcomes.keys() - {f"did_{action}", "already_listed"}
 
 
 def _list_steps(device: Device, action: str, item: str) -> tuple[Step, Step]:

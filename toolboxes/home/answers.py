@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ovos_skill_agent.toolboxes.home.devices import Device, Home, State
+from ovos_skill_agent.toolboxes.home.labels import handle, is_a_value
 from ovos_skill_agent.toolboxes.home.services import level_of
 from ovos_skill_agent.toolboxes.home.wording import Voice
 
@@ -85,41 +86,45 @@ def describe(
     return _capital(_told(device, state, aspect, voice, voice.name(device, has_twin)))
 
 
-def facts(device: Device, state: State) -> dict[str, Any]:
-    """Without titles, which a stranger may have written."""
-    kept = ("unit_of_measurement", "current_temperature", "temperature", "current_humidity")
+def facts(device: Device, state: State, voice: Voice) -> dict[str, Any]:
+    """Without titles and other free text, which a stranger may have written."""
+    value, kept = (
+        state_word(device, state),
+        ("current_temperature", "temperature", "current_humidity"),
+    )
     found = {
-        "id": device.id,
-        "name": device.names[0],
-        "area": device.area and device.area.names[0],
-        "state": state_word(device, state),
+        "id": handle(device.id),
+        "name": voice.label(device),
+        "area": device.area and voice.label(device.area),
+        "state": value if is_a_value(value) else "a text; ask for this one alone",
+        "unit_of_measurement": _unit(state) or None,
         "percent": level_of(device, state) or None,
-        **{key: state.attributes.get(key) for key in kept},
+        **{key: state.number(key) for key in kept},
     }
     return {key: value for key, value in found.items() if value is not None}
 
 
-def title(device: Device, state: State) -> str:
+def _title(device: Device, state: State) -> str:
     """Of what is playing, or of a calendar's next entry: outside text."""
     if device.domain == "calendar":
-        return str(state.attributes.get("message") or "")[:200]
+        return str(state.attributes.get("message") or "")
     parts = (state.attributes.get(key) for key in ("media_title", "media_artist"))
-    return ", ".join(map(str, filter(None, parts)))[:200] if state.value == "playing" else ""
+    return ", ".join(map(str, filter(None, parts))) if state.value == "playing" else ""
 
 
 def _told(device: Device, state: State, aspect: str, voice: Voice, name: str) -> str:
-    attributes, value = state.attributes, state_word(device, state)
+    value = state_word(device, state)
     word = voice.state(value)
     if value in _UNKNOWN:
         return voice.word("is", name=name, state=word)
     if device.domain == "person":
-        name = device.names[0]
+        name = voice.label(device)
     if aspect == "humidity" and (
-        humidity := attributes.get("current_humidity", attributes.get("humidity"))
+        humidity := state.number("current_humidity") or state.number("humidity")
     ):
         return voice.word("reads", name=name, value=voice.word("percent", number=humidity))
     if device.domain in ("climate", "water_heater", "weather"):
-        now, goal = attributes.get("current_temperature"), attributes.get("temperature")
+        now, goal = state.number("current_temperature"), state.number("temperature")
         now, goal = (goal, None) if device.domain == "weather" else (now, goal)
         said = []
         if now is not None:
@@ -132,8 +137,8 @@ def _told(device: Device, state: State, aspect: str, voice: Voice, name: str) ->
         return " ".join(said)
     if device.domain in ("sensor", "number", "input_number", "counter"):
         return voice.word("reads", name=name, value=_measure(state, voice))
-    if (named := title(device, state)) and not aspect:
-        return voice.word(f"title_{device.domain}", name=name, title=named)
+    if (named := _title(device, state)) and not aspect:
+        return voice.word(f"title_{device.domain}", name=name, title=voice.quote(named))
     level = level_of(device, state)
     if level and (aspect or (device.domain != "media_player" and level < 100)):
         percent = voice.word("percent", number=level)
@@ -141,8 +146,13 @@ def _told(device: Device, state: State, aspect: str, voice: Voice, name: str) ->
     return voice.word("is", name=name, state=word)
 
 
-def _measure(state: State, voice: Voice) -> str:
+def _unit(state: State) -> str:
     unit = str(state.attributes.get("unit_of_measurement") or "")
+    return unit if is_a_value(unit) else ""
+
+
+def _measure(state: State, voice: Voice) -> str:
+    unit = _unit(state)
     try:
         number = float(state.value)
     except ValueError:

@@ -14,6 +14,11 @@ class State(NamedTuple):
     def supports(self, feature: int) -> bool:
         return bool((self.attributes.get("supported_features") or 0) & feature)
 
+    def number(self, attribute: str) -> float | None:
+        """A device may put any text where a number belongs."""
+        found = self.attributes.get(attribute)
+        return found if isinstance(found, int | float) else None
+
 
 GONE = State("unavailable", {})
 

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from ovos_skill_agent.toolboxes.home.index import Index
+from ovos_skill_agent.toolboxes.home.labels import label
 from ovos_skill_agent.toolboxes.home.orders import Order
 from ovos_skill_agent.toolboxes.home.targets import Found, Scene
 from ovos_skill_agent.toolboxes.home.words import ASPECT, KIND, NAME, Word
@@ -30,7 +31,8 @@ def likely_devices(words: Sequence[Word], index: Index, scene: Scene) -> list[st
     for one in scores.keys() & index.by_place.get(scene.room, set()):
         scores[one] += 500
     best = sorted(scores.most_common(_SHOWN), key=lambda pair: (-pair[1], pair[0]))
-    return [index.home.devices[one].names[0] for one, score in best if 2 * score > best[0][1]]
+    names = (index.home.devices[one].names[0] for one, score in best if 2 * score > best[0][1])
+    return [label(name, index.lang) for name in names]
 
 
 def is_doubtful(

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from ovos_skill_agent.agent.tools import Arguments
 from ovos_skill_agent.toolboxes.home.amounts import Amount
 from ovos_skill_agent.toolboxes.home.index import Index
+from ovos_skill_agent.toolboxes.home.labels import handles
 from ovos_skill_agent.toolboxes.home.targets import (
     LOOK,
     TARGET_TAGS,
@@ -58,4 +59,4 @@ def read_choice(
             ids = found.choices if len(areas) == 1 else ()
     else:
         return []
-    return [{**pending.arguments, "target": ", ".join(pending.found.ids + ids)}] if ids else []
+    return [{**pending.arguments, "target": handles(pending.found.ids + ids)}] if ids else []

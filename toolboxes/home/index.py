@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import pairwise
 
 from rapidfuzz import process
@@ -10,6 +11,7 @@ from rapidfuzz.distance import OSA
 
 from ovos_skill_agent.speech.vocabulary import table
 from ovos_skill_agent.toolboxes.home.devices import Device, Home
+from ovos_skill_agent.toolboxes.home.labels import handle
 from ovos_skill_agent.toolboxes.home.words import ASPECT, KIND, NAME, NUMBER, SLIGHT, Word, lexicon
 
 Keys = frozenset[str]
@@ -80,6 +82,10 @@ class Index:
         for device in home.devices.values():
             self._add(device)
         self._long = [one for one in self._spelt if len(one) >= _SHORTEST_MISHEARD - 1]
+
+    @cached_property
+    def by_handle(self) -> dict[str, str]:
+        return {handle(one): one for one in self.home.devices}
 
     def knows(self, key: str) -> bool:
         return key in self.by_key or key in self.place_keys

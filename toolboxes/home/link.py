@@ -19,6 +19,7 @@ from ovos_skill_agent.agent.network import UnusableProxy, proxy_for, trusted_cer
 
 CONNECT_SECONDS = 4
 REPLY_SECONDS = 10
+PING_SECONDS = 3
 
 
 class HomeError(Exception):
@@ -66,6 +67,17 @@ class Link:
         try:
             return self.send(kind, in_order, **fields).result(REPLY_SECONDS)
         except TimeoutError:
+            self.close()
+            raise HomeError("down") from None
+
+    def check(self) -> None:
+        """A frozen Home Assistant keeps its links open, and acts on what they hold at the thaw.
+
+        It answers after every event that came before, so the states are then of this moment.
+        """
+        try:
+            self.send("ping").result(PING_SECONDS)
+        except (TimeoutError, HomeError):
             self.close()
             raise HomeError("down") from None
 

@@ -8,6 +8,7 @@ from ovos_skill_agent.speech.stems import stem
 from ovos_skill_agent.speech.vocabulary import table
 from ovos_skill_agent.speech.words import fold
 from ovos_skill_agent.toolboxes.home.index import Index
+from ovos_skill_agent.toolboxes.home.labels import handle
 from ovos_skill_agent.toolboxes.home.orders import Order, find
 from ovos_skill_agent.toolboxes.home.readings import as_said
 from ovos_skill_agent.toolboxes.home.targets import Scene, as_target
@@ -61,7 +62,7 @@ def read_change_to_last_list(
     if action in ("", "add") or not items or any(_is_no_item(word) for word in items):
         return {}
     value = text[items[0].span[0] : items[-1].span[1]]
-    return {"action": action, "target": scene.last[0], "value": value}
+    return {"action": action, "target": handle(scene.last[0]), "value": value}
 
 
 def read_list_question(

@@ -50,8 +50,10 @@ class Mirror:
         return indexes[folder]
 
     def link(self, timeout: float = REPLY_SECONDS) -> Link:
-        """Waits until the copy is up to date. A home that was down is tried again at once."""
+        """One that has just answered, with the copy up to date. A lost one is made anew."""
         self.begin()
+        if (link := self._link) and link.is_open:
+            link.check()
         with self._changed:
             if self._served == self._wanted and not (self._link and self._link.is_open):
                 self._wanted += 1

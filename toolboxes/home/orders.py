@@ -78,6 +78,10 @@ def _words(target: str, index: Index) -> list[Word]:
 
 def _by_ids(target: str, index: Index) -> Found | None:
     ids = [one.strip() for one in target.split(",")]
+    ids = [
+        index.by_handle.get(one, one) if "." in one and one not in index.home.devices else one
+        for one in ids
+    ]
     if all(one in index.home.devices for one in ids):
         return Found(tuple(dict.fromkeys(ids)))
     # An id that is gone must not be read as words, which might fit another device.

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from ovos_skill_agent.toolboxes.home.amounts import Amount, read_value
 from ovos_skill_agent.toolboxes.home.devices import Device
 from ovos_skill_agent.toolboxes.home.index import Index
+from ovos_skill_agent.toolboxes.home.labels import handles
 from ovos_skill_agent.toolboxes.home.orders import LONGEST_TARGET, Order, completed, direction, find
 from ovos_skill_agent.toolboxes.home.services import LIST_ACTIONS, Cannot, Step, step_for
 from ovos_skill_agent.toolboxes.home.targets import Found, Scene
@@ -31,7 +32,9 @@ class Plan:
 
     def arguments(self) -> dict[str, str]:
         """They need no session, room or language to mean the same again."""
-        return replace(self.order, target=", ".join(self.found.ids)).arguments()
+        is_pinned = self.order.target == ", ".join(self.found.ids)
+        target = self.order.target if is_pinned else handles(self.found.ids)
+        return replace(self.order, target=target).arguments()
 
     def refusals(self, voice: Voice) -> list[str]:
         return [
@@ -64,7 +67,7 @@ def plan(action: str, target: str, value: str, index: Index, scene: Scene) -> Pl
 def plan_undo(way_back: Sequence[Step], target: str, index: Index) -> Plan:
     steps = [step for step in way_back if step.device.id in index.home.devices]
     ids = tuple(dict.fromkeys(step.device.id for step in steps))
-    is_another = target.startswith(UNRESOLVED) or ("." in target and target != ", ".join(ids))
+    is_another = target.startswith(UNRESOLVED) or ("." in target and target != handles(ids))
     if not steps or is_another:
         return Plan(Order("undo"), Found(trouble="nothing_to_undo"))
     planned = Plan(Order("undo"), Found(ids))

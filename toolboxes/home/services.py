@@ -230,7 +230,7 @@ def level_of(device: Device, state: State) -> int | None:
     if device.domain not in _LEVELS:
         return None
     *_, attribute, top = _LEVELS[device.domain]
-    level = state.attributes.get(attribute)
+    level = state.number(attribute)
     if state.value in _RESTING and device.domain != "media_player":
         return 0
     return None if level is None else round(100 * level / top)

@@ -29,7 +29,7 @@ from ovos_skill_agent.settings.model import HOME_TOKEN_VARIABLE
 from ovos_skill_agent.settings.toolboxes import HOME
 from ovos_skill_agent.speech.phrases import DEFAULT_FOLDER
 from ovos_skill_agent.toolboxes.home import answers
-from ovos_skill_agent.toolboxes.home.acting import carry_out, change_list, open_items
+from ovos_skill_agent.toolboxes.home.acting import carry_out, change_list, open_items, verdict
 from ovos_skill_agent.toolboxes.home.claims import is_plain_command, is_plain_question
 from ovos_skill_agent.toolboxes.home.commands import read_command
 from ovos_skill_agent.toolboxes.home.devices import Device
@@ -171,8 +171,8 @@ class HomeTools(Toolbox):
         self._note_change([] if action == "undo" else report.way_back, context, action == "undo")
         said = [voice.deeds(report.done, "did"), *planned.refusals(voice)]
         said += [voice.say(row, names=voice.names(some)) for row, some in report.troubles.items()]
-        is_whole = not planned.refused and not report.troubles
-        return {"done": is_whole, "say": " ".join(filter(None, said))}
+        done = verdict([*(row for row, _ in planned.refused), *report.troubles])
+        return {"done": done, "say": " ".join(filter(None, said))}
 
     def home_state(
         self,
@@ -199,7 +199,8 @@ class HomeTools(Toolbox):
             if all(one.domain == "todo" for one in devices):
                 return _read_lists(devices, link, voice)
         except HomeError as error:
-            return {"say": voice.say(error.cause, names="Home Assistant")}
+            why = voice.say(error.cause, names="Home Assistant")
+            return {"say": f"{voice.say('cannot_tell')} {why}"}
         aspect = next((key[1:] for key in sorted(found.keys) if key[0] == ASPECT), "")
         said = answers.answer(devices, home, wanted, of_all, aspect, voice)
         if wanted and len(devices) > 1:
@@ -208,14 +209,13 @@ class HomeTools(Toolbox):
                 one for one in devices if answers.is_in(one, home.state(one), wanted) != of_all
             ]
             session.last = tuple(one.id for one in devices)
-        titles = (
-            answers.title(one, home.state(one)) for one in map(home.devices.get, found.ids) if one
-        )
         return {
             "say": said,
             "count": len(devices),
-            "outside_text": any(one and one in said for one in titles),
-            "devices": [answers.facts(one, home.state(one)) for one in devices[:_MOST_FACTS]],
+            "outside_text": voice.has_quoted,
+            "devices": [
+                answers.facts(one, home.state(one), voice) for one in devices[:_MOST_FACTS]
+            ],
         }
 
     def _define(self) -> list[Tool]:
@@ -292,19 +292,19 @@ class HomeTools(Toolbox):
         self, planned: Plan, value: str, link: Link, context: ToolContext
     ) -> dict[str, Any]:
         voice = Voice(context.asker.lang)
-        home, said, done = self.mirror.index(voice.lang).home, [], True
+        home, said, troubles = self.mirror.index(voice.lang).home, [], set()
         for device in (home.devices[one] for one in planned.found.ids):
             if home.state(device).value == "unavailable":
                 said.append(voice.say("unavailable", names=voice.name(device)))
-                done = False
+                troubles.add("unavailable")
                 continue
-            reply, way_back, is_whole = change_list(
+            reply, way_back, wrong = change_list(
                 device, planned.order.action, _items(value, voice), link, voice
             )
             self._note_change(way_back, context)
             said.append(reply)
-            done &= is_whole
-        return {"done": done, "say": " ".join(said)}
+            troubles |= wrong
+        return {"done": verdict(troubles), "say": " ".join(said)}
 
     def _trouble(
         self, found: Found, target: str, name: str, arguments: Arguments, context: ToolContext
@@ -319,7 +319,7 @@ class HomeTools(Toolbox):
         return {
             "done": False,
             "say": refusal(found, target, index, voice),
-            "devices": [answers.facts(one, index.home.state(one)) for one in choices],
+            "devices": [answers.facts(one, index.home.state(one), voice) for one in choices],
         }
 
     def _note_change(self, way_back: list[Step], context: ToolContext, anew: bool = False) -> None:
@@ -376,7 +376,10 @@ class HomeTools(Toolbox):
         return Scene(place, self._session(context).last if is_ongoing else ())
 
     def _room_of(self, asker: Asker) -> str:
-        return self.rooms.get(asker.session) or self.rooms.get(asker.site) or ""
+        """Any client may call its site `default`, which in `rooms` is the device's own session."""
+        is_own = asker.session == Asker.session and not asker.remote
+        names = (one for one in (asker.session, asker.site) if is_own or one != Asker.session)
+        return next(filter(None, map(self.rooms.get, names)), "")
 
 
 def _read_acts(text: str, index: Index, scene: Scene) -> list[Arguments]:
@@ -423,7 +426,7 @@ def _wanted(state: str, index: Index) -> tuple[str, bool]:
 def _read_lists(lists: Sequence[Device], link: Link, voice: Voice) -> dict[str, Any]:
     said, found = [], defaultdict(list)
     for device in lists:
-        items = found[device.names[0]] = open_items(device, link)
+        items = found[voice.label(device)] = open_items(device, link)
         spoken = items[:_MOST_ITEMS]
         if more := len(items) - len(spoken):
             spoken.append(voice.word("more", count=more))

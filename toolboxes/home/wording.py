@@ -8,19 +8,24 @@ from ovos_skill_agent.speech.numbers import say_given
 from ovos_skill_agent.speech.vocabulary import table
 from ovos_skill_agent.speech.words import fold
 from ovos_skill_agent.toolboxes.home.amounts import Amount
-from ovos_skill_agent.toolboxes.home.devices import Device
+from ovos_skill_agent.toolboxes.home.devices import Device, Place
+from ovos_skill_agent.toolboxes.home.labels import is_a_value, label
 from ovos_skill_agent.toolboxes.home.services import Step
 
 MOST_NAMED = 4
+_LONGEST_QUOTE = 255
 
 
 class Voice:
     def __init__(self, lang: str) -> None:
         self.lang = lang
         self._rows = table(lang, "home_replies.list")
+        self.has_quoted = False
 
-    def has(self, row: str) -> bool:
-        return row in self._rows
+    def quote(self, text: str) -> str:
+        """For what a stranger may have written, and the listener is to hear whole."""
+        self.has_quoted = True
+        return text[:_LONGEST_QUOTE]
 
     def word(self, row: str, /, **values: object) -> str:
         def filled(slot: re.Match[str]) -> str:
@@ -37,20 +42,22 @@ class Voice:
         *first, last = parts
         return self.word(joint, first=", ".join(first), last=last) if first else last
 
+    def label(self, named: Device | Place) -> str:
+        return label(named.names[0], self.lang)
+
     def name(self, device: Device, with_area: bool = False) -> str:
-        name = device.names[0]
-        if with_area and device.area and fold(device.area.names[0]) not in fold(name):
-            return self.word("located", name=self._the(name), area=self._the(device.area.names[0]))
+        name = self.label(device)
+        if with_area and device.area and fold(area := self.label(device.area)) not in fold(name):
+            return self.word("located", name=self._the(name), area=self._the(area))
         return self._the(name)
 
     def names(self, devices: Sequence[Device], most: int = MOST_NAMED, joint: str = "and") -> str:
         if len(devices) > most:
             are_lights = all(one.domain == "light" for one in devices)
             return self.word("many_lights" if are_lights else "many", count=len(devices))
-        plain = [one.names[0] for one in devices]
-        return self.joined(
-            [self.name(one, plain.count(one.names[0]) > 1) for one in devices], joint
-        )
+        plain = [self.label(one) for one in devices]
+        named = [self.name(one, plain.count(self.label(one)) > 1) for one in devices]
+        return self.joined(named, joint)
 
     def which(self, choices: Sequence[Device]) -> str:
         if len(choices) <= MOST_NAMED:
@@ -81,9 +88,9 @@ class Voice:
         return amount.mode and self.state(amount.mode)
 
     def state(self, value: str) -> str:
-        return (
-            self.word(f"state_{value}") if self.has(f"state_{value}") else value.replace("_", " ")
-        )
+        if f"state_{value}" in self._rows:
+            return self.word(f"state_{value}")
+        return value.replace("_", " ") if is_a_value(value) else self.quote(value)
 
     def _the(self, name: str) -> str:
         """Only a language whose article needs no gender has one here."""

@@ -46,6 +46,14 @@ def test_a_remote_session_gets_the_home_only_if_it_has_a_room(move_in):
     assert resident.say("turn on the kettle", session="porch", remote=True).changed
 
 
+def test_only_the_devices_own_session_is_default(move_in):
+    resident = move_in(rooms={"default": "Kitchen"})
+    for session in ("stranger", "default"):
+        turn = resident.say("turn on the kettle", session=session, site="default", remote=True)
+        assert turn.service_calls == 0
+    assert resident.say("lights off", session="trusted", site="default").said == "In which room?"
+
+
 def test_a_yes_is_asked_in_plain_words_and_a_no_changes_nothing(move_in):
     turn = move_in().say("unlock the back door", yes=False)
     assert (turn.questions, turn.service_calls) == (["Unlock the back door?"], 0)
@@ -204,6 +212,36 @@ def test_a_restart_in_mid_command_is_told_and_nothing_is_sent_again(move_in, ser
     line.is_up = True
     assert "broke off midway, so please check the kettle" in turns[0].said
     assert resident.say("is the hall light on").service_calls == 1
+
+
+def test_a_frozen_home_tells_nothing_and_is_sent_nothing(move_in, server, monkeypatch):
+    looker, actor = move_in(), move_in()
+    monkeypatch.setattr("ovos_skill_agent.toolboxes.home.link.PING_SECONDS", 0.1)
+    with server.frozen():
+        seen = tool(looker, "home_state").run({"target": "back door"}, ToolContext())
+        did = tool(actor).run({"action": "unlock", "target": "lock.back"}, ToolContext())
+    assert seen == {"say": "I can't tell right now. I can't reach Home Assistant."}
+    assert did == {"done": False, "say": "I can't reach Home Assistant."}
+    monkeypatch.setattr("ovos_skill_agent.toolboxes.home.link.PING_SECONDS", 10)
+    turn = actor.say("is the back door locked")
+    assert turn.said.startswith("Yes") and turn.service_calls == 0
+
+
+@pytest.mark.parametrize(
+    ("entity", "arguments"),
+    [
+        ("lock.front", {"action": "lock", "target": "front door"}),
+        ("todo.shopping", {"action": "add", "target": "shopping list", "value": "tea, jam"}),
+    ],
+)
+def test_an_act_that_gets_no_answer_is_neither_done_nor_failed(
+    move_in, monkeypatch, entity, arguments
+):
+    resident = move_in()
+    resident.arrange({entity: {"fault": "hang"}})
+    monkeypatch.setattr("ovos_skill_agent.toolboxes.home.acting.REPLY_SECONDS", 0.1)
+    result = resident.agent.call("home", arguments).result
+    assert result["done"] is None and "please check" in result["say"]
 
 
 def test_a_bad_token_is_named_and_never_logged(move_in, server, caplog):
