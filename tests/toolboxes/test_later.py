@@ -1,11 +1,13 @@
 """Plans: approved when made, run once when due, and told of when they are not."""
 
+import logging
 import os
+import resource
 import sqlite3
 import subprocess
 import sys
 import threading
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, contextmanager
 from datetime import datetime
 from pathlib import Path
 from zoneinfo import ZoneInfo
@@ -16,11 +18,13 @@ from ovos_utils.fakebus import FakeBus
 
 from ovos_skill_agent.agent.history import Conversation
 from ovos_skill_agent.agent.tools import Asker
+from ovos_skill_agent.places import SKILL_ID
 from ovos_skill_agent.toolboxes.later import toolbox
+from ovos_skill_agent.toolboxes.later.store import PlanStore
 from support.bench import results, said
 from support.household import Room, status
 from support.ovos import running_ovos
-from support.planner import BERLIN, Flat, plan
+from support.planner import BERLIN, Flat, listening_bus, plan, speak_in
 from support.real import eventually
 from support.scripted import ScriptedBrain, calls, last_message, says
 
@@ -41,10 +45,7 @@ def flat(tmp_path, brain):
 
 @pytest.fixture
 def bus():
-    bus = FakeBus()
-    bus.spoken = []
-    bus.on("speak", bus.spoken.append)
-    return bus
+    return listening_bus()
 
 
 def room(session, remote=False):
@@ -117,6 +118,47 @@ def test_an_act_that_was_only_partly_done_is_a_failure(flat, bus):
         assert heard(bus).startswith("A plan didn't work")
 
 
+@pytest.mark.parametrize("device", ["blind", "pump"])
+def test_an_act_with_no_known_end_is_not_called_a_failure(flat, bus, device):
+    with flat.agent(bus) as agent:
+        plan(agent, "in 1 minute", arguments={"device": device, "on": True}, asker=room("hall"))
+        agent.timeout = 0.5
+        flat.wait(agent, minutes=1)
+        assert heard(bus).startswith("I can't tell whether a plan was carried out.")
+        assert bus.spoken[0].context["destination"] == ["satellite"]
+        flat.hold.set()
+
+
+def test_a_full_disk_is_told_when_a_plan_is_due_and_costs_no_plan(flat, bus):
+    with flat.agent(bus) as agent:
+        plan(agent, "in 1 minute")
+        usual = resource.getrlimit(resource.RLIMIT_FSIZE)
+        with suppressed_logs():
+            resource.setrlimit(resource.RLIMIT_FSIZE, (0, usual[1]))
+            try:
+                flat.wait(agent, minutes=1)
+                flat.wait(agent, minutes=1)
+                problems, done = agent.toolboxes[-1].problems(), [*flat.done]
+                told, again = speak_in(bus), speak_in(bus)
+            finally:
+                resource.setrlimit(resource.RLIMIT_FSIZE, usual)
+        at_once, _ = (message.data["utterance"] for message in bus.spoken)
+        assert "my disk is full" in at_once and at_once.endswith("Turn off the lamp.")
+        assert "disk may be full" in problems[0] and "disk may be full" in told[0]
+        assert not done and not again
+        flat.wait(agent)
+        eventually(lambda: flat.done == [OFF] and not agent.toolboxes[-1].problems())
+
+
+@contextmanager
+def suppressed_logs():
+    logging.disable()
+    try:
+        yield
+    finally:
+        logging.disable(logging.NOTSET)
+
+
 def test_a_small_model_sees_neither_the_time_nor_the_tool_and_code_cancels(flat, brain):
     brain.script.append(calls("switch", device="lamp", on=False))
     talk = Conversation()
@@ -183,7 +225,7 @@ def test_a_kill_loses_no_plan_and_repeats_none(flat, bus):
     flat.wait(minutes=9)
     with flat.agent(bus) as agent:
         flat.wait(agent)
-        eventually(lambda: flat.done)
+        eventually(lambda: flat.done and speak_in(bus))
         assert heard(bus) == (
             "I was interrupted during a plan, and can't tell whether it was done. "
             "Today at 3:01 PM: Turn off the lamp."
@@ -234,7 +276,7 @@ def test_with_no_skill_the_next_agent_runs_a_plan(flat):
     ],
 )
 def test_a_repeat_runs_once_on_the_night_that_the_clocks_change(flat, start, times):
-    flat.now = start.replace(tzinfo=BERLIN)
+    flat.boot(start.replace(tzinfo=BERLIN))
     flat.act = lambda what: flat.done.append(f"{flat.now:%d %H:%M %Z}")
     with flat.agent() as agent:
         plan(agent, "every day at 2:30 am")
@@ -250,23 +292,27 @@ def test_a_time_of_day_follows_the_zone_and_a_delay_does_not(flat):
     with flat.agent() as agent:
         plan(agent, "at 7 pm")
         plan(agent, "in 4 hours", arguments={"device": "lamp", "on": True})
-        flat.now = flat.now.astimezone(ZoneInfo("Europe/London"))
+        flat.set_clock(flat.now.astimezone(ZoneInfo("Europe/London")))
         flat.wait(agent, hours=4)
         eventually(lambda: flat.done == [ON])
         flat.wait(agent, hours=1)
     assert flat.done == [ON, OFF]
 
 
-def test_an_overdue_plan_is_told_where_it_was_asked_and_not_run(flat, bus):
+def test_a_missed_plan_is_not_run_and_is_told_when_somebody_next_speaks(flat, bus):
     with flat.agent(bus) as agent:
         plan(agent, "at 4 pm", asker=room("kitchen"))
     flat.wait(hours=1, minutes=11)
     with flat.agent(bus) as agent:
         missed = "I missed a plan, and it's too late for it now. Today at 4 PM: Turn off the lamp."
-        assert heard(bus) == missed
+        flat.wait(agent)
+        assert not bus.spoken and not speak_in(bus, "guest")
+        assert not speak_in(bus, "kitchen", skill_id=SKILL_ID)
+        assert speak_in(bus, "kitchen") == [missed]
+        assert not speak_in(bus, "kitchen") and not speak_in(bus)
         context = bus.spoken[0].context
         assert context["session"]["session_id"] == "kitchen"
-        assert context["destination"] == ["satellite"]
+        assert context["destination"] == "kitchen"
         assert listed(agent, room("kitchen")) == f"{missed} I have nothing planned."
         assert listed(agent, room("kitchen")) == "I have nothing planned."
     assert flat.done == []
@@ -278,6 +324,7 @@ def test_after_days_without_power_a_repeat_is_missed_once_and_goes_on(flat, bus)
     flat.wait(days=3, hours=1, minutes=2)
     with flat.agent(bus) as agent:
         eventually(lambda: flat.wait(agent) or flat.done)
+        speak_in(bus)
     assert heard(bus).startswith("I missed a plan")
     assert flat.done == [OFF]
 
@@ -288,6 +335,22 @@ def test_trust_that_was_taken_back_stops_a_plan_though_the_old_agent_lives(flat,
         with flat.agent(bus) as new:
             flat.wait(old, new, minutes=1)
             assert "no longer allowed" in heard(bus)
+    assert flat.done == []
+
+
+def test_trust_that_is_taken_back_while_the_turn_is_claimed_stops_the_plan(flat, bus, monkeypatch):
+    claim = PlanStore.claim
+    with flat.agent(bus, trusted_tools=["unlock"]) as old, ExitStack() as stack:
+
+        def claim_and_distrust(*arguments):
+            if report := claim(*arguments):
+                stack.enter_context(flat.agent(bus))
+            return report
+
+        monkeypatch.setattr(PlanStore, "claim", claim_and_distrust)
+        plan(old, "in 1 minute", "unlock", DOOR)
+        flat.wait(old, minutes=1)
+        assert "no longer allowed" in heard(bus)
     assert flat.done == []
 
 
@@ -374,10 +437,11 @@ def test_the_file_is_private_and_a_newer_one_is_left_alone(flat):
         plan(agent, "at 7")
         assert path.stat().st_mode & 0o777 == 0o600
         with closing(sqlite3.connect(path)) as db:
-            db.execute("PRAGMA user_version = 2")
+            db.execute("PRAGMA user_version = 3")
         before = path.read_bytes()
         assert "upgrade the skill" in plan(agent, "at 8").error
-        assert "format 2" in agent.toolboxes[-1].problems()[0]
+        flat.wait(agent)
+        assert "format 3" in agent.toolboxes[-1].problems()[0]
     assert path.read_bytes() == before
 
 

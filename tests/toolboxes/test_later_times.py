@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ovos_skill_agent.speech.vocabulary import languages, table
+from ovos_skill_agent.toolboxes.later.clock import ClockReading
 from ovos_skill_agent.toolboxes.later.deferring import find_timed
 from ovos_skill_agent.toolboxes.later.schedule import NoTime, read_schedule
 from ovos_skill_agent.toolboxes.later.wording import say_when
@@ -219,7 +220,7 @@ def test_a_model_may_write_a_time_in_english_or_iso(when, expected):
     ],
 )
 def test_the_reading_is_shown(lang, when, said):
-    assert say_when(read_schedule(when, lang, NOW), NOW, lang) == said
+    assert say_when(read_schedule(when, lang, NOW), ClockReading(NOW), lang) == said
 
 
 @pytest.mark.parametrize("lang", languages())

@@ -3,9 +3,9 @@
 import logging
 import os
 import threading
-from collections.abc import Callable, Collection
-from copy import deepcopy
-from datetime import datetime
+from collections.abc import Collection
+from dataclasses import replace
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
 
@@ -15,15 +15,26 @@ from ovos_skill_agent.agent.permission import DENIED
 from ovos_skill_agent.agent.results import Outcome, to_words
 from ovos_skill_agent.agent.tools import Asker, Tool, ToolContext
 from ovos_skill_agent.places import SKILL_ID
-from ovos_skill_agent.speech.sentences import SentenceStream
+from ovos_skill_agent.toolboxes.later.clock import (
+    DRIFT_SECONDS,
+    SETTLE_SECONDS,
+    ClockReading,
+    DeviceClock,
+)
 from ovos_skill_agent.toolboxes.later.presence import announce, is_watched
 from ovos_skill_agent.toolboxes.later.standing import Refused, standing
-from ovos_skill_agent.toolboxes.later.store import RUNNING, Call, Plan, Report, Store
-from ovos_skill_agent.toolboxes.later.wording import say_report
+from ovos_skill_agent.toolboxes.later.store import (
+    OWN_SESSION,
+    RUNNING,
+    PlannedCall,
+    PlanReport,
+    PlanStore,
+    StoredPlan,
+)
+from ovos_skill_agent.toolboxes.later.telling import UTTERANCES, Teller, bus_message
 
 log = logging.getLogger(__name__)
 
-OWN_SESSION = "default"
 OVERDUE_SECONDS = 600
 PATIENCE_SECONDS = 120
 """For a tool that is missing or does not answer, as after a start."""
@@ -31,36 +42,39 @@ HEAD_START_SECONDS = 3
 """For the agent that made a plan with no route."""
 SKILLS_TURN_SECONDS = 60
 """After that the skill has shown that it cannot run such a plan, and any agent may."""
-REPORT_SECONDS = 7 * 86_400
+_WEEK_SECONDS = 7 * 86_400
+_DRIFT = timedelta(seconds=DRIFT_SECONDS)
 _POLL_SECONDS = 5.0
 _IN_ORDER_SECONDS = 5
 _RESULT_CHARS = 300
+_NO_CLOCK = (
+    "the clock has not been set since the boot, so plans for a time of day wait. Give the device "
+    "network time or a clock with a battery, or set the date while the skill runs"
+)
 
-_newest: dict[tuple[Path, int], "Runner"] = {}
+_newest: dict[tuple[Path, int], "PlanRunner"] = {}
 """By file and bus. An agent that was replaced lives on for its last turn, with the old settings."""
 
 
-class Runner:
+class PlanRunner:
     def __init__(
-        self,
-        agent: Agent,
-        store: Store,
-        bus: Any,
-        trusted_sessions: Collection[str],
-        now: Callable[[], datetime],
+        self, agent: Agent, store: PlanStore, bus: Any, trusted: Collection[str], clock: DeviceClock
     ) -> None:
         self.agent = agent
-        self.problem = ""
-        self._store, self._bus, self._now = store, bus, now
-        self._trusted_sessions = trusted_sessions
+        self.troubles: dict[str, str] = {}
+        """For the status, by the dialog that tells of each."""
+        self._store, self._bus, self._clock, self._trusted = store, bus, clock, trusted
+        self._teller = Teller(store, bus, clock)
         self._presence: int | None = None
         self._made: set[int] = set()
         self._under_way: dict[int, threading.Thread] = {}
         self._wake = threading.Event()
         self._closed = False
-        self._key = store.path, id(bus)
+        self._key = store.file.path, id(bus)
         if bus is not None:
             _newest[self._key] = self
+            for topic in UTTERANCES:
+                bus.on(topic, self._hear)
         self._thread = threading.Thread(target=self._watch, name="plans", daemon=True)
         self._thread.start()
 
@@ -71,171 +85,202 @@ class Runner:
     def close(self) -> None:
         self._closed = True
         self._wake.set()
-        if _newest.get(self._key) is self:
-            del _newest[self._key]
+        for topic in UTTERANCES if self._bus is not None else ():
+            self._bus.remove(topic, self._hear)
         for thread in [self._thread, *list(self._under_way.values())]:
             thread.join(_IN_ORDER_SECONDS)
+        if _newest.get(self._key) is self:
+            del _newest[self._key]
 
     def tick(self) -> float:
         """Deal with what is due. Gives the seconds until it is worth looking again."""
-        if self._bus is not None and _newest.get(self._key) is not self:
+        try:
+            pause = self._go_round() if self._is_current() else _POLL_SECONDS
+        except Exception as error:
+            self._note("stuck", f"no plan can be carried out: {error}")
             return _POLL_SECONDS
-        plans, reports = self._store.plans(), self._store.reports()
-        if not plans and not reports:
-            return _POLL_SECONDS
-        if self._bus is not None and self._presence is None:
-            self._presence = announce(self._store.path.parent)
-        now, pause = self._now(), _POLL_SECONDS
-        self._tidy(reports, now.timestamp())
-        for plan in sorted(plans, key=lambda one: one.schedule.due(now.tzinfo)):
-            if self._closed:
-                break
-            if (wait := plan.schedule.due(now.tzinfo).timestamp() - now.timestamp()) > 0:
-                return min(wait, pause)
-            self._attend(plan, self._now())
-            pause = HEAD_START_SECONDS
+        self._note("stuck", "")
         return pause
 
     def _watch(self) -> None:
         while not self._closed:
-            try:
-                pause, self.problem = self.tick(), ""
-            except Exception as error:
-                if str(error) != self.problem:
-                    log.error("Plans cannot be carried out: %s", error)
-                pause, self.problem = _POLL_SECONDS, str(error)
-            if self._wake.wait(pause):
+            if self._wake.wait(self.tick()):
                 self._wake.clear()
         if self._presence is not None:
             os.close(self._presence)
 
-    def _attend(self, plan: Plan, now: datetime) -> None:
-        due = plan.schedule.due(now.tzinfo).timestamp()
-        late = now.timestamp() - due
-        if not self._is_ours(plan, late):
-            return
-        try:
-            state, why = "overdue" if late > OVERDUE_SECONDS else self._state(plan.call), ""
-        except Refused as refusal:
-            state, why = "unreachable", str(refusal)
-        # A plan with no route may be for another agent, which has the tool or the permission.
-        may_clear = state == "unreachable" or (plan.call.route is None and state == "forbidden")
-        if self._closed or (may_clear and late < PATIENCE_SECONDS):
-            return
-        # After days without power, today's turn of a repeat may still be in time.
-        in_time = datetime.fromtimestamp(now.timestamp() - OVERDUE_SECONDS, now.tzinfo)
-        following = plan.schedule.following(in_time)
-        if not (report := self._store.claim(plan, following, state, due, now.timestamp())):
-            return
-        if state != RUNNING:
-            self._tell(self._store.settle(report, state, why) or report)
-            return
-        thread = threading.Thread(target=self._run, args=(report,), name="plan", daemon=True)
-        thread.start()
-        self._under_way[report.id] = thread
-        thread.join(_IN_ORDER_SECONDS)
+    def _is_current(self) -> bool:
+        return not self._closed and (self._bus is None or _newest.get(self._key) is self)
 
-    def _is_ours(self, plan: Plan, late: float) -> bool:
+    def _note(self, trouble: str, text: str) -> None:
+        if text and text != self.troubles.get(trouble):
+            log.error("Plans: %s", text)
+        if not text:
+            self._teller.forget(trouble)
+        self.troubles = {key: one for key, one in (self.troubles | {trouble: text}).items() if one}
+
+    def _go_round(self) -> float:
+        plans, reports, clock = self._store.plans(), self._store.reports(), self._clock.read()
+        if (plans or reports) and self._bus is not None and self._presence is None:
+            self._presence = announce(self._store.file.path.parent)
+        timed = [one for one in plans if clock.is_trusted or one.schedule.counts_down(clock)]
+        waits = len(timed) < len(plans) and clock.steady_for >= SETTLE_SECONDS
+        self._note("waiting", _NO_CLOCK if waits else "")
+        pause, unwritten = _POLL_SECONDS, None
+        for plan in sorted(timed, key=lambda one: one.schedule.due(clock)):
+            if (late := plan.schedule.late(clock)) < 0:
+                self._keep_right(plan, clock)
+                pause = min(pause, -late)
+            # More likely than a month without power is a boot into the wrong year.
+            elif late < 4 * _WEEK_SECONDS or clock.steady_for >= SETTLE_SECONDS:
+                pause = min(pause, HEAD_START_SECONDS)
+                try:
+                    self._attend(plan, self._clock.read())
+                except ToolError as error:
+                    unwritten = error
+        if unwritten:
+            raise unwritten
+        if clock.is_trusted:
+            self._tidy(reports, clock.now.timestamp())
+        return pause
+
+    def _keep_right(self, plan: StoredPlan, clock: ClockReading) -> None:
+        schedule, due = plan.schedule, plan.schedule.due(clock)
+        if schedule.weekdays:
+            # It was last moved on by a clock that was far ahead.
+            if -schedule.late(clock) > 3 * _WEEK_SECONDS and clock.steady_for >= SETTLE_SECONDS:
+                self._store.move(plan, schedule.first_after(clock.now).next)
+        elif clock.is_trusted and schedule.counts_down(clock) and abs(due - schedule.next) > _DRIFT:
+            self._store.move(plan, due)  # after another boot, only the date is left to go by
+
+    def _attend(self, plan: StoredPlan, clock: ClockReading) -> None:
+        call, schedule, late = plan.call, plan.schedule, plan.schedule.late(clock)
+        if not (clock.is_trusted or schedule.counts_down(clock)) or not self._is_ours(plan, late):
+            return
+        state, why = ("overdue", "") if late > OVERDUE_SECONDS else self._state(call)
+        # A plan with no route may be for another agent, which has the tool or the permission.
+        may_clear = state == "unreachable" or (call.route is None and state == "forbidden")
+        if not self._is_current() or (may_clear and min(late, clock.steady_for) < PATIENCE_SECONDS):
+            return
+        due, now = schedule.due(clock).timestamp(), clock.now.timestamp()
+        # After days without power, today's turn of a repeat may still be in time.
+        in_time = datetime.fromtimestamp(max(due, now - OVERDUE_SECONDS), clock.now.tzinfo)
+        following = schedule.first_after(in_time) if schedule.weekdays else None
+        turn = PlanReport(0, state, due, now, call, why)
+        # Nobody expects word of a plan whose time went by unwatched, and it may well be night.
+        is_expected = state != "overdue" and late <= clock.steady_for
+        try:
+            report = self._store.claim(plan, following, turn)
+        except ToolError:
+            if is_expected:
+                self._teller.tell(replace(turn, id=-plan.id, state="unwritable", text=""))
+            raise
+        if report and state == RUNNING:
+            thread = threading.Thread(
+                target=self._run, args=(report, is_expected), name="plan", daemon=True
+            )
+            thread.start()
+            self._under_way[report.id] = thread
+            thread.join(_IN_ORDER_SECONDS)
+        elif report:
+            self._end(report, is_expected)
+
+    def _is_ours(self, plan: StoredPlan, late: float) -> bool:
         if plan.call.route is not None:
-            return self._bus is not None
-        if plan.id in self._made:
-            return True
-        if late < HEAD_START_SECONDS:
-            return False
+            return self._bus is not None and late >= 0
+        if late < HEAD_START_SECONDS or plan.id in self._made:
+            return plan.id in self._made and late >= 0
         return self._is_first_in_line() or SKILLS_TURN_SECONDS <= late <= OVERDUE_SECONDS
 
     def _is_first_in_line(self) -> bool:
-        return self._bus is not None or not is_watched(self._store.path.parent)
+        return self._bus is not None or not is_watched(self._store.file.path.parent)
 
-    def _state(self, call: Call) -> str:
-        """RUNNING if it may, or else what is in its way."""
+    def _state(self, call: PlannedCall) -> tuple[str, str]:
+        """RUNNING if it may, or else what is in its way; and the tool's own words for that."""
         asker = self._asker(call)
         if (tool := self._tool(call, asker)) is None:
-            return "forbidden" if self._tool(call, Asker()) else "unreachable"
+            return "forbidden" if self._tool(call, Asker()) else "unreachable", ""
         try:
             found = standing(self.agent, tool, call.arguments, ToolContext(asker))
-        except Refused:
-            raise
+        except Refused as refusal:
+            return "unreachable", str(refusal)
         except Exception as error:
             log.debug("The planned call of %s is not taken: %s", call.tool, type(error).__name__)
-            return "unreachable"
+            return "unreachable", ""
         if (found.arguments, found.trust_ids) != (call.arguments, call.trust_ids):
-            return "unreachable"
-        return "forbidden" if found.needs_yes and not call.confirmed else RUNNING
+            return "unreachable", ""
+        return "forbidden" if found.needs_yes and not call.confirmed else RUNNING, ""
 
-    def _tool(self, call: Call, asker: Asker) -> Tool | None:
+    def _tool(self, call: PlannedCall, asker: Asker) -> Tool | None:
         tool = self.agent.catalog(asker).tools.get(call.tool)
         return tool if tool and tool.toolbox == call.toolbox else None
 
-    def _asker(self, call: Call) -> Asker:
-        distrusted = call.in_trusted_sessions and call.session not in self._trusted_sessions
-        origin = None if call.route is None else _message("", {}, call)
+    def _asker(self, call: PlannedCall) -> Asker:
+        distrusted = call.in_trusted_sessions and call.session not in self._trusted
+        origin = None if call.route is None else bus_message("", {}, call.route)
         remote = call.remote or distrusted
         return Asker(call.lang, call.units, call.session, remote, origin, call.site)
 
-    def _run(self, report: Report) -> None:
-        call = report.call
+    def _run(self, report: PlanReport, is_expected: bool) -> None:
+        # The settings may have changed while the turn was being written to the disk.
+        newest = _newest.get(self._key, self)
+        state, text = newest._state(report.call) if newest is not self else (RUNNING, "")
+        try:
+            state, text = newest._carry_out(report.call) if state == RUNNING else (state, text)
+        except Exception as error:
+            log.error("The planned call of %s raised %s", report.call.tool, type(error).__name__)
+            state, text = "unknown", ""
+        self._end(replace(report, state=state, text=text), is_expected or state == "result")
+
+    def _carry_out(self, call: PlannedCall) -> tuple[str, str]:
         asker = self._asker(call)
         tool = self._tool(call, asker)
+        outcome = self.agent.call(
+            call.tool,
+            call.arguments,
+            asker,
+            lambda approval: call.confirmed and approval.arguments == call.arguments,
+        )
+        return _ending(outcome, acts=tool is None or tool.acts)
+
+    def _end(self, report: PlanReport, is_expected: bool) -> None:
+        if report.state not in ("", "result"):
+            log.warning("A planned call of %s ended as: %s", report.call.tool, report.state)
         try:
-            outcome = self.agent.call(
-                call.tool,
-                call.arguments,
-                asker,
-                lambda approval: call.confirmed and approval.arguments == call.arguments,
-            )
-            state, text = _ending(outcome, acts=tool is None or tool.acts)
-        except Exception as error:
-            log.error("The planned call of %s raised %s", call.tool, type(error).__name__)
-            state, text = "failed", ""
-        try:
-            ended = self._store.settle(report, state, text) if state else None
-            was_told = ended is not None and self._tell(ended)
-            if not state or (was_told and state == "result"):
-                self._store.drop([report])
+            self._store.settle(report) if report.state else self._store.drop([report])
         except ToolError as error:
             log.error("The end of a plan could not be noted: %s", error)
+        if report.state and is_expected:
+            self._teller.tell(report)
 
-    def _tidy(self, reports: list[Report], now: float) -> None:
+    def _tidy(self, reports: list[PlanReport], now: float) -> None:
         self._under_way = {key: one for key, one in self._under_way.items() if one.is_alive()}
-        self._store.drop([one for one in reports if now - one.written > REPORT_SECONDS])
+        old = [one for one in reports if now - one.written > _WEEK_SECONDS]
+        self._store.drop([one for one in old if one.is_told or one.state == "result"])
         for report in reports:
             # No process can see whether another still lives, so this goes by the time.
-            is_stale = 2 * self.agent.timeout < now - report.written <= REPORT_SECONDS
-            if report.state != RUNNING or not is_stale or report.id in self._under_way:
-                continue
-            is_ours = self._is_first_in_line() if report.call.route is None else self._bus
-            if is_ours and (lost := self._store.settle(report, "interrupted")):
-                self._tell(lost)
+            is_stale = now - report.written > 2 * self.agent.timeout
+            if report.state == RUNNING and is_stale and report.id not in self._under_way:
+                self._store.interrupt(report)
 
-    def _tell(self, report: Report) -> bool:
-        """False if nothing here can speak to that session."""
-        call = report.call
-        if report.state != "result":
-            log.warning("A planned call of %s was not completed: %s", call.tool, report.state)
-        if self._bus is None or (call.route is None and call.session != OWN_SESSION):
-            return False
-        stream = SentenceStream(call.lang)
-        sentences = [*stream.feed(say_report(report, self._now(), call.lang)), *stream.flush()]
-        meta = {"skill": SKILL_ID, "dialog": f"later_{report.state}"}
-        data = {"utterance": " ".join(sentences), "expect_response": False, "lang": call.lang}
-        self._bus.emit(_message("speak", data | {"meta": meta}, call))
-        return True
+    def _hear(self, message: Any) -> None:
+        """The skill's own utterances, as of a plan for a device skill, show nobody to be awake."""
+        if self._is_current() and message.context.get("skill_id") != SKILL_ID:
+            said = message.context.get("session")
+            session = str(isinstance(said, dict) and said.get("session_id") or OWN_SESSION)
+            remote = session != OWN_SESSION and session not in self._trusted
+            asker = Asker(str(message.data.get("lang") or Asker.lang), "", session, remote)
+            self._teller.catch_up(asker, message.reply("speak", {}).context, list(self.troubles))
 
 
 def _ending(outcome: Outcome, acts: bool) -> tuple[str, str]:
     """What to report. An act that worked needs no words: it may well be night."""
-    if outcome.error:
+    done = outcome.result.get("done", True) if isinstance(outcome.result, dict) else True
+    if acts and (done is None or outcome.error.endswith("the outcome is unknown")):
+        return "unknown", outcome.spoken
+    if outcome.error or done is False:
         # The error's own text is written for a model, in English.
-        return "forbidden" if outcome.error == DENIED else "failed", ""
-    if isinstance(outcome.result, dict) and outcome.result.get("done") is False:
-        return "failed", outcome.spoken
+        return "forbidden" if outcome.error == DENIED else "failed", outcome.spoken
     if acts or outcome.heard:
         return "", ""
     return "result", outcome.spoken or to_words(outcome.result)[:_RESULT_CHARS]
-
-
-def _message(topic: str, data: dict[str, Any], call: Call) -> Any:
-    from ovos_bus_client.message import Message
-
-    return Message(topic, data, deepcopy(call.route or {}) | {"skill_id": SKILL_ID})

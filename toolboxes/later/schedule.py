@@ -3,12 +3,13 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import UTC, date, datetime, time, timedelta, tzinfo
+from datetime import UTC, date, datetime, time, timedelta
 
 from dateutil.rrule import WEEKLY, rrule
 
 from ovos_skill_agent.speech.phrases import DEFAULT_FOLDER
 from ovos_skill_agent.toolboxes.clock.reading import find_date
+from ovos_skill_agent.toolboxes.later.clock import ClockReading
 from ovos_skill_agent.toolboxes.later.pieces import WEEK, Piece, find_pieces
 from ovos_skill_agent.toolboxes.later.words import lowered, time_words
 from ovos_skill_agent.understanding.hearing import hear
@@ -30,24 +31,39 @@ class Schedule:
     """With a zone it is an instant. Without, it is what the device's clock will show."""
     weekdays: tuple[int, ...] = ()
     """On which it repeats. Monday is 0."""
+    boot: str = ""
+    uptime: float = 0.0
+    """Until the next boot an instant is due at this uptime, whatever the clock is set to."""
 
-    def due(self, zone: tzinfo | None) -> datetime:
+    def due(self, clock: ClockReading) -> datetime:
         """A time that the clock skips comes an hour later, and one that it repeats comes first."""
-        return (self.next if self.next.tzinfo else self.next.replace(tzinfo=zone)).astimezone(UTC)
+        if self.counts_down(clock):
+            return clock.now.astimezone(UTC) + timedelta(seconds=self.uptime - clock.uptime)
+        return self.next.replace(tzinfo=self.next.tzinfo or clock.now.tzinfo).astimezone(UTC)
 
-    def following(self, moment: datetime) -> "Schedule | None":
-        """The first repeat that is due after both this one and `moment`, in the zone of that."""
-        if not self.weekdays:
-            return None
-        first_day = max(self.next.date() + _DAY, moment.date() - _DAY)
-        return _first(first_day, [self.next.time()], self.weekdays, moment, self.weekdays)
+    def late(self, clock: ClockReading) -> float:
+        return round((clock.now - self.due(clock)).total_seconds(), 3)
+
+    def counts_down(self, clock: ClockReading) -> bool:
+        return self.boot == clock.boot != ""
+
+    def anchored(self, clock: ClockReading) -> "Schedule":
+        if not self.next.tzinfo:
+            return self
+        return Schedule(self.due(clock), (), clock.boot, clock.uptime - self.late(clock))
+
+    def first_after(self, moment: datetime) -> "Schedule":
+        """For a repeat, in the zone of `moment`."""
+        return _first(
+            moment.date() - _DAY, [self.next.time()], self.weekdays, moment, self.weekdays
+        )
 
 
 def read_schedule(when: str, lang: str, now: datetime) -> Schedule:
     """Every word must be understood. Models write English whichever language they were asked in."""
     try:
         schedule = _read(when.strip(), lang, now)
-        due = schedule.due(now.tzinfo)
+        due = schedule.due(ClockReading(now))
     except OverflowError:
         raise NoTime("too_far") from None
     except ValueError:
@@ -122,7 +138,7 @@ def _on_day(
     options = [Schedule(datetime.combine(named + _DAY * spills, one)) for one in times]
     if named == today:
         options.sort(key=lambda one: one.next)
-    return next((one for one in options if one.due(now.tzinfo) > now), options[0])
+    return next((one for one in options if one.due(ClockReading(now)) > now), options[0])
 
 
 def _readings(clock: Piece, part: str) -> list[time]:
@@ -152,4 +168,4 @@ def _first(
         WEEKLY, datetime.combine(start, time(0, times[0].minute)), byweekday=days, byhour=hours
     )
     options = (Schedule(moment, repeats) for moment in moments)
-    return next(one for one in options if one.due(after.tzinfo) > after)
+    return next(one for one in options if one.due(ClockReading(after)) > after)

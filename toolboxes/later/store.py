@@ -1,22 +1,20 @@
 """The SQLite file of plans, which the skill, personas and the command line may share."""
 
 import json
-import sqlite3
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from ovos_skill_agent.agent.errors import ToolError
+from ovos_skill_agent.agent.tools import Asker
+from ovos_skill_agent.toolboxes.database import Database, Format
 from ovos_skill_agent.toolboxes.later.schedule import Schedule
 
-VERSION = 1
+OWN_SESSION = "default"
 RUNNING = "running"
 REPORTS = 200
-_WAIT_SECONDS = 10
-_OWNER_ONLY = 0o600
+_MOVE = "UPDATE plans SET next = ? WHERE id = ? AND next = ?"
 _FORMAT_1 = (
     """CREATE TABLE plans (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -33,12 +31,16 @@ _FORMAT_1 = (
     call TEXT NOT NULL,
     text TEXT NOT NULL DEFAULT ''
 )""",
-    "PRAGMA user_version = 1",
+)
+_FORMAT_2 = (
+    "ALTER TABLE plans ADD COLUMN boot TEXT NOT NULL DEFAULT ''",
+    "ALTER TABLE plans ADD COLUMN uptime REAL NOT NULL DEFAULT 0",
+    "ALTER TABLE reports ADD COLUMN told INTEGER NOT NULL DEFAULT 1",
 )
 
 
 @dataclass(frozen=True)
-class Call:
+class PlannedCall:
     """What was approved, and for whom."""
 
     toolbox: str
@@ -59,17 +61,22 @@ class Call:
     route: dict[str, Any] | None = field(default=None, compare=False)
     """The context of the bus message that asked, if one did."""
 
+    def is_seen_by(self, asker: Asker) -> bool:
+        """A session that is no longer trusted does not hear what it planned while it was."""
+        is_own = self.session == asker.session and (self.remote or not asker.remote)
+        return is_own or is_device(asker)
+
 
 @dataclass(frozen=True)
-class Plan:
+class StoredPlan:
     id: int
     schedule: Schedule
     created: float
-    call: Call
+    call: PlannedCall
 
 
 @dataclass(frozen=True)
-class Report:
+class PlanReport:
     """One turn of a plan: under way, or ended with something to tell."""
 
     id: int
@@ -77,115 +84,89 @@ class Report:
     """RUNNING, or the dialog that tells of it."""
     due: float
     written: float
-    call: Call
+    call: PlannedCall
     text: str = ""
+    is_told: bool = False
 
 
-class Store:
+class PlanStore:
     def __init__(self, folder: Path) -> None:
-        self.path = folder / "plans.sqlite3"
+        formats = [Format(("plans", "reports"), steps) for steps in (_FORMAT_1, _FORMAT_2)]
+        self.file = Database(folder / "plans.sqlite3", "plan", formats)
 
-    def plans(self) -> list[Plan]:
+    def plans(self) -> list[StoredPlan]:
         return [
-            Plan(
+            StoredPlan(
                 number,
-                Schedule(datetime.fromisoformat(at), tuple(map(int, days))),
+                Schedule(datetime.fromisoformat(at), tuple(map(int, days)), boot, uptime),
                 made,
-                _call(call),
+                PlannedCall(**json.loads(call)),
             )
-            for number, at, days, made, call in self._rows("plans")
+            for number, at, days, made, call, boot, uptime in self._rows("plans")
         ]
 
-    def reports(self) -> list[Report]:
+    def reports(self) -> list[PlanReport]:
         return [
-            Report(number, state, due, written, _call(call), text)
-            for number, state, due, written, call, text in self._rows("reports")
+            PlanReport(number, state, due, at, PlannedCall(**json.loads(call)), text, bool(told))
+            for number, state, due, at, call, text, told in self._rows("reports")
         ]
 
-    def add(self, schedule: Schedule, call: Call, now: float) -> int:
-        row = schedule.next.isoformat(), "".join(map(str, schedule.weekdays)), now, _json(call)
-        with self._transaction() as db:
-            return db.execute("INSERT INTO plans VALUES (NULL, ?, ?, ?, ?)", row).lastrowid or 0
+    def add(self, schedule: Schedule, call: PlannedCall, now: float) -> int:
+        days, written = "".join(map(str, schedule.weekdays)), json.dumps(asdict(call))
+        row = schedule.next.isoformat(), days, now, written, schedule.boot, schedule.uptime
+        with self.file.transaction(write=True) as db:
+            return db.execute("INSERT INTO plans VALUES (NULL,?,?,?,?,?,?)", row).lastrowid or 0
 
-    def cancel(self, plans: Sequence[Plan]) -> list[Plan]:
+    def cancel(self, plans: Sequence[StoredPlan]) -> list[StoredPlan]:
         """Those that were still there."""
-        with self._transaction() as db:
+        with self.file.transaction(write=True) as db:
             delete = "DELETE FROM plans WHERE id = ?"
             return [plan for plan in plans if db.execute(delete, [plan.id]).rowcount]
 
+    def move(self, plan: StoredPlan, to: datetime) -> None:
+        with self.file.transaction(write=True) as db:
+            db.execute(_MOVE, [to.isoformat(), plan.id, plan.schedule.next.isoformat()])
+
     def claim(
-        self, plan: Plan, following: Schedule | None, state: str, due: float, now: float
-    ) -> Report | None:
+        self, plan: StoredPlan, following: Schedule | None, turn: PlanReport
+    ) -> PlanReport | None:
         """Take this turn of the plan for good. None if another did, or it was cancelled."""
         this = plan.id, plan.schedule.next.isoformat()
-        with self._transaction() as db:
+        with self.file.transaction(write=True) as db:
             if following:
-                change = "UPDATE plans SET next = ? WHERE id = ? AND next = ?"
-                taken = db.execute(change, [following.next.isoformat(), *this])
+                taken = db.execute(_MOVE, [following.next.isoformat(), *this])
             else:
                 taken = db.execute("DELETE FROM plans WHERE id = ? AND next = ?", this)
             if not taken.rowcount:
                 return None
-            row = state, due, now, _json(plan.call)
-            number = db.execute("INSERT INTO reports VALUES (NULL, ?, ?, ?, ?, '')", row).lastrowid
+            row = turn.state, turn.due, turn.written, json.dumps(asdict(turn.call)), turn.text
+            number = db.execute("INSERT INTO reports VALUES (NULL,?,?,?,?,?,0)", row).lastrowid
             db.execute("DELETE FROM reports WHERE id <= ? - ?", [number, REPORTS])
-        return Report(number or 0, state, due, now, plan.call)
+        return replace(turn, id=number or 0)
 
-    def settle(self, report: Report, state: str, text: str = "") -> Report | None:
-        """None if somebody else has settled it meanwhile."""
-        change = "UPDATE reports SET state = ?, text = ? WHERE id = ? AND state = ?"
-        with self._transaction() as db:
-            changed = db.execute(change, [state, text, report.id, report.state]).rowcount
-        return replace(report, state=state, text=text) if changed else None
+    def settle(self, report: PlanReport) -> None:
+        """Note how a turn has ended, or that it has been told."""
+        change = "UPDATE reports SET state = ?, text = ?, told = ? WHERE id = ?"
+        with self.file.transaction(write=True) as db:
+            db.execute(change, [report.state, report.text, report.is_told, report.id])
 
-    def drop(self, reports: Sequence[Report]) -> None:
+    def interrupt(self, report: PlanReport) -> None:
+        """Unless it has ended meanwhile."""
+        change = "UPDATE reports SET state = 'interrupted', told = 0 WHERE id = ? AND state = ?"
+        with self.file.transaction(write=True) as db:
+            db.execute(change, [report.id, RUNNING])
+
+    def drop(self, reports: Sequence[PlanReport]) -> None:
         if reports:
-            with self._transaction() as db:
+            with self.file.transaction(write=True) as db:
                 db.executemany("DELETE FROM reports WHERE id = ?", [[one.id] for one in reports])
 
     def _rows(self, table: str) -> list[Any]:
-        if not self.path.exists():
+        if not self.file.path.exists():
             return []
-        with self._transaction("DEFERRED") as db:
+        with self.file.transaction() as db:
             return db.execute(f"SELECT * FROM {table} ORDER BY id").fetchall()
 
-    @contextmanager
-    def _transaction(self, mode: str = "IMMEDIATE") -> Iterator[sqlite3.Connection]:
-        try:
-            if not self.path.exists():
-                self.path.parent.mkdir(parents=True, exist_ok=True)
-                self.path.touch(_OWNER_ONLY)
-            with closing(sqlite3.connect(self.path, _WAIT_SECONDS, isolation_level=None)) as db:
-                db.execute("PRAGMA secure_delete = ON")
-                # A claim that a power cut undid would let the plan run twice.
-                db.execute("PRAGMA synchronous = EXTRA")
-                self._prepare(db)
-                db.execute(f"BEGIN {mode}")
-                yield db
-                db.execute("COMMIT")
-        except (sqlite3.Error, OSError) as error:
-            raise ToolError(f"{self.path} cannot be used: {error}. Nothing was changed") from error
 
-    def _prepare(self, db: sqlite3.Connection) -> None:
-        if (version := _version(db)) > VERSION:
-            raise ToolError(
-                f"{self.path} has format {version}, and this version of the skill reads format "
-                f"{VERSION}. The file was left as it is: upgrade the skill"
-            )
-        if not version:
-            db.execute("BEGIN IMMEDIATE")
-            for statement in () if _version(db) else _FORMAT_1:  # another may have been first
-                db.execute(statement)
-            db.execute("COMMIT")
-
-
-def _version(db: sqlite3.Connection) -> int:
-    return int(db.execute("PRAGMA user_version").fetchone()[0])
-
-
-def _json(call: Call) -> str:
-    return json.dumps(asdict(call))
-
-
-def _call(text: str) -> Call:
-    return Call(**json.loads(text))
+def is_device(asker: Asker) -> bool:
+    return asker.session == OWN_SESSION and not asker.remote

@@ -2,10 +2,9 @@
 
 import json
 import threading
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -29,13 +28,20 @@ from ovos_skill_agent.agent.tools import (
 )
 from ovos_skill_agent.settings.values import as_list
 from ovos_skill_agent.speech.phrases import phrase
-from ovos_skill_agent.toolboxes.clock.zones import device_zone
 from ovos_skill_agent.toolboxes.later.choosing import Choice, choose, telling_words
+from ovos_skill_agent.toolboxes.later.clock import ClockReading, DeviceClock, device_clock
 from ovos_skill_agent.toolboxes.later.deferring import Timed, complete, find_timed
-from ovos_skill_agent.toolboxes.later.runner import OWN_SESSION, Runner
+from ovos_skill_agent.toolboxes.later.runner import PlanRunner
 from ovos_skill_agent.toolboxes.later.schedule import NoTime, Schedule, read_schedule
 from ovos_skill_agent.toolboxes.later.standing import Refused, standing
-from ovos_skill_agent.toolboxes.later.store import RUNNING, Call, Plan, Store
+from ovos_skill_agent.toolboxes.later.store import (
+    OWN_SESSION,
+    RUNNING,
+    PlannedCall,
+    PlanStore,
+    StoredPlan,
+    is_device,
+)
 from ovos_skill_agent.toolboxes.later.wording import SPOKEN_PLANS, say_entry, say_plans, say_report
 from ovos_skill_agent.toolboxes.later.words import cue_words, lowered
 from ovos_skill_agent.understanding.mood import Mood, mood
@@ -52,12 +58,8 @@ _WHEN = "Such as 'in 10 minutes', 'tomorrow at 7 am', 'every weekday at 6:30 pm'
 @dataclass(frozen=True)
 class _Draft:
     schedule: Schedule
-    call: Call
-    made: datetime
-
-
-def device_now() -> datetime:
-    return datetime.now(device_zone())
+    call: PlannedCall
+    made: ClockReading
 
 
 class LaterTools(Toolbox):
@@ -65,12 +67,12 @@ class LaterTools(Toolbox):
     requests_file = Path(__file__).with_name("requests.txt")
 
     def __init__(
-        self, config: Mapping[str, Any], host: Host, now: Callable[[], datetime] = device_now
+        self, config: Mapping[str, Any], host: Host, clock: DeviceClock | None = None
     ) -> None:
         super().__init__(config, host)
-        self.runner: Runner | None = None
-        self._now = now
-        self._store = Store(host.data_dir)
+        self.runner: PlanRunner | None = None
+        self._clock = clock or device_clock(host.data_dir)
+        self._store = PlanStore(host.data_dir)
         self._trusted = as_list("trusted_sessions", config.get("trusted_sessions", []))
         self._lock = threading.Lock()
         self._closed = False
@@ -113,7 +115,9 @@ class LaterTools(Toolbox):
     def attach(self, agent: Agent) -> None:
         with self._lock:
             if self.runner is None and not self._closed:
-                self.runner = Runner(agent, self._store, self.host.bus, self._trusted, self._now)
+                self.runner = PlanRunner(
+                    agent, self._store, self.host.bus, self._trusted, self._clock
+                )
 
     def claims(self, text: str, context: ToolContext, ahead: bool) -> bool:
         """A request for later is whose it would be for now."""
@@ -133,11 +137,9 @@ class LaterTools(Toolbox):
         find_timed("x 7:30", Configuration().get("lang") or Asker.lang)
 
     def problems(self) -> list[str]:
-        try:
-            self._store.plans()
-        except ToolError as error:
-            return [f"{error}. No plan can run; move the file away to begin a new one"]
-        return []
+        if self.runner is None:
+            return self._store.file.problems()
+        return list(self.runner.troubles.values())
 
     def close(self) -> None:
         with self._lock:
@@ -156,7 +158,7 @@ class LaterTools(Toolbox):
 
         Not for reminders, alarms and timers, if the device has those.
         """
-        asker, now = context.asker, self._now()
+        asker, now = context.asker, self._clock.read()
         draft = self._drafts.pop(_key(asker, when, tool, arguments))
         if draft is None or self.runner is None:
             raise ToolError("only an agent can plan, since a plan must be approved and carried out")
@@ -168,23 +170,25 @@ class LaterTools(Toolbox):
             for one in self._store.plans()
             if (one.schedule, one.call) == (draft.schedule, draft.call)
         )
-        number = next(same, 0) or self._store.add(draft.schedule, draft.call, now.timestamp())
+        number = next(same, 0) or self._store.add(draft.schedule, draft.call, now.now.timestamp())
         self.runner.adopt(number)
         self._mentioned.put(asker.session, self._made_together(number, asker, now))
         said = say_entry(draft.schedule, draft.call.what, draft.made, asker.lang, "planned")
-        due = draft.schedule.due(now.tzinfo).astimezone(now.tzinfo).isoformat(timespec="seconds")
+        due = draft.schedule.due(now).astimezone(now.now.tzinfo).isoformat(timespec="seconds")
         return {"planned": True, "due": due, "said": said}
 
     def list_plans(self, context: ToolContext) -> dict[str, Any]:
         """What you have planned to do later."""
-        asker, now = context.asker, self._now()
+        asker, now = context.asker, self._clock.read()
         plans = self._plans(asker, now)
         ended = [one for one in self._store.reports() if one.state != RUNNING]
-        reports = [one for one in ended if _sees(asker, one.call)][:SPOKEN_PLANS]
+        reports = [one for one in ended if one.call.is_seen_by(asker)][:SPOKEN_PLANS]
         self._store.drop(reports)
         self._mention(asker, plans)
         said = [say_report(report, now, asker.lang) for report in reports]
         said.append(say_plans(plans, now, asker.lang) or phrase(asker.lang, "later_none"))
+        if not all(now.is_trusted or one.schedule.counts_down(now) for one in plans):
+            said.append(phrase(asker.lang, "later_waiting"))
         return {
             "plans": [say_entry(one.schedule, one.call.what, now, asker.lang) for one in plans],
             "tells_results": any(report.text for report in reports),
@@ -199,7 +203,7 @@ class LaterTools(Toolbox):
         ] = "",
     ) -> dict[str, Any]:
         """Cancel something that you have planned."""
-        asker, lang, now = context.asker, context.asker.lang, self._now()
+        asker, lang, now = context.asker, context.asker.lang, self._clock.read()
         choice = self._doomed.pop(_key(asker, words)) or self._choose(words, asker, now)
         gone = self._store.cancel(choice.plans) if choice.is_sure else []
         if gone:
@@ -230,7 +234,7 @@ class LaterTools(Toolbox):
         return Deferral(timed.rest, timed.when)
 
     def _draft(self, given: Arguments, context: ToolContext) -> Assessment:
-        asker, now = context.asker, self._now()
+        asker, now = context.asker, self._clock.read()
         when, name, arguments = given["when"], given["tool"], given.get("arguments") or {}
         inner = self.runner and self.runner.agent.catalog(asker).tools.get(name)
         if not self.runner or not inner or inner.toolbox == self.id:
@@ -238,7 +242,9 @@ class LaterTools(Toolbox):
         if len(json.dumps(arguments)) > ARGUMENT_CHARS:
             raise ToolError(f"a planned call's arguments may have {ARGUMENT_CHARS} characters")
         try:
-            schedule = read_schedule(when, asker.lang, now)
+            schedule = read_schedule(when, asker.lang, now.now).anchored(now)
+            if not schedule.next.tzinfo and not now.is_trusted:
+                raise NoTime("no_clock")
             self._check_room(asker)
             found = standing(self.runner.agent, inner, arguments, context)
         except (NoTime, Refused) as why:
@@ -246,7 +252,7 @@ class LaterTools(Toolbox):
             self._drafts.put(_key(asker, when, name, arguments), said)
             return Assessment(True, said, is_refusal=True)
         self._unfinished.pop(asker.session)
-        call = Call(
+        call = PlannedCall(
             toolbox=inner.toolbox,
             tool=name,
             arguments=found.arguments,
@@ -269,12 +275,12 @@ class LaterTools(Toolbox):
     def _check_room(self, asker: Asker) -> None:
         plans = self._store.plans()
         own = sum(plan.call.session == asker.session for plan in plans)
-        if own >= PLANS_A_SESSION or (len(plans) >= PLANS and not _is_device(asker)):
+        if own >= PLANS_A_SESSION or (len(plans) >= PLANS and not is_device(asker)):
             raise NoTime("too_many")
 
-    def _made_together(self, number: int, asker: Asker, now: datetime) -> list[int]:
+    def _made_together(self, number: int, asker: Asker, now: ClockReading) -> list[int]:
         """One request may make several plans, and "that" is then any of them."""
-        due = {one.id: one.schedule.due(now.tzinfo).timestamp() for one in self._store.plans()}
+        due = {one.id: one.schedule.due(now).timestamp() for one in self._store.plans()}
         earlier = self._mentioned.get(asker.session) or []
         return [
             *(
@@ -286,7 +292,7 @@ class LaterTools(Toolbox):
         ]
 
     def _pick(self, given: Arguments, context: ToolContext) -> Assessment:
-        asker, now, words = context.asker, self._now(), given.get("words", "")
+        asker, now, words = context.asker, self._clock.read(), given.get("words", "")
         choice = self._doomed.put(_key(asker, words), self._choose(words, asker, now))
         if choice.is_sure and len(choice.plans) > 1:
             return Assessment(
@@ -295,7 +301,7 @@ class LaterTools(Toolbox):
         plans = say_plans(choice.plans, now, asker.lang) if choice.is_sure else ""
         return Assessment(True, plans and phrase(asker.lang, "later_cancel_one", plans=plans))
 
-    def _choose(self, words: str, asker: Asker, now: datetime) -> Choice:
+    def _choose(self, words: str, asker: Asker, now: ClockReading) -> Choice:
         if len(words) > _CANCEL_CHARS:
             raise ToolError(f"name the plan in at most {_CANCEL_CHARS} characters")
         plans = {plan.id: plan for plan in self._plans(asker, now)}
@@ -303,7 +309,7 @@ class LaterTools(Toolbox):
         if numbers is None:
             # Each call of the command line, and each change of settings, makes a new agent.
             own = (plan for plan in plans.values() if plan.call.session == asker.session)
-            recent = (one.id for one in own if now.timestamp() - one.created < _MENTION_SECONDS)
+            recent = (one.id for one in own if now.now.timestamp() - one.created < _MENTION_SECONDS)
             numbers = sorted(recent)[-1:]
         mentioned = [plans[number] for number in numbers if number in plans]
         only_points = not telling_words(words, asker.lang) and not cue_words(asker.lang).find(
@@ -324,35 +330,24 @@ class LaterTools(Toolbox):
         telling = telling_words(text, asker.lang)
         if cues.find(said, "cancel"):
             if telling:
-                fits = bool(self._choose(text, asker, self._now()).plans)
+                fits = bool(self._choose(text, asker, self._clock.read()).plans)
             else:
-                fits = bool(follows or self._plans(asker, self._now()))
+                fits = bool(follows or self._plans(asker, self._clock.read()))
         else:
             # The answer to "which one shall I cancel" has no verb.
             was_asked = "cancel_plan" in before and self._mentioned.get(asker.session)
             picks = telling or cues.find(said, "all", "first", "second", "third", "last")
             orders = mood(text, asker.lang) is Mood.request
             is_answer = bool(was_asked and picks and not orders)
-            fits = is_answer and self._choose(text, asker, self._now()).is_sure
+            fits = is_answer and self._choose(text, asker, self._clock.read()).is_sure
         return [{"words": text}] if fits else None
 
-    def _plans(self, asker: Asker, now: datetime) -> list[Plan]:
-        seen = (plan for plan in self._store.plans() if _sees(asker, plan.call))
-        return sorted(seen, key=lambda plan: plan.schedule.due(now.tzinfo))
+    def _plans(self, asker: Asker, now: ClockReading) -> list[StoredPlan]:
+        seen = (plan for plan in self._store.plans() if plan.call.is_seen_by(asker))
+        return sorted(seen, key=lambda plan: plan.schedule.due(now))
 
-    def _mention(self, asker: Asker, plans: Sequence[Plan]) -> None:
+    def _mention(self, asker: Asker, plans: Sequence[StoredPlan]) -> None:
         self._mentioned.put(asker.session, [plan.id for plan in plans[:SPOKEN_PLANS]])
-
-
-def _is_device(asker: Asker) -> bool:
-    return asker.session == OWN_SESSION and not asker.remote
-
-
-def _sees(asker: Asker, call: Call) -> bool:
-    """A session that is no longer trusted does not hear what it planned while it was."""
-    return _is_device(asker) or (
-        call.session == asker.session and (call.remote or not asker.remote)
-    )
 
 
 def _key(asker: Asker, *arguments: Any) -> str:

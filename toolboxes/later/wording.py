@@ -7,22 +7,27 @@ from ovos_skill_agent.speech.dates import say_date, say_time, say_weekday
 from ovos_skill_agent.speech.numbers import say_measure
 from ovos_skill_agent.speech.phrases import lines, phrase
 from ovos_skill_agent.speech.vocabulary import table
+from ovos_skill_agent.toolboxes.later.clock import ClockReading
 from ovos_skill_agent.toolboxes.later.pieces import WEEK
 from ovos_skill_agent.toolboxes.later.schedule import Schedule
-from ovos_skill_agent.toolboxes.later.store import Plan, Report
+from ovos_skill_agent.toolboxes.later.store import PlanReport, StoredPlan
 
 SPOKEN_PLANS = 5
 _AS_A_DELAY_SECONDS = 3 * 3600
 
 
-def say_when(schedule: Schedule, now: datetime, lang: str) -> str:
-    forms, due = table(lang, "later_when.list"), schedule.due(now.tzinfo)
-    seconds = round(due.timestamp() - now.timestamp())
-    if schedule.next.tzinfo and 0 < seconds <= _AS_A_DELAY_SECONDS:
+def say_when(schedule: Schedule, clock: ClockReading, lang: str) -> str:
+    forms, due = table(lang, "later_when.list"), schedule.due(clock)
+    seconds = round(-schedule.late(clock))
+    if (
+        schedule.next.tzinfo
+        and seconds > 0
+        and (seconds <= _AS_A_DELAY_SECONDS or not clock.is_trusted)
+    ):
         return forms["delay"][0].format(span=_say_span(seconds, lang))
-    shown = schedule.next if schedule.weekdays else due.astimezone(now.tzinfo)
+    shown = schedule.next if schedule.weekdays else due.astimezone(clock.now.tzinfo)
     if not schedule.weekdays:
-        day = _say_day(shown.date(), now.date(), lang)
+        day = _say_day(shown.date(), clock.now.date(), lang)
     elif named := {WEEK: "daily", WEEK[:5]: "workdays"}.get(schedule.weekdays):
         day = forms[named][0]
     else:
@@ -32,23 +37,25 @@ def say_when(schedule: Schedule, now: datetime, lang: str) -> str:
     return form.format(day=day, time=say_time(shown, lang))
 
 
-def say_plans(plans: Sequence[Plan], now: datetime, lang: str) -> str:
-    said = [say_entry(plan.schedule, plan.call.what, now, lang) for plan in plans[:SPOKEN_PLANS]]
+def say_plans(plans: Sequence[StoredPlan], clock: ClockReading, lang: str) -> str:
+    said = [say_entry(plan.schedule, plan.call.what, clock, lang) for plan in plans[:SPOKEN_PLANS]]
     if more := len(plans) - len(said):
         said.append(phrase(lang, "later_more", count=more))
     return " ".join(said)
 
 
-def say_entry(schedule: Schedule, what: str, now: datetime, lang: str, form: str = "entry") -> str:
-    said = phrase(lang, f"later_{form}", when=say_when(schedule, now, lang), what=what)
+def say_entry(
+    schedule: Schedule, what: str, clock: ClockReading, lang: str, form: str = "entry"
+) -> str:
+    said = phrase(lang, f"later_{form}", when=say_when(schedule, clock, lang), what=what)
     return said[:1].upper() + said[1:]
 
 
-def say_report(report: Report, now: datetime, lang: str) -> str:
+def say_report(report: PlanReport, clock: ClockReading, lang: str) -> str:
     if report.state == "result":
         return phrase(lang, "later_result", result=report.text)
-    due = Schedule(datetime.fromtimestamp(report.due, now.tzinfo).replace(tzinfo=None))
-    plan = say_entry(due, report.call.what, now, lang)
+    due = Schedule(datetime.fromtimestamp(report.due, clock.now.tzinfo).replace(tzinfo=None))
+    plan = say_entry(due, report.call.what, clock, lang)
     return f"{phrase(lang, f'later_{report.state}', plan=plan)} {report.text}".strip()
 
 
