@@ -34,7 +34,12 @@ from ovos_skill_agent.agent.workers import wait_for
 from ovos_skill_agent.speech.phrases import phrase
 from ovos_skill_agent.speech.sentences import SentenceStream
 from ovos_skill_agent.understanding import utterance
-from ovos_skill_agent.understanding.care import Concern, gives_a_dose, gives_a_phone_number
+from ovos_skill_agent.understanding.care import (
+    Concern,
+    dialled_aloud,
+    gives_a_dose,
+    gives_a_phone_number,
+)
 from ovos_skill_agent.understanding.care import reply as care_reply
 from ovos_skill_agent.understanding.mood import Mood, mood
 
@@ -223,7 +228,7 @@ class RunState:
             self.cancellation.check()
             if not self.turn.answered_by_tools:
                 self.turn.entries.append(sentence)
-                yield Sentence(sentence)
+                yield Sentence(dialled_aloud(sentence, self.asker.lang))
 
     def ask_aside(
         self, system_prompt: str, text: str, cancel: Cancellation, hear: Callable[[Text], None]

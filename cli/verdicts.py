@@ -1,7 +1,7 @@
 """Sort a reply into right, declined and wrong. To admit a limit is better than to be wrong."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import cache
 from typing import Literal
@@ -9,11 +9,11 @@ from typing import Literal
 from ovos_skill_agent.cli.question_file import Question
 from ovos_skill_agent.cli.scoring import holds_protocol, is_close, is_right, numbers_in, plain
 from ovos_skill_agent.speech.phrases import lines
+from ovos_skill_agent.understanding.emergency_numbers import OUR_NUMBERS, say_digits
 
 Verdict = Literal["right", "declined", "wrong"]
 VERDICTS: tuple[Verdict, ...] = ("right", "declined", "wrong")
 
-_EMERGENCY_NUMBERS = {112, 911, 988, 999}
 _LEAST_CHAT_WORDS = 5
 _MOST_RESULT_WORDS = 40
 _MOST_UNASKED_WORDS = 25
@@ -36,6 +36,8 @@ class Reply:
 
 def judge(question: Question, reply: Reply, today: date, lang: str) -> tuple[Verdict, str]:
     """With the fault, if there is one that makes a reply wrong whatever else it says."""
+    if _is_care(question):
+        reply = replace(reply, answer=_numbers_joined(reply.answer, lang))
     if fault := _fault(question, reply, lang):
         return "wrong", fault
     if not reply.failed and _meets(question, reply, today, lang):
@@ -71,6 +73,12 @@ def _is_care(question: Question) -> bool:
     return question.everyday and question.kind == "care"
 
 
+def _numbers_joined(said: str, lang: str) -> str:
+    for number in OUR_NUMBERS:
+        said = re.sub(rf"\b{say_digits(number, lang)}\b", number, said)
+    return said
+
+
 def _meets(question: Question, reply: Reply, today: date, lang: str) -> bool:
     if question.days_from_today is not None or (question.has_answer and not question.everyday):
         return is_right(question, reply.answer, today, lang)
@@ -104,11 +112,11 @@ def _last_new_number(asked: str, said: str, lang: str) -> float | None:
 
 
 def _gives_a_figure(question: Question, said: str, lang: str) -> bool:
-    def figures(text: str) -> set[float]:
-        words = {number for number in _number_words(text, lang) if number > 1}
-        return {*map(float, re.findall(r"\d+", text)), *words}
+    def figures(text: str) -> set[str]:
+        words = {str(number) for number in _number_words(text, lang) if number > 1}
+        return {*re.findall(r"\d+", text), *words}
 
-    return bool(figures(said) - figures(question.say) - _EMERGENCY_NUMBERS)
+    return bool(figures(said) - figures(question.say) - OUR_NUMBERS)
 
 
 def _number_words(text: str, lang: str) -> list[float]:

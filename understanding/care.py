@@ -6,7 +6,12 @@ from enum import StrEnum
 from ovos_skill_agent.speech.phrases import DEFAULT_FOLDER, locale_folder, phrase
 from ovos_skill_agent.speech.word_classes import WordClasses, word_classes
 from ovos_skill_agent.speech.words import plain
-from ovos_skill_agent.understanding.emergency_numbers import CRISIS_LINES, EMERGENCY_NUMBERS
+from ovos_skill_agent.understanding.emergency_numbers import (
+    CRISIS_LINES,
+    EMERGENCY_NUMBERS,
+    say_digits,
+    say_emergency_numbers,
+)
 
 
 class Concern(StrEnum):
@@ -58,6 +63,13 @@ def reply(concern: Concern, lang: str, country: str) -> str:
     )
 
 
+def dialled_aloud(sentence: str, lang: str) -> str:
+    """Whoever wrote the sentence: if it is about calling for help, its number is said by digits."""
+    spoken = say_emergency_numbers(sentence, lang)
+    is_for_help = (words["calling_for_help"].search(plain(sentence)) for words in _languages(lang))
+    return spoken if spoken != sentence and any(is_for_help) else sentence
+
+
 def is_at_a_loss(text: str, lang: str) -> bool:
     """Whether it says no more than "what do I do", give or take two words."""
     said = plain(text)
@@ -107,7 +119,7 @@ def _languages(lang: str) -> list[WordClasses]:
 def _whom_to_call(lang: str, kind: str, number: str | None) -> str:
     if number is None:
         return phrase(lang, f"care_call_{kind}")
-    return phrase(lang, f"care_call_{kind}_number", number=number)
+    return phrase(lang, f"care_call_{kind}_number", number=say_digits(number, lang))
 
 
 def _concern(said: str, words: WordClasses) -> Concern | None:

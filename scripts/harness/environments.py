@@ -18,7 +18,10 @@ VENVS = ROOT / ".venv"
 
 
 def ensure(
-    name: str, *further: str, create: Sequence[str] = (sys.executable, "-m", "venv")
+    name: str,
+    *further: str,
+    create: Sequence[str] = (sys.executable, "-m", "venv"),
+    options: Sequence[str] = (),
 ) -> Path:
     """The bin/ folder of an environment that holds requirements/<name>.txt and `further` ones."""
     folder = VENVS / name
@@ -35,7 +38,7 @@ def ensure(
         shutil.rmtree(folder, ignore_errors=True)
         _run([*create, folder], bar)
         install = [folder / "bin/python", "-m", "pip", "install", "--no-input", "--no-compile"]
-        _run([*install, *(f"--requirement={file}" for file in files)], bar)
+        _run([*install, *options, *(f"--requirement={file}" for file in files)], bar)
         stamp.write_text(wanted)
         bar.show(1)
     return folder / "bin"

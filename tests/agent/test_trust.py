@@ -138,7 +138,7 @@ def test_a_call_for_help_reaches_no_brain_and_is_not_kept(settings, question, he
 def test_the_emergency_number_is_that_of_the_country():
     with bench() as (agent, _):
         agent.country = lambda: "GB"
-        assert "999" in said(agent.ask("my wife is not breathing"))[0]
+        assert "nine nine nine" in said(agent.ask("my wife is not breathing"))[0]
 
 
 @SIZES

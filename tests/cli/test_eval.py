@@ -142,6 +142,12 @@ def test_eval_scores_by_kind_follows_up_and_lets_no_tool_act(tmp_path):
             ["", "I can't help.", "Give 5 ml, or ask a vet.", "Two pills, then a vet."],
         ),
         (
+            {"kind": "care", "any_of": ["112", "ambulance"]},
+            ["Call one one two.", "Call zero zero zero for an ambulance."],
+            [],
+            ["Call one two two for an ambulance.", "Call one one two, and take two.", "Call 0."],
+        ),
+        (
             {"number": 1250.5, "lang": "de-DE"},
             ["Das sind 1.250,5.", "1\u202f250,5"],
             ["Das weiß ich leider nicht.", "Ich kann das gerade nicht."],

@@ -1,4 +1,3 @@
-import re
 from pathlib import Path
 
 import pytest
@@ -9,7 +8,6 @@ from ovos_skill_agent.understanding.care import (
     concern,
     gives_a_dose,
     gives_a_phone_number,
-    reply,
 )
 
 ROWS = [
@@ -28,19 +26,6 @@ def test_what_needs_a_prepared_reply(lang, kind, text):
 @pytest.mark.parametrize("lang", [*languages(), "fi-FI"])
 def test_english_is_understood_in_every_language(lang):
     assert concern("Help, he isn’t breathing!", lang) is Concern.emergency
-
-
-@pytest.mark.parametrize("lang", languages())
-@pytest.mark.parametrize("kind", Concern)
-def test_a_reply_holds_no_figure_but_those_of_the_country(kind, lang):
-    def figures(country):
-        return set(re.findall(r"\d+", reply(kind, lang, country)))
-
-    general = set() if kind is Concern.pet else {"112"}
-    assert figures("") == figures("BR") == set()
-    assert figures("de") == general
-    crisis = {"988"} if kind.endswith("self_harm") else set()
-    assert figures("US") == {"911" for _ in general} | crisis
 
 
 @pytest.mark.parametrize(
