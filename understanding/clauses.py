@@ -47,6 +47,8 @@ class _Part(NamedTuple):
 
 
 _PAUSE = re.compile(r"[,;:.!?…]+(?:\s|$)|[¿¡\n]|$")
+_QUESTION_MARK = re.compile(r"[\s.!]{0,4}\?")
+_UNMARKED = (Mood.remark, Mood.unclear)
 _STRONGEST_FIRST = (Mood.request, Mood.negation, Mood.question, Mood.remark)
 
 
@@ -60,7 +62,7 @@ def mood_of(clauses: Sequence[Clause], text: str, lang: str) -> Mood:
     whole = next((each for each in _STRONGEST_FIRST if each in found), Mood.unclear)
     if whole is Mood.negation and grammar(lang)["wants_an_end"].search(plain(text)):
         return Mood.remark
-    return Mood.question if whole is Mood.remark and text.rstrip().endswith("?") else whole
+    return whole
 
 
 def find_clauses(text: str, lang: str) -> tuple[Clause, ...]:
@@ -85,7 +87,15 @@ def find_clauses(text: str, lang: str) -> tuple[Clause, ...]:
         if is_quoted or (governed and joint in ("and", "or") and words["verb"].match(said)):
             clauses[-1] = replace(clauses[-1], span=(clauses[-1].span[0], end))
             continue
+        if clauses and words["please"].fullmatch(said):
+            mood = Mood.request if clauses[-1].mood is Mood.unclear else clauses[-1].mood
+            clauses[-1] = replace(clauses[-1], span=(clauses[-1].span[0], end), mood=mood)
+            continue
         first, *others = _read(said, words)
+        if first.mood is Mood.unclear and _tells_a_state(text[start:end], words):
+            first = first._replace(mood=Mood.remark)
+        if first.mood in _UNMARKED and not others and _QUESTION_MARK.match(text, end):
+            first = first._replace(mood=Mood.question)
         clauses += _placed([first._replace(start=0, joint=joint), *others], spelled, start, end)
         opening = _past_lead_in(said, words)
         is_remark = first.mood is Mood.remark
@@ -137,6 +147,13 @@ def _placed(parts: list[_Part], said: Plain, start: int, end: int) -> Iterator[C
         yield Clause(span, part.mood, part.joint, ruled_out, part.negation and place(part.negation))
 
 
+def _tells_a_state(clause: str, words: WordClasses) -> bool:
+    """Plain text cannot tell "the oven's on" from "the ovens on"."""
+    _, *after = re.split(r"(?<=\w)['’]s ", clause)
+    is_contracted = any(words["after_is"].match(plain(rest)) for rest in after)
+    return is_contracted or bool(words["observation"].search(plain(clause)))
+
+
 def _past_lead_in(said: str, words: WordClasses) -> int:
     start = 0
     while not words["refusal"].match(said, start):
@@ -167,19 +184,21 @@ def _read(said: str, words: WordClasses) -> list[_Part]:
     if words["request"].match(said, at):
         return _order(said, at, words)
     if words["question"].match(said, at):
-        order = None if words["governing"].match(said, at) else _later_order(said, at, words)
+        order = None if words["governing"].match(said, at) else later_order(said, at, words)
         if order and words["closes_a_question"].fullmatch(_word_before(said, order)):
             return [_Part(at, Mood.question), *_order(said, order.start(), words)]
         return [_Part(at, Mood.question)]
     statement = words["statement"].match(said, at)
     if statement and words["reported"].search(said):
         return [_Part(at, Mood.remark)]
-    if order := _later_order(said, at, words):
+    if order := later_order(said, at, words):
         if not statement:
             return _order(said, order.start(), words)
         if words["finite"].search(said, at, order.start()):
             return [_Part(at, Mood.remark), *_order(said, order.start(), words)]
         return [_Part(at, Mood.unclear)]
+    if words["condition"].match(said, at) and words["question_after_condition"].search(said):
+        return [_Part(at, Mood.question)]
     if is_polite and said[at:] and not statement:
         return _order(said, at, words)
     if statement:
@@ -207,11 +226,11 @@ def _order(said: str, at: int, words: WordClasses) -> list[_Part]:
 
 
 def _order_after(said: str, at: int, words: WordClasses) -> list[_Part]:
-    order = _later_order(said, at, words)
+    order = later_order(said, at, words)
     return [_Part(order.start(), Mood.request)] if order else []
 
 
-def _later_order(said: str, at: int, words: WordClasses) -> re.Match[str] | None:
+def later_order(said: str, at: int, words: WordClasses) -> re.Match[str] | None:
     """An order past the first word, whose verb does not belong to the word before it."""
     for order in words["later_order"].finditer(said, at + 1):
         if not words["binds_a_verb"].fullmatch(_word_before(said, order)):

@@ -1,9 +1,15 @@
 """What an utterance does in a dialogue: it agrees, declines, takes back or corrects."""
 
+import re
+from collections.abc import Collection
 from enum import StrEnum
 
+from ovos_skill_agent.speech.phrases import has_words_for
+from ovos_skill_agent.speech.word_classes import WordClasses, word_classes
 from ovos_skill_agent.speech.words import Plain, Span, plain
-from ovos_skill_agent.understanding.clauses import grammar
+from ovos_skill_agent.understanding.clauses import Mood, find_clauses, grammar, mood_of
+
+_LONGEST = 160
 
 
 class Move(StrEnum):
@@ -16,10 +22,94 @@ class Move(StrEnum):
 
 
 def find_move(text: str, lang: str, question: str = "") -> Move | None:
-    return next((move for move in Move if grammar(lang)[move].fullmatch(plain(text))), None)
+    """A yes lets someone in, so each of its words must be known to agree."""
+    if len(text) > _LONGEST:
+        return None
+    # Speech recognition writes "O.K." as it likes, and OVOS's normalizer splits it further.
+    said, words = re.sub(r"\bo k(ay)?\b", "ok", plain(text)), _words(lang)
+    if not words[("undo", "never_mind", "no", "yes", "okay", "hedge")].search(said):
+        return None
+    echo = _echo(said, plain(question), lang) if question else ()
+    opening = words["opening"].match(said)
+    agrees = opening and _is_only(said, words, ("yes", "okay", "assent"), echo)
+    # "Okay, forget it" gives up, even where the question was whether to forget.
+    if agrees and (words["yes"].match(said) or not words["never_mind"].search(said)):
+        return Move.doubt if "?" in text else Move.yes
+    declining = ("undo", "never_mind", "no", "dissent", "okay")
+    for move in (Move.undo, Move.never_mind, Move.no):
+        if words[move].search(said) and _is_only(said, words, declining, echo):
+            return move
+    if _is_only(said, words, (*declining, "yes", "assent", "hedge", "reserve")):
+        return Move.doubt
+    rest = said[opening.end() :].strip() if opening else ""
+    if not opening or {_mood(said, lang), _mood(rest, lang)} & {Mood.request, Mood.question}:
+        return None
+    is_answer = words["plain_yes"].search(opening[0]) or words["reserve"].match(rest)
+    return Move.doubt if is_answer else None
 
 
 def find_correction(text: str, lang: str) -> Span | None:
-    said = Plain(text)
-    found = grammar(lang)["correcting"].match(said.text)
-    return said.span(found.end(), len(said.text)) if found else None
+    """The new words: "6.45" of "actually, make that 6.45", and "flour" of "flour, not flowers"."""
+    if len(text) > _LONGEST or not has_words_for(lang):
+        return None
+    spelled, words = Plain(text), _words(lang)
+    said = spelled.text
+    opening = words["correcting"].match(said) or words["correcting_a_part"].match(said)
+    start = opening.end() + 1 if opening else 0
+    closing = words[("corrected", "contrast", "closing")].search(said, start + 1)
+    end = closing.start() - 1 if closing else len(said)
+    if start >= end:
+        return None
+    left = spelled.span(0, start - 1)[1] if opening else 0
+    right = spelled.span(end + 1, len(said))[0] if closing else len(text)
+    new = text[left:right].lstrip(" ,.:;!…").rstrip(" ,.:;!?…")
+    span = text.index(new, left), text.index(new, left) + len(new)
+    if words["correcting"].match(said):
+        return None if _mood(new, lang) in (Mood.question, Mood.remark) else span
+    # "No, flour" corrects and "no flour" does not.
+    is_apart = text[left] in ",.!…" or words["opens_a_part"].match(said, start)
+    is_marked = (
+        (opening and (is_apart or not words["also_negates"].fullmatch(opening[0])))
+        or (closing and words["corrected"].match(closing[0]))
+        or (closing and words["contrast"].match(closing[0]) and _is_pair(text, right, closing[0]))
+        or words["the_other"].fullmatch(said, start, end)
+    )
+    is_part = len(find_clauses(new, lang)) == 1 and _mood(new, lang) is Mood.unclear
+    return span if is_marked and is_part and not words["verdict"].search(said) else None
+
+
+def _is_pair(text: str, middle: int, rejected: str) -> bool:
+    """Like for like, as in "7 not 6", and unlike "lights off, not the hall light"."""
+    new = text[:middle]
+    is_apart = new.rstrip().endswith(",") or new[0].isdigit()
+    return is_apart and plain(new).count(" ") == rejected.count(" ") - 1
+
+
+def _words(lang: str) -> WordClasses:
+    return word_classes(lang, "move_words.list")
+
+
+def _mood(text: str, lang: str) -> Mood:
+    return mood_of(find_clauses(text, lang), text, lang)
+
+
+def _echo(said: str, question: str, lang: str) -> Collection[str]:
+    """The words that an answer may repeat. Of two things, a repeated one may be a choice."""
+    ways = _words(lang)["direction"]
+    if grammar(lang)["also"].search(question) or _mood(said, lang) is Mood.question:
+        return ()
+    if not set(ways.findall(said)) <= set(ways.findall(question)[:1]):
+        return ()
+    return {*question.split(), *_words(lang)["pronoun"].findall(said)}
+
+
+def _is_only(
+    said: str, words: WordClasses, classes: tuple[str, ...], also: Collection[str] = ()
+) -> bool:
+    """Whether it can be cut into phrases of these classes, courtesies and the words of `also`."""
+    phrases, starts = words[(*classes, "courtesy")], {0}
+    for word in re.finditer(r"\w+", said):
+        is_echo = word.start() in starts and word[0] in also
+        if is_echo or any(phrases.fullmatch(said, start, word.end()) for start in starts):
+            starts.add(word.end() + 1)
+    return len(said) + 1 in starts

@@ -54,7 +54,10 @@ class Utterance:
     @cached_property
     def conditions(self) -> tuple[Span, ...]:
         """What an act is to wait for or depend on: "if it rains", "when I get home"."""
-        return find_conditions(self.text, self._untimed_clauses, self.lang)
+        if self.mood is Mood.question:
+            return ()
+        times = [time.span for time in self.times]
+        return find_conditions(self.text, self._untimed_clauses, times, self.lang)
 
     @cached_property
     def move(self) -> Move | None:
