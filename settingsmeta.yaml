@@ -95,7 +95,8 @@ skillMetadata:
     fields:
     - name: confirm_actions
       type: checkbox
-      label: Ask before a tool changes anything.
+      label: Ask before a tool acts, unless it is trusted, or harmless like a lamp or a memory. Even when
+        off, it asks after outside text and about what was not plainly asked for.
       value: 'true'
     - name: trusted_tools
       type: text
@@ -105,8 +106,12 @@ skillMetadata:
         ovos-skill-wordnet.openvoiceos, ovos.common_play, common_query.openvoiceos
     - name: trusted_sessions
       type: text
-      label: Sessions, besides default, that may use files, the shell and memories.
+      label: Sessions, besides default, that may use files, the shell, memories and MCP tools.
       value: ''
+    - name: mcp_for_remote
+      type: checkbox
+      label: Offer the tools of MCP servers to every session and persona, trusted or not.
+      value: 'false'
     - name: bus_toolboxes
       type: text
       label: Toolboxes that any client of the bus may call, unasked.

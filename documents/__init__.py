@@ -1,1 +1,1 @@
-"""Readers for the Markdown files that people write: SKILL.md and AGENTS.md."""
+"""The files that people write: reading SKILL.md and AGENTS.md, and saving any file safely."""

@@ -11,7 +11,6 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_valida
 from ovos_skill_agent.agent.errors import SettingsError
 from ovos_skill_agent.loops import LOOPS
 from ovos_skill_agent.settings import values
-from ovos_skill_agent.settings.brain_names import OWN_BRAINS as OWN_BRAINS
 from ovos_skill_agent.settings.brain_names import as_brain, with_address
 from ovos_skill_agent.settings.toolboxes import DEFAULT_TOOLBOXES, HOME, SHELL, TOOLBOXES
 
@@ -172,12 +171,19 @@ class Settings(BaseModel):
     fallback_priority: Whole = _key(
         85, "The place among fallback skills; lower numbers are asked first.", ge=1, le=101
     )
-    confirm_actions: Flag = _key(True, "Ask before a tool changes anything.")
+    confirm_actions: Flag = _key(
+        True,
+        "Ask before a tool acts, unless it is trusted, or harmless like a lamp or a memory. "
+        "Even when off, it asks after outside text and about what was not plainly asked for.",
+    )
     trusted_tools: Names = _key(
         list(HARMLESS_SKILLS), "Ids of tools, toolboxes and skills that may act without asking."
     )
     trusted_sessions: Names = _key(
-        [], "Sessions, besides `default`, that may use files, the shell and memories."
+        [], "Sessions, besides `default`, that may use files, the shell, memories and MCP tools."
+    )
+    mcp_for_remote: Flag = _key(
+        False, "Offer the tools of MCP servers to every session and persona, trusted or not."
     )
     bus_toolboxes: Names = _key(
         list(DEFAULT_TOOLBOXES[:2]), "Toolboxes that any client of the bus may call, unasked."

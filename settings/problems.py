@@ -7,7 +7,8 @@ from ovos_skill_agent.agent.errors import SettingsError
 from ovos_skill_agent.settings.help import choices
 from ovos_skill_agent.settings.model import API_KEY_VARIABLE, Settings
 from ovos_skill_agent.settings.system_access import NEEDS_ACCESS
-from ovos_skill_agent.speech.phrases import lines, phrase
+from ovos_skill_agent.speech.phrases import phrase
+from ovos_skill_agent.speech.vocabulary import table
 
 BACKUPS = "backup_brains"
 BRAIN_KEYS = ("brain", "api_url", "api_key", "model", "local_model", API_KEY_VARIABLE)
@@ -29,7 +30,7 @@ class Problem:
     cure: str
     """Empty if the text holds it."""
     kind: str = "value"
-    """Its row in check.value."""
+    """Its row in check.list."""
 
     @property
     def row(self) -> str:
@@ -44,8 +45,7 @@ class Problem:
 
 
 def wording(lang: str, kind: str, **slots: object) -> str:
-    template = dict(line.split(",", 1) for line in lines(lang, "check.value"))[kind]
-    return template.format(**slots)
+    return table(lang, "check.list")[kind][0].format(**slots)
 
 
 def speakable(name: str) -> str:

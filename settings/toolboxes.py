@@ -38,7 +38,10 @@ TOOLBOXES = {
         flat_keys={"trusted_sessions": "trusted_sessions"},
     ),
     MCP: BuiltIn(
-        "mcp:MCPTools", "MCPToolBox", on_by_default=True, flat_keys={"mcp_servers": "mcp_servers"}
+        "mcp:MCPTools",
+        "MCPToolBox",
+        on_by_default=True,
+        flat_keys={"mcp_servers": "mcp_servers", "mcp_for_remote": "mcp_for_remote"},
     ),
     HOME: BuiltIn(
         "home:HomeTools",

@@ -13,7 +13,6 @@ from ovos_skill_agent.brains.local.files import find_model
 from ovos_skill_agent.places import other_brain_mark
 from ovos_skill_agent.plugins.bus import ToolServer
 from ovos_skill_agent.plugins.host import AgentHost
-from ovos_skill_agent.plugins.host import Setup as Setup
 from ovos_skill_agent.settings import Settings, parse_settings
 from ovos_skill_agent.settings.problems import Problem
 from ovos_skill_agent.voice import status

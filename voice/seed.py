@@ -4,9 +4,8 @@ from collections.abc import Mapping
 from importlib.metadata import entry_points
 from typing import Any
 
-from ovos_skill_agent.assemble import BUILT_IN_TOOLBOXES
 from ovos_skill_agent.settings import Settings
-from ovos_skill_agent.settings.toolboxes import HOME
+from ovos_skill_agent.settings.toolboxes import HOME, TOOLBOXES
 from ovos_skill_agent.settings.values import plain_key
 
 
@@ -19,7 +18,7 @@ def seeded(raw: Mapping[str, Any]) -> dict[str, Any]:
     if isinstance(switches := full.get("toolboxes"), Mapping):
         given = {plain_key(name) for name in switches}
         plugins = sorted(entry.name for entry in entry_points(group="opm.agents.toolbox"))
-        missing = [name for name in [*BUILT_IN_TOOLBOXES, *plugins] if plain_key(name) not in given]
+        missing = [name for name in [*TOOLBOXES, *plugins] if plain_key(name) not in given]
         on = defaults["toolboxes"] | {HOME: True}
         full["toolboxes"] = {**switches, **{name: on.get(name, False) for name in missing}}
     return full

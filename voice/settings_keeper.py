@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from ovos_skill_agent.agent.errors import SettingsError
+from ovos_skill_agent.documents.saving import drop_drafts, save
 from ovos_skill_agent.settings.deleted import with_deleted_rows
 from ovos_skill_agent.settings.file import MAX_BYTES, parse_settings_text, system_access_allowed
 from ovos_skill_agent.settings.help import help_text
 from ovos_skill_agent.settings.model import HELP, NOTES, STATUS
 from ovos_skill_agent.settings.problems import Problem
 from ovos_skill_agent.voice.notes import spliced, with_notes, without_notes
-from ovos_skill_agent.voice.saving import drop_drafts, save
 from ovos_skill_agent.voice.seed import seeded
 
 log = logging.getLogger(__name__)

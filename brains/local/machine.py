@@ -3,6 +3,7 @@
 import math
 import os
 import shutil
+import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -21,14 +22,18 @@ class Lacking(OSError):
 
 
 def total_memory(*, with_swap: bool = False) -> int:
-    installed = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-    total = _meminfo("MemTotal", *["SwapTotal"] * with_swap) or installed
+    total = _meminfo("MemTotal") or os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    if with_swap:
+        total += min(_meminfo("SwapTotal") - _zram()[0], _swap_allowance())
     return min([total, *(limit for limit, _ in _memory_limits())])
 
 
 def free_memory() -> int:
     """What one more process could have, with swap, and once the file cache has given way."""
-    free = _meminfo("MemAvailable", "SwapFree") or total_memory()
+    free, free_zram = _meminfo("MemAvailable") or total_memory(), _zram()[1]
+    # zram lies in memory, and a model does not compress. It only halves what the others hold.
+    squeezed = min(free_zram, max(0, _meminfo("MemTotal") - free)) // 2
+    free += min(_meminfo("SwapFree") - free_zram + squeezed, _swap_allowance())
     return max(0, min([free, *(limit - used for limit, used in _memory_limits())]))
 
 
@@ -63,9 +68,25 @@ def spell_size(size: int) -> str:
     return f"{size / 1e9:.2f} GB" if size >= 1e9 else f"{size / 1e6:.0f} MB"
 
 
-def _meminfo(*names: str) -> int:
-    figures = _figures(ROOT / "proc/meminfo")
-    return 1024 * sum(figures.get(f"{name}:", 0) for name in names)
+def _meminfo(name: str) -> int:
+    return 1024 * _figures(ROOT / "proc/meminfo").get(f"{name}:", 0)
+
+
+def _zram() -> tuple[int, int]:
+    """The size of the swap that is compressed memory, and how much of it is free."""
+    rows = [line.split() for line in _read(ROOT / "proc/swaps").splitlines() if "zram" in line]
+    size, used = (1024 * sum(int(row[column]) for row in rows) for column in (2, 3))
+    return size, size - used
+
+
+def _swap_allowance() -> int:
+    """How much more this process may swap. OVOS's installer allows ovos-core none."""
+    left = [
+        max(0, int(limit) - int(_read(group / "memory.swap.current") or 0))
+        for group in _control_groups("memory")
+        if (limit := _read(group / "memory.swap.max")).isdigit()
+    ]
+    return min(left, default=sys.maxsize)
 
 
 def _memory_limits() -> Iterator[tuple[int, int]]:

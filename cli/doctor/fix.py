@@ -1,6 +1,6 @@
 """`doctor --fix`: show the stages that mycroft.conf lacks, ask, keep a copy, and add them."""
 
-import shutil
+import os
 from collections.abc import Collection, Mapping
 from itertools import count
 from pathlib import Path
@@ -12,6 +12,7 @@ from ovos_skill_agent.cli.doctor.conf_text import read_conf, with_pipeline
 from ovos_skill_agent.cli.doctor.pipeline import check_conf_file, listed_stages, mended
 from ovos_skill_agent.cli.options import BadInput
 from ovos_skill_agent.cli.terminal import show
+from ovos_skill_agent.documents.saving import save
 from ovos_skill_agent.places import conf_file
 from ovos_skill_agent.settings import Settings
 
@@ -21,7 +22,7 @@ def fix_pipeline(config: Mapping[str, Any], settings: Settings, installed: Colle
     try:
         _fix(path, config, settings, installed)
     except OSError as error:
-        raise BadInput(f"{error.filename or path}: {error.strerror}") from None
+        raise BadInput(f"{path} was not changed: {error.strerror}") from None
     for finding in check_conf_file():
         show(f"But {finding.text}. Fix: {finding.fix}")
 
@@ -49,12 +50,12 @@ def _fix(
         return
     if _read(path) != before:
         raise BadInput(f"{path} has changed meanwhile, so it was left alone. Run this again")
-    after = with_pipeline(text, stages).encode()
     if path.exists():
-        show(f"The old file is kept as {shutil.copy2(path, _unused_name(path))}")
-    path.parent.mkdir(parents=True, exist_ok=True)
-    # In place, which keeps its owner, a link to it and a container's mount of it.
-    path.write_bytes(after)
+        if not os.access(path, os.W_OK):
+            raise BadInput(f"{path} is read-only, so it was not changed")
+        save(copy := _unused_name(path), before)
+        show(f"The old file is kept as {copy}")
+    save(path, with_pipeline(text, stages).encode())
     show("Done. Restart OVOS for it to take effect.")
 
 

@@ -9,7 +9,8 @@ from ovos_skill_agent.assemble import BUILT_IN_TOOLBOXES
 from ovos_skill_agent.brains.connections import is_loopback
 from ovos_skill_agent.cli.doctor.finding import Finding, fine, note, warning
 from ovos_skill_agent.cli.doctor.pipeline import asks_the_web, is_guarded, listed_stages
-from ovos_skill_agent.settings.model import OWN_BRAINS, Settings
+from ovos_skill_agent.settings.brain_names import OWN_BRAINS
+from ovos_skill_agent.settings.model import Settings
 from ovos_skill_agent.settings.values import as_servers
 from ovos_skill_agent.toolboxes import MCP, WEB
 

@@ -5,7 +5,7 @@ import os
 import platform
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 import pytest
@@ -99,6 +99,34 @@ def test_a_model_is_not_loaded_into_memory_that_is_taken(machine):
         assert "needs 1.90 GB of memory, and 1.07 GB is free" in process.problem
     machine.memory(4, free=1, swap=1)
     check_memory("")
+
+
+@pytest.mark.parametrize("group", ["user.slice/ovos.service", "user.slice"])
+@pytest.mark.parametrize(
+    ("limit", "used", "fits"),
+    [("max", 0, True), (GIB, 0, True), (0, 0, False), (GIB, GIB // 2, False)],
+)
+def test_only_swap_that_the_process_may_use_counts(machine, group, limit, used, fits):
+    machine.memory(2, free=1, swap=4)
+    machine.holds(SMALLER)
+    machine.write("proc/self/cgroup", "0::/user.slice/ovos.service\n")
+    machine.write(f"sys/fs/cgroup/{group}/memory.swap.max", f"{limit}\n")
+    machine.write(f"sys/fs/cgroup/{group}/memory.swap.current", f"{used}\n")
+    with nullcontext() if fits else pytest.raises(Lacking, match=r"needs 1\.90 GB of memory"):
+        check_memory("")
+    with nullcontext() if limit else pytest.raises(Lacking, match=r"allows 2\.15 GB"):
+        check_memory(LARGER.name)
+
+
+@pytest.mark.parametrize(("total", "fits"), [(2, False), (4, True)])
+def test_zram_makes_room_by_squeezing_the_others_and_holds_no_model(machine, total, fits):
+    machine.memory(total, free=1, swap=4)
+    machine.holds(SMALLER)
+    table = f"Filename Type Size Used Priority\n/dev/zram0 partition {4 * GIB // 1024} 0 100\n"
+    machine.write("proc/swaps", table)
+    for name in (SMALLER.name, LARGER.name):
+        with nullcontext() if fits else pytest.raises(Lacking):
+            check_memory(name)
 
 
 def test_a_container_s_file_cache_is_free_memory(machine):

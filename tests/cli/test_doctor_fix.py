@@ -1,4 +1,5 @@
 import json
+import subprocess
 
 import pytest
 
@@ -7,7 +8,7 @@ from ovos_skill_agent.cli.doctor.pipeline import check_pipeline, mended
 from ovos_skill_agent.cli.doctor.privacy import check_ovos_privacy
 from ovos_skill_agent.places import conf_file
 from ovos_skill_agent.settings import Settings
-from support.command import ovos_agent
+from support.command import COMMAND, ovos_agent
 from support.installer import PIPELINE
 
 HIGH, MEDIUM = "ovos-agent-pipeline-plugin-high", "ovos-agent-pipeline-plugin-medium"
@@ -51,6 +52,16 @@ def test_without_a_yes_nothing_is_written(reply):
     write(conf(PIPELINE))
     assert "Nothing was changed" in ovos_agent("doctor", "--fix", stdin=reply).stdout
     assert conf_file().read_bytes() == conf(PIPELINE) and not copies()
+
+
+@pytest.mark.parametrize("room", [-100, 10], ids=["for no copy", "for the copy alone"])
+def test_a_write_that_fails_leaves_the_old_file(room):
+    write(before := conf(PIPELINE))
+    command = ["prlimit", f"--fsize={len(before) + room}", COMMAND, "doctor", "--fix"]
+    done = subprocess.run(command, input="y\n", capture_output=True, text=True)
+    assert done.returncode == 2 and "was not changed: File too large" in done.stderr
+    assert conf_file().read_bytes() == before and copies() == [before] * (room > 0)
+    assert not list(conf_file().parent.glob(".saving*"))
 
 
 def test_a_broken_file_is_left_alone_and_its_line_is_named():

@@ -195,7 +195,7 @@ def test_it_loses_system_access_as_soon_as_that_is_taken_away(solver, request, t
     script = str(Path(__file__).parents[1] / "support" / "mcp_garden.py")
     garden = {"command": sys.executable, "args": [script], "env": {"GARDEN": str(tmp_path)}}
     with ScriptedBrain(respond=lambda body: says("Hello.")) as server:
-        save({"api_url": server.url, "mcp_servers": {"garden": garden}})
+        save({"api_url": server.url, "mcp_servers": {"garden": garden}, "mcp_for_remote": True})
         allow(True)
         solver.get_spoken_answer("water the beds")
         if typo:

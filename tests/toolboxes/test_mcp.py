@@ -18,11 +18,11 @@ from harness.process import Tethered
 from ovos_skill_agent.agent.agent import Agent
 from ovos_skill_agent.agent.errors import Cancelled, ToolError
 from ovos_skill_agent.agent.permission import Policy
-from ovos_skill_agent.agent.tools import Host, ToolContext
+from ovos_skill_agent.agent.tools import Asker, Host, ToolContext
 from ovos_skill_agent.loops.native import native
 from ovos_skill_agent.toolboxes.mcp import MCPTools
 from support import mcp_plain
-from support.bench import bench, tool_messages
+from support.bench import bench, results, tool_messages
 from support.real import eventually, require
 from support.scripted import calls, says
 
@@ -369,7 +369,7 @@ def test_connect_call_and_close_work_from_different_threads_and_leave_nothing(tm
 def test_a_hung_server_and_its_child_end_when_the_agent_is_killed(tmp_path):
     program = """
 import json, sys
-from ovos_skill_agent.agent.tools import Host, ToolContext
+from ovos_skill_agent.agent.tools import Asker, Host, ToolContext
 from ovos_skill_agent.toolboxes.mcp import MCPTools
 toolbox = MCPTools({"mcp_servers": {"garden": json.loads(sys.argv[1])}}, Host(None))
 while not toolbox.tools():
@@ -476,3 +476,22 @@ def test_a_long_listing_is_whole_or_cut_between_records(tmp_path):
     assert told[0] == listing(500)
     assert re.search(r"'dry'\n\[cut: \d+ more characters. To see the rest, ask for less", told[1])
     assert 39_000 < len(told[1]) <= 40_000
+
+
+@pytest.mark.parametrize(
+    ("remote", "allowed", "offered"),
+    [(False, False, True), (True, False, False), (True, True, True)],
+)
+def test_a_remote_session_gets_the_tools_only_if_the_owner_allows(
+    tmp_path, remote, allowed, offered
+):
+    servers = {"shed": plain(tmp_path, ["water"])}
+    settings = {"toolboxes": [MCPTools.id], "mcp_servers": servers, "mcp_for_remote": allowed}
+    with bench(calls("water"), says("So."), trusted_tools=["mcp:shed"], **settings) as (
+        agent,
+        brain,
+    ):
+        eventually(agent.toolboxes[0].tools, 60)
+        events = list(agent.ask("water the beds", asker=Asker(session="guest", remote=remote)))
+    assert ("water" in json.dumps(brain.requests[0].get("tools"))) == offered
+    assert any(not one.error for one in results(events)) == offered

@@ -212,7 +212,8 @@ def test_an_mcp_server_gets_its_auth_header_and_a_wrong_one_is_named(ovos, brain
 
     def garden(token):
         block = {"url": f"http://127.0.0.1:{port}/mcp", "headers": {"Authorization": token}}
-        configure(ovos, mcp_servers={"garden": block}, model="", trusted_tools=["mcp:garden"])
+        trust = {"trusted_tools": ["mcp:garden"], "mcp_for_remote": True}
+        configure(ovos, mcp_servers={"garden": block}, model="", **trust)
 
     with Tethered([sys.executable, mcp_plain.__file__, str(pages), str(port)]):
         garden("Bearer not-sesame")

@@ -8,10 +8,10 @@ import threading
 import pytest
 
 from ovos_skill_agent.assemble import BUILT_IN_TOOLBOXES
+from ovos_skill_agent.documents.saving import save
 from ovos_skill_agent.settings import HARMLESS_SKILLS, Settings, parse_settings
 from ovos_skill_agent.settings.file import MAX_BYTES, read_settings_file
 from ovos_skill_agent.voice.notes import without_notes
-from ovos_skill_agent.voice.saving import save
 from ovos_skill_agent.voice.seed import seeded
 from ovos_skill_agent.voice.settings_keeper import SettingsKeeper
 from support.real import eventually

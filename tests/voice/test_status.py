@@ -14,7 +14,8 @@ from ovos_skill_agent.places import settings_file
 from ovos_skill_agent.plugins.skill_settings import SkillSettingsChat
 from ovos_skill_agent.settings import Settings
 from ovos_skill_agent.settings.help import choices, explained, help_text
-from ovos_skill_agent.speech.phrases import LOCALE, lines, phrase
+from ovos_skill_agent.speech.phrases import LOCALE, phrase
+from ovos_skill_agent.speech.vocabulary import table
 from ovos_skill_agent.voice import status
 from ovos_skill_agent.voice.agents import Agents
 from support.household import NO_TOOLS, echo
@@ -185,8 +186,8 @@ def test_an_address_that_has_gone_downloads_nothing_even_after_a_restart(owner, 
 @pytest.mark.parametrize("lang", LANGS)
 def test_every_language_words_every_problem(owner, lang):
     def slots(folder):
-        rows = (line.split(",", 1) for line in lines(folder, "check.value"))
-        return {kind: set(re.findall(r"\{\w*\}", text)) for kind, text in rows}
+        rows = table(folder, "check.list").items()
+        return {kind: set(re.findall(r"\{\w*\}", text)) for kind, (text,) in rows}
 
     assert slots(lang) == slots("en-US")
     said = owner.saves(brain="opnai").checks(lang)

@@ -2,10 +2,10 @@
 
 import os
 import stat
-import tempfile
 from pathlib import Path
 
 from ovos_skill_agent.agent.errors import ToolError
+from ovos_skill_agent.documents.saving import save
 from ovos_skill_agent.documents.text import to_text
 
 MAX_FILE_BYTES = 1_000_000
@@ -30,22 +30,11 @@ def write_text(path: Path, content: str) -> None:
     data = content.encode("utf-8", "replace")
     if len(data) > MAX_FILE_BYTES:
         raise ToolError(f"the content is too large: the limit is {MAX_FILE_BYTES} bytes")
-    if exists := path.exists():
+    if path.exists():
         _require_file(path)
         if not os.access(path, os.W_OK):
             raise ToolError(f"{path.name} is read-only")
-    path.parent.mkdir(parents=True, exist_ok=True)
-    descriptor, draft = tempfile.mkstemp(prefix=".draft-", dir=path.parent)
-    try:
-        with os.fdopen(descriptor, "wb") as file:
-            if exists:
-                os.fchmod(descriptor, path.stat().st_mode & 0o777)
-            file.write(data)
-            file.flush()
-            os.fsync(descriptor)
-        Path(draft).replace(path)
-    finally:
-        Path(draft).unlink(missing_ok=True)
+    save(path, data)
 
 
 def _require_file(path: Path) -> None:

@@ -10,8 +10,8 @@ from importlib.util import find_spec
 from typing import Any
 
 from ovos_skill_agent.agent.errors import SettingsError, missing_extra
-from ovos_skill_agent.agent.tools import NAME_CHARS, Host, Tool, Toolbox, legal_name
-from ovos_skill_agent.settings.values import as_servers
+from ovos_skill_agent.agent.tools import NAME_CHARS, Asker, Host, Tool, Toolbox, legal_name
+from ovos_skill_agent.settings.values import as_bool, as_servers
 from ovos_skill_agent.toolboxes.mcp.config import parse_server
 from ovos_skill_agent.toolboxes.mcp.content import RemoteTool
 from ovos_skill_agent.toolboxes.mcp.server import Server
@@ -35,6 +35,7 @@ class MCPTools(Toolbox):
         self._servers: list[Server] = []
         self._problems: list[str] = []
         self._offered: tuple[list[list[RemoteTool]], list[Tool]] = [], []
+        self._for_remote = as_bool("mcp_for_remote", config.get("mcp_for_remote") or False)
         given = config.get("mcp_servers") or config.get("mcpServers")
         for name, block in as_servers("mcp_servers", given).items():
             try:
@@ -56,6 +57,9 @@ class MCPTools(Toolbox):
         if lists != self._offered[0]:
             self._offered = lists, _named_tools(zip(self._servers, lists, strict=True))
         return self._offered[1]
+
+    def open_to(self, asker: Asker) -> bool:
+        return self._for_remote or not asker.remote
 
     def instructions(self) -> str:
         return "\n".join(_quoted(one) for one in self._servers if one.instructions and one.tools)
