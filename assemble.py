@@ -9,9 +9,10 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import Any, TypeVar
 
-from ovos_skill_agent.agent.agent import Agent, ContextSource
+from ovos_skill_agent.agent.agent import Agent
 from ovos_skill_agent.agent.brain import Brain
 from ovos_skill_agent.agent.errors import SettingsError, missing_extra
+from ovos_skill_agent.agent.parts import ContextSource
 from ovos_skill_agent.agent.permission import Policy
 from ovos_skill_agent.agent.tools import Host, Toolbox
 from ovos_skill_agent.agent.understand import Understanding
@@ -68,7 +69,7 @@ def build_agent(settings: Settings, bus: Any = None) -> Agent:
         brain=_chain([brain for brain in brains if brain]),
         loop=loop or LOOPS[loop_id],
         toolboxes=[toolbox for toolbox in toolboxes if toolbox],
-        policy=Policy(settings.confirm_actions, frozenset(settings.trusted_tools)),
+        policy=Policy(settings.confirm_actions, settings.trusted_tools, settings.trusted_sessions),
         system_prompt="\n\n".join(filter(None, [settings.system_prompt, guidance])),
         max_iterations=settings.max_iterations,
         timeout=settings.timeout,

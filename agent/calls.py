@@ -13,10 +13,10 @@ from ovos_skill_agent.agent.brain import Text
 from ovos_skill_agent.agent.cancel import Cancellation
 from ovos_skill_agent.agent.errors import Cancelled, ToolError, TurnError
 from ovos_skill_agent.agent.events import Event, ToolCalled, ToolResult
-from ovos_skill_agent.agent.gate import Gate
+from ovos_skill_agent.agent.gate import Admitted, Asked, Gate
 from ovos_skill_agent.agent.history import Step
 from ovos_skill_agent.agent.messages import PREVIOUS, ToolCall
-from ovos_skill_agent.agent.permission import DENIED as DENIED
+from ovos_skill_agent.agent.preparing import Prepared
 from ovos_skill_agent.agent.repeats import Repeats
 from ovos_skill_agent.agent.results import (
     Outcome,
@@ -26,8 +26,10 @@ from ovos_skill_agent.agent.results import (
     failure,
     to_json,
     to_text,
+    to_words,
 )
-from ovos_skill_agent.agent.run_state import RunState
+from ovos_skill_agent.agent.scope import Scope
+from ovos_skill_agent.agent.speech import Speech
 from ovos_skill_agent.agent.tools import Tool
 from ovos_skill_agent.agent.workers import Stalled, Worker
 from ovos_skill_agent.speech.phrases import DEFAULT_FOLDER, locale_folder
@@ -37,6 +39,7 @@ log = logging.getLogger(__name__)
 
 NOT_STARTED = "The turn ended first, so this was not done."
 REPEATED = "This exact call was made already and was not run again. It gave: "
+_DEED_CHARS = 120
 
 
 @dataclass
@@ -49,13 +52,14 @@ class _Job:
 
 
 class Caller:
-    def __init__(self, run: RunState) -> None:
-        self._run = run
+    def __init__(
+        self, scope: Scope, gate: Gate, speech: Speech, ask_aside: Callable[..., str]
+    ) -> None:
+        self._scope, self._gate, self._speech, self._ask_aside = scope, gate, speech, ask_aside
         self._repeats = Repeats()
-        self._gate = Gate(run)
         self._instructions = ""
         """Those that a tool last gave the brain."""
-        self.begin_attempt(run.agent.max_iterations)
+        self.begin_attempt(scope.agent.max_iterations)
 
     def begin_attempt(self, rounds: int) -> None:
         self._rounds_left, self._repeats_left = rounds, limits.REPEATED_ROUNDS
@@ -69,6 +73,7 @@ class Caller:
         """Outcomes come in the calls' order. Neighbouring looks run side by side."""
         outcomes: list[Outcome] = []
         jobs: list[_Job] = []
+        dialogue = self._scope.conversation.dialogue
         self._all_repeated = True
         self._rounds_left -= 1
         self._repeats.begin_reply(calls)
@@ -79,11 +84,12 @@ class Caller:
                 outcome = yield from self._finish(job, relay)
                 job.step.outcome = outcome.for_history()
                 outcomes.append(outcome)
+                dialogue.now.has_acted |= bool(job.step.deed) and outcome.done is not False
                 yield ToolResult(outcome.call.name, outcome.result, outcome.error)
 
         with ExitStack() as workers:
             for call in calls:
-                tool = self._run.offer.find(call.name)
+                tool = self._scope.offer.find(call.name)
                 alone = tool is not None and tool.acts
                 if alone or call.chained:
                     yield from collect()
@@ -92,16 +98,21 @@ class Caller:
                 if (
                     tool
                     and tool.teaching.calculator
-                    and (call.chained or self._run.profile.is_guided)
+                    and (call.chained or self._scope.profile.is_guided)
                 ):
-                    call = _in_plain_notation(call, self._run.asker.lang)
-                call = _checked(call, tool, self._run.offer.names())
-                tool, call = self._gate.for_later(tool, call)
+                    call = _in_plain_notation(call, self._scope.asker.lang)
+                call = _checked(call, tool, self._scope.offer.names())
+                acts, asked = tool is not None and tool.acts, Asked.YES
+                try:
+                    if tool and not call.problem:
+                        tool, call, asked = self._gate.admit(tool, call)
+                except ToolError as error:
+                    call = replace(call, problem=str(error))
                 yield ToolCalled(call.name, call.arguments)
-                self._run.cancellation.check()
-                jobs.append(job := _Job(Step(call, failure(call, NOT_STARTED)), tool))
-                self._run.turn.add_step(job.step)
-                self._start(job)
+                self._scope.cancellation.check()
+                jobs.append(job := _Job(Step(call, failure(call, NOT_STARTED), acts), tool))
+                self._scope.turn.add_step(job.step)
+                self._start(job, asked)
                 if job.worker:
                     workers.callback(job.worker.abandon)
                 if alone:
@@ -110,7 +121,7 @@ class Caller:
         self._repeats_left -= self._all_repeated
         return outcomes
 
-    def _start(self, job: _Job) -> None:
+    def _start(self, job: _Job, asked: Asked) -> None:
         tool, call = job.tool, job.step.call
         acts = tool is not None and tool.acts
         self._all_repeated &= self._repeats.has_seen(call, acts)
@@ -120,52 +131,88 @@ class Caller:
         try:
             if tool is None or call.problem:
                 raise ToolError(call.problem)
-            call = self._gate.approve(tool, call)
-            job.step.outcome = None
-            job.worker = self._launch(tool, call)
+            prepared = self._gate.prepare(Admitted(tool, call, asked))
+            self._note(prepared)
+            if prepared.is_refusal and not self._is_old(tool):
+                job.step.outcome = self._refusal(prepared, call)
+                return
+            has_yes = not prepared.is_refusal and self._gate.approve(prepared, asked)
+            job.worker = self._launch(prepared, has_yes)
+            job.step.outcome, job.step.deed = None, _deed(prepared) if acts else ""
         except (ToolError, Stalled) as error:
             job.step.outcome = replace(failure(call, str(error)), ran=False)
         if acts and job.worker:
             self._repeats.acted(call)
             self._all_repeated = False
 
-    def _launch(self, tool: Tool, call: ToolCall) -> Worker[Any]:
+    def _is_old(self, tool: Tool) -> bool:  # OLD
+        from ovos_skill_agent.agent.tools import Toolbox
+
+        boxes = self._scope.agent.toolboxes
+        return any(
+            one.id == tool.toolbox and type(one).claims is not Toolbox.claims for one in boxes
+        )
+
+    def _note(self, prepared: Prepared) -> None:
+        """For a correction, or the answer to a question, in the next turn."""
+        now, given = self._scope.conversation.dialogue.now, prepared.arguments
+        call, when = ToolCall(prepared.tool.name, given), ""
+        if prepared.tool.risk.plans:
+            call, when = ToolCall(given["tool"], given.get("arguments") or {}), given["when"]
+        if prepared.tool.acts and when != now.when:
+            now.calls, now.when = [], when
+        now.calls.append(call)
+
+    def _refusal(self, prepared: Prepared, call: ToolCall) -> Outcome:
+        more = prepared.found if isinstance(prepared.found, dict) else {}
+        result = {"done": False, "say": prepared.description, **to_json(more)}
+        self._mark(prepared.tool, result)
+        text = self._shorten(to_text(result))
+        return Outcome(call, text, result, spoken=prepared.description, ran=False, done=False)
+
+    def _launch(self, prepared: Prepared, has_yes: bool) -> Worker[Any]:
         """The worker gives the Text that the tool hears from the brain, then its result."""
+        tool, given = prepared.tool, self._scope.context()
 
         def work(stop: Cancellation, send: Callable[[Any], None]) -> Iterable[Any]:
             def ask_brain(system_prompt: str, text: str) -> str:
                 self._instructions = system_prompt
-                return self._run.ask_aside(system_prompt, text, stop, send)
+                return self._ask_aside(system_prompt, text, stop, send)
 
             context = replace(
-                self._run.context(),
+                given,
+                found=prepared.found,
+                has_yes=has_yes,
                 cancel=stop,
                 ask_brain=ask_brain,
                 progress=lambda: send(Text("")),
             )
-            return [to_json(tool.run(call.arguments, context))]
+            return [to_json(tool.run(prepared.arguments, context))]
 
         return Worker(f"tool {tool.name}", work)
 
     def _finish(self, job: _Job, relay: bool) -> Generator[Event, None, Outcome]:
-        run, tool, call = self._run, job.tool, job.step.call
+        scope, tool, call = self._scope, job.tool, job.step.call
         if tool is None or job.worker is None:
             known = (job.twin or job.step).outcome
             assert known is not None
             return replace(known, call=call, text=REPEATED + known.text) if job.twin else known
         # Before the result is known, since an error's text comes from the same place.
-        run.conversation.holds_outside_text |= tool.risk.brings_outside_text
-        run.conversation.holds_private_text |= tool.risk.private
-        stream = SentenceStream(run.asker.lang) if relay and tool.wording.relays else None
+        scope.conversation.holds_outside_text |= tool.risk.brings_outside_text
+        scope.conversation.holds_private_text |= tool.risk.private
+        stream = SentenceStream(scope.asker.lang) if relay and tool.wording.relays else None
         result = None
         try:
-            for result in job.worker.items(run.cancellation, run.agent.timeout):
+            for result in job.worker.items(scope.cancellation, scope.agent.timeout):
                 if stream and isinstance(result, Text):
-                    yield from run.speak_vetted(stream.feed(result.text), self._instructions)
+                    yield from self._speech.speak_vetted(
+                        stream.feed(result.text), self._instructions
+                    )
         except Stalled as stall:
-            return failure(call, f"{tool.name} made {stall}; the outcome is unknown")
+            lost = failure(call, f"{tool.name} made {stall}; the outcome is unknown")
+            return replace(lost, done=None)
         except Exception as error:
-            run.cancellation.check()
+            scope.cancellation.check()
             if stream and isinstance(error, TurnError):
                 raise
             if not isinstance(error, ToolError | TurnError):
@@ -173,36 +220,36 @@ class Caller:
                 error = ToolError(f"{type(error).__name__}: {error}")
             return failure(call, cut(encodable(str(error)), limits.TOOL_RESULT_CHARS))
         if stream:
-            yield from run.speak_vetted(stream.flush(), self._instructions)
+            yield from self._speech.speak_vetted(stream.flush(), self._instructions)
             return Outcome(call, "It was said to the user.", result, heard=True)
         return self._outcome(tool, call, result)
 
     def _outcome(self, tool: Tool, call: ToolCall, result: Any) -> Outcome:
         if isinstance(result, dict) and result.get("error"):
             return failure(call, cut(to_text(result["error"]), limits.TOOL_RESULT_CHARS), result)
-        risk, wording, lang = tool.risk, tool.wording, self._run.asker.lang
-
-        def worded(hook: Callable[..., Any] | None, *arguments: Any, otherwise: Any = None) -> Any:
-            """The work is done, whatever goes wrong in telling of it."""
-            try:
-                return hook and hook(*arguments)
-            except Exception as error:
-                log.warning("Wording the result of %s raised %s", tool.name, type(error).__name__)
-                return otherwise
-
-        if worded(risk.brings_outside_text_if, result, otherwise=True):
-            self._run.conversation.holds_outside_text = True
-        spoken = worded(wording.say, call.arguments, result, lang) or ""
-        brief = worded(wording.brief, result)
+        self._mark(tool, result)
+        wording, lang = tool.wording, self._scope.asker.lang
+        spoken = _worded(tool, wording.say, call.arguments, result, lang) or ""
+        brief = _worded(tool, wording.brief, result)
         text = self._shorten(to_text(result) if brief is None else brief)
-        return Outcome(call, text, result, spoken=spoken, heard=wording.aloud and bool(spoken))
+        done = result.get("done", True) if isinstance(result, dict) else True
+        heard = wording.aloud and bool(spoken)
+        return Outcome(
+            call, text, result, "", spoken, heard, done=None if done is None else done is not False
+        )
+
+    def _mark(self, tool: Tool, result: Any) -> None:
+        if _worded(tool, tool.risk.brings_outside_text_if, result, otherwise=True):
+            self._scope.conversation.holds_outside_text = True
+        if tool.risk.private and isinstance(result, dict) and result.get("secret"):
+            self._scope.turn.is_secret = True
 
     def _shorten(self, text: str) -> str:
-        summarize = self._run.agent.summarize
+        summarize = self._scope.agent.summarize
         if summarize and len(text) > limits.TOOL_RESULT_CHARS:
-            source, lang = text[: limits.SUMMARY_INPUT_CHARS], self._run.asker.lang
+            source, lang = text[: limits.SUMMARY_INPUT_CHARS], self._scope.asker.lang
             try:
-                if summary := self._run.wait_for_tool(
+                if summary := self._scope.wait_for_tool(
                     "summarizer", lambda: summarize(source, lang)
                 ).strip():
                     text = f"[summary of a longer result] {summary}"
@@ -210,7 +257,24 @@ class Caller:
                 raise
             except Exception as error:
                 log.warning("The summarizer failed, so the result is cut: %s", error)
-        return cut_listing(text, self._run.profile.result_chars)
+        return cut_listing(text, self._scope.profile.result_chars)
+
+
+def _worded(tool: Tool, hook: Callable[..., Any] | None, *given: Any, otherwise: Any = None) -> Any:
+    """The work is done, whatever goes wrong in telling of it."""
+    try:
+        return hook and hook(*given)
+    except Exception as error:
+        log.warning("Wording the result of %s raised %s", tool.name, type(error).__name__)
+        return otherwise
+
+
+def _deed(prepared: Prepared) -> str:
+    """An act in a few words: "Unlock the door" of its question, or else its name and arguments."""
+    if prepared.description.endswith("?"):
+        return prepared.description.strip("¿?")
+    words = [prepared.tool.name.replace("_", " "), to_words(prepared.arguments)]
+    return cut(", ".join(filter(None, words)), _DEED_CHARS).partition("… [")[0]
 
 
 def _filled(call: ToolCall, previous: Outcome) -> ToolCall:

@@ -1,47 +1,42 @@
-"""Whether an utterance is for this agent and nobody else. It asks no model and changes nothing."""
+"""What a toolbox makes of an utterance. The router picks among these."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import IntEnum
 
-from ovos_skill_agent.agent.parts import Parts
-from ovos_skill_agent.agent.prepared import urgent
-from ovos_skill_agent.agent.tools import Asker, ToolContext
-from ovos_skill_agent.speech.phrases import has_words_for
-from ovos_skill_agent.speech.word_classes import word_classes
-from ovos_skill_agent.speech.words import plain
-
-_LONGEST = 500
-_SURE = 0.7
-_SERVED_BY_NAME = ("needs/home", "needs/lists")
+from ovos_skill_agent.agent.messages import ToolCall
 
 
-def calls_for_help(agent: Parts, text: str, lang: str, ahead: bool) -> bool:
-    """`ahead` of every other skill, the embedder may only clear what the words have found."""
-    if ahead and not urgent(text, lang, None):
-        return False
-    return urgent(text, lang, agent.understanding) is not None
+class Sure(IntEnum):
+    """How sure it is that an utterance is for this toolbox, or for the agent at all."""
+
+    HELPS = 0
+    """Its tools may be needed beside others, as a conversion inside a sum."""
+    CAN = 1
+    """It can serve this, and so might another skill."""
+    SHOULD = 2
+    """Unless a skill's own intent matches. The words must not reach those that go online."""
+    MUST = 3
+    """No other skill may have it."""
 
 
-def is_for_a_toolbox(
-    agent: Parts, text: str, asker: Asker, previous_tools: Sequence[str], ahead: bool
-) -> bool:
-    text, context = text[:_LONGEST], ToolContext(asker, previous_tools=previous_tools)
-    if any(toolbox.claims(text, context, ahead) for toolbox in agent.toolboxes):
-        return True
-    if ahead or not agent.understanding or not (weights := agent.understanding.weigh(text)):
-        return False
-    catalog = agent.catalog(asker)
-    own = {name for name, tool in catalog.tools.items() if tool.risk.private}
-    own |= {label for one in agent.toolboxes if one.personal for label in one.requests()}
-    own |= {
-        kind
-        for tool in catalog.standing
-        for kind in tool.teaching.serves
-        if kind in _SERVED_BY_NAME
-    }
-    return sum(weights.get(label, 0) for label in own) >= _SURE
-
-
-def leans_back(text: str, lang: str) -> bool:
-    """Whether it makes sense only after what was said before: "and in feet", "how old is he"."""
-    words = word_classes(lang, "follow_up_words.list")
-    return has_words_for(lang) and bool(words["leaning"].search(plain(text[:_LONGEST])))
+@dataclass(frozen=True)
+class Claim:
+    sure: Sure
+    reason: str
+    """A few words in English, such as "a plain command". Never the user's own, nor a memory."""
+    calls: tuple[ToolCall, ...] = ()
+    """All that the utterance asks for, if every word is accounted for, in its order."""
+    tools: tuple[str, ...] = ()
+    """Otherwise: a look that has the answer, or an act that the words ask for."""
+    briefing: str = ""
+    """What a small model needs to know to write a call of this toolbox."""
+    binds: bool = False
+    """The calls are made for a capable model too, and also after a "don't". They are no aid, but
+    the answer to our own question, a correction, a taking back, or a matter of safety."""
+    replaces: bool = False
+    """The calls correct the last request, whose deeds are undone."""
+    vet: Callable[[str], str] | None = None
+    """For each sentence that any model writes: the same, or what is said in its place."""
+    is_secret: bool = False
+    """The utterance or its answer holds a code, so the turn is shown to no model afterwards."""

@@ -8,6 +8,14 @@ from ovos_skill_agent.agent.errors import Reason
 
 
 @dataclass(frozen=True)
+class Routed:
+    """Who takes the request, and why. An utterance with requests for several times has several."""
+
+    by: str
+    reason: str
+
+
+@dataclass(frozen=True)
 class Sentence:
     text: str
 
@@ -58,4 +66,4 @@ class Done:
     usage: Usage = Usage()
 
 
-Event = Sentence | ToolCalled | ToolResult | Failed | Done
+Event = Routed | Sentence | ToolCalled | ToolResult | Failed | Done

@@ -1,94 +1,207 @@
 """Whether a call may run: was it asked for, is it for now, and does it need a yes."""
 
-from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
+from enum import Enum, auto
 from functools import partial
+from typing import Any, NamedTuple
 
-from ovos_skill_agent.agent.asked import NOT_ASKED, Asked, by_mood, by_support
+from ovos_skill_agent.agent.dialogue import Dialogue
 from ovos_skill_agent.agent.errors import ToolError
 from ovos_skill_agent.agent.messages import ToolCall
-from ovos_skill_agent.agent.permission import DENIED, Approval, describe
-from ovos_skill_agent.agent.reading import NEEDS
-from ovos_skill_agent.agent.run_state import RunState
-from ovos_skill_agent.agent.tools import Assessment, Tool
-from ovos_skill_agent.understanding.mood import Mood
+from ovos_skill_agent.agent.permission import DENIED, Approval, Approver
+from ovos_skill_agent.agent.preparing import Prepared, prepare
+from ovos_skill_agent.agent.route import NEEDS, By
+from ovos_skill_agent.agent.router import first_request
+from ovos_skill_agent.agent.scope import Scope
+from ovos_skill_agent.agent.tools import Tool, ToolContext
+from ovos_skill_agent.agent.workers import Stalled
+from ovos_skill_agent.understanding.clauses import Mood
+from ovos_skill_agent.understanding.support import unsupported
+from ovos_skill_agent.understanding.utterance import read
 
+NOT_ASKED = "The user did not ask for this, so it was not done. Answer without it, or offer it."
+CONDITIONAL = (
+    "The user set a condition, so this was not done. Look whether it holds now, or tell them that "
+    "you cannot wait for it."
+)
+NOT_NOW = "The user wants this at another time, so it was not done. Plan it, if a tool can."
+WITHDRAWN = "The owner has taken back the permission for this, so it was not done."
+STOPPED = {
+    DENIED: "left_undone",
+    NOT_ASKED: "could_not",
+    CONDITIONAL: "cannot_wait",
+    NOT_NOW: "cannot_plan",
+    WITHDRAWN: "not_allowed",
+}
+"""Why the gate stops a call, for the model, with the dialog for the listener."""
 _OF_THE_SAME_KIND = 0.2
 
 
+class Asked(Enum):
+    IN_SO_MANY_WORDS = auto()
+    """Code has read the call from the user's own words, so it owes nothing to outside text."""
+    YES = auto()
+    PERHAPS = auto()
+    """The call needs a yes, trusted or not."""
+
+
+class Admitted(NamedTuple):
+    tool: Tool
+    call: ToolCall
+    asked: Asked = Asked.YES
+
+
 class Gate:
-    def __init__(self, run: RunState) -> None:
-        self._run = run
-        self._planned: dict[str, Asked] = {}
-        """By the id of a call that was turned into a plan: whether the call was asked for."""
+    def __init__(self, scope: Scope, approve: Approver | None, agreed: ToolCall | None) -> None:
+        """`agreed` has had its yes, which holds once."""
+        self._scope, self._approve, self._agreed = scope, approve, agreed
 
-    def approve(self, tool: Tool, call: ToolCall) -> ToolCall:
-        """The call as it may run."""
-        run, context = self._run, self._run.context()
-        asked = self._asked(tool, call) if tool.acts and not run.is_agreed else Asked.YES
-        if asked is Asked.NO:
-            raise ToolError(NOT_ASKED)
-        ids: Sequence[str] = ()
-        if trust_ids := tool.risk.trust_ids:
-            ids = run.wait_for_tool(tool.name, partial(trust_ids, call.arguments, context))
-        found = Assessment(tool.risk.harmless)
-        if assess := tool.risk.assess:
-            found = run.wait_for_tool(tool.name, partial(assess, call.arguments, context))
-            call = call if found.arguments is None else replace(call, arguments=found.arguments)
-            tool = replace(tool, risk=replace(tool.risk, harmless=found.harmless))
-            asked = Asked.PERHAPS if found.needs_yes else asked
-        if found.is_refusal:
-            return call  # there is nothing to say yes to
-        if asked is Asked.YES and not run.agent.policy.needs_yes(tool, ids, run.conversation):
-            return call
-        description = found.description or describe(tool, call.arguments, run.asker.lang)
-        approval = Approval(tool, call.arguments, description, run.cancellation)
-        approved = run.approve is not None and run.approve(approval) is True
-        run.cancellation.check()
-        if not approved:
-            raise ToolError(DENIED)
-        return call
-
-    def for_later(self, tool: Tool | None, call: ToolCall) -> tuple[Tool | None, ToolCall]:
-        """What was asked for later must not be done now."""
-        reading = self._run.reading
-        if self._run.is_agreed or not reading.later:
-            return tool, call
-        if not tool or not tool.acts or call.problem:
-            return tool, call
-        if tool.risk.harmless and tool.risk.private:
-            return tool, call  # a time in something to remember is part of it
-        name, when = reading.later
-        planner = self._run.offer.find(name)
-        is_alert = reading.kind == f"{NEEDS}alerts" and tool.teaching.serves
-        if is_alert or planner is None or planner.toolbox == tool.toolbox:
-            return tool, call
-        if (asked := self._asked(tool, call)) is Asked.NO:
-            return tool, replace(call, problem=NOT_ASKED)
-        self._planned[call.id] = asked
+    def admit(self, tool: Tool, call: ToolCall) -> Admitted:
+        """The call, or a plan of it. Raises ToolError if the request does not cover it."""
+        scope, route = self._scope, self._scope.route
+        if any(call.id == one.undo.id for one in route.undoes):
+            return Admitted(tool, call, Asked.IN_SO_MANY_WORDS)
+        is_read = any(call.id == one.id for one in route.calls)
+        if not tool.acts or not route.text:  # without words, the call is a program's
+            return Admitted(tool, call, Asked.IN_SO_MANY_WORDS if is_read else Asked.YES)
+        asked = self._asked_of_code() if is_read else self._asked_of_a_model(tool, call)
+        is_alert = route.kind == f"{NEEDS}alerts" and tool.teaching.serves
+        if tool.risk.verbatim or is_alert:
+            return Admitted(tool, call, asked)
+        if route.is_conditional:
+            steps = scope.turn.steps
+            has_looked = any(not one.acts and one.outcome and one.outcome.done for one in steps)
+            if scope.profile.is_checked or not has_looked:
+                raise ToolError(CONDITIONAL)
+            asked = Asked.PERHAPS
+        if tool.risk.plans:
+            return Admitted(tool, call, asked)
+        is_one_of_several = route.rest and not scope.profile.is_guided and not is_read
+        if not (when := self._time_of(tool, call) if is_one_of_several else route.when):
+            return Admitted(tool, call, asked)
+        if (planner := scope.agent.catalog(scope.asker).planner) is None:
+            raise ToolError(NOT_NOW)
         arguments = {"when": when, "tool": tool.name, "arguments": dict(call.arguments)}
-        return planner, replace(call, name=name, arguments=arguments)
+        return Admitted(planner, replace(call, name=planner.name, arguments=arguments), asked)
 
-    def _asked(self, tool: Tool, call: ToolCall) -> Asked:
-        run, lang = self._run, self._run.asker.lang
-        reading, understanding = run.reading, run.agent.understanding
-        if call.id in self._planned:
-            return self._planned[call.id]
-        if run.offer.admitted is not None and tool.name not in run.offer.admitted:
-            return Asked.NO
-        if all(call.id != one.id for one in reading.calls):
-            # What code has read vouches for no further call of the model's.
-            reading = replace(reading, calls=())
-        asked = by_mood(tool, call.arguments, reading, lang)
-        # A command or a server's tool may be the only way to a question's answer.
-        informs = tool.risk.brings_outside_text and not tool.is_named_as_a_change
-        if asked is Asked.PERHAPS and reading.mood is Mood.question and informs:
-            return asked if run.profile.is_checked else Asked.YES
-        if asked is Asked.NO or reading.calls or not run.profile.is_checked:
-            return asked
-        if understanding and tool.teaching.serves and reading.kind.startswith(NEEDS):
-            # "Who won the game" must not become "set a timer".
-            weights = understanding.weigh(" ".join(map(str, call.arguments.values())))
-            if weights[reading.kind] < _OF_THE_SAME_KIND:
-                return Asked.NO
-        return by_support(tool, call.arguments, run.said, lang) if asked is Asked.YES else asked
+    def prepare(self, admitted: Admitted) -> Prepared:
+        (tool, call, asked), scope = admitted, self._scope
+        is_guess = scope.profile.is_checked and asked is not Asked.IN_SO_MANY_WORDS
+        is_guess &= scope.route.by is By.model and bool(scope.route.text)
+        return self._prepare(tool, call, replace(scope.context(), is_guess=is_guess))
+
+    def approve(self, prepared: Prepared, asked: Asked) -> bool:
+        """Whether it has had a yes. Raises ToolError if it may not run."""
+        scope, tool, talk = self._scope, prepared.tool, self._scope.conversation
+        # The call may be a stranger's idea, and then nothing agreed beforehand covers it.
+        is_suspect = talk.holds_outside_text and asked is not Asked.IN_SO_MANY_WORDS
+        is_suspect &= tool.acts or tool.risk.leaves_device and talk.holds_private_text
+        asks = is_suspect or asked is Asked.PERHAPS or scope.agent.policy.needs_yes(prepared)
+        agreed, self._agreed = self._agreed, None
+        if agreed and (agreed.name, agreed.arguments) == (tool.name, prepared.arguments):
+            asks = True
+        elif asks := asks or agreed is not None:
+            approval = Approval(tool, prepared.arguments, prepared.description, scope.cancellation)
+            has_yes = self._approve is not None and self._approve(approval) is True
+            scope.cancellation.check()
+            if not has_yes:
+                raise ToolError(DENIED)
+        self._check_again(prepared, has_yes=asks)
+        return asks
+
+    def _check_again(self, prepared: Prepared, has_yes: bool) -> None:
+        """The settings of this very moment decide, not those with which the turn began."""
+        scope, tool, checked = self._scope, prepared.tool, self._scope.agent.policy
+        while (newest := scope.agent.newest).policy is not checked:
+            checked, asker = newest.policy, scope.asker
+            if asker.session in {*scope.agent.policy.trusted_sessions} - {
+                *checked.trusted_sessions
+            }:
+                asker = replace(asker, remote=True)
+            for toolbox in newest.toolboxes:
+                if toolbox.id == tool.toolbox and not toolbox.tools():
+                    scope.wait_for_tool(tool.name, partial(toolbox.warm, newest.timeout))
+            same = newest.catalog(asker).tools.get(tool.name)
+            is_gone = tool.toolbox and (same is None or same.toolbox != tool.toolbox)
+            if is_gone or checked.needs_yes(prepared) and not has_yes:
+                raise ToolError(WITHDRAWN)
+
+    def _prepare(self, tool: Tool, call: ToolCall, context: ToolContext) -> Prepared:
+        work = partial(prepare, tool, call.arguments, context)
+        return self._scope.wait_for_tool(tool.name, work) if tool.risk.assess else work()
+
+    def _asked_of_code(self) -> Asked:
+        route = self._scope.route
+        is_remark = route.mood is Mood.remark and route.by is By.code
+        binds = any(one.binds and one.calls == route.calls for one in route.claims.values())
+        return Asked.PERHAPS if is_remark and not binds else Asked.IN_SO_MANY_WORDS
+
+    def _asked_of_a_model(self, tool: Tool, call: ToolCall) -> Asked:
+        scope, route, lang = self._scope, self._scope.route, self._scope.asker.lang
+        words = " ".join(map(str, call.arguments.values()))
+        is_offered = scope.offer.admitted is None or tool.name in scope.offer.admitted
+        is_question = route.mood is Mood.question
+        if not is_offered or route.mood is Mood.negation or is_question and tool.risk.harmless:
+            raise ToolError(NOT_ASKED)
+        if is_question:
+            # Many a tool only looks and does not say so, and a skill may be asked a question.
+            looks = tool.teaching.serves and read(words, lang).mood is Mood.question
+            # A command or a server's tool may be the only way to a question's answer.
+            informs = tool.risk.brings_outside_text and not tool.is_named_as_a_change
+            if not (looks or tool.is_named_as_a_look or informs and not scope.profile.is_checked):
+                return Asked.PERHAPS
+        if route.mood is Mood.remark or self._is_ruled_out(call):
+            return Asked.PERHAPS
+        if scope.conversation.holds_outside_text and self._is_as_read(tool, call):
+            return Asked.IN_SO_MANY_WORDS
+        if not scope.profile.is_checked:
+            return Asked.YES
+        values = _free_values(tool, call)
+        if tool.teaching.serves:
+            # It takes a request in other words: "who won the game" must not become "set a timer".
+            understanding = scope.agent.understanding
+            weights = understanding.weigh(words) if understanding and route.kind else {}
+            if route.kind.startswith(NEEDS) and weights.get(route.kind, 1) < _OF_THE_SAME_KIND:
+                raise ToolError(NOT_ASKED)
+            values = [word for word in words.split() if word[0].isdigit()]
+        # A small model makes up targets and amounts.
+        return Asked.PERHAPS if unsupported(values, scope.said, lang) else Asked.YES
+
+    def _time_of(self, tool: Tool, call: ToolCall) -> str:
+        """A capable model is given the requests for several times at once. Which is this for?"""
+        route, lang, values = self._scope.route, self._scope.asker.lang, _free_values(tool, call)
+        said, rest = [first_request(route.utterance)[0].text], route.rest
+        is_read = any(one.calls for one in route.claims.values())
+        if self._is_as_read(tool, call) if is_read else not unsupported(values, said, lang):
+            return route.when
+        while rest:
+            part, when, rest = first_request(rest)
+            said.append(part.text)
+            if not unsupported(values, said, lang):
+                return when
+        raise ToolError(NOT_NOW)
+
+    def _is_ruled_out(self, call: ToolCall) -> bool:
+        """ "All lights except the hall" carries its exception along."""
+        ruled_out, lang = self._scope.route.utterance.ruled_out, self._scope.asker.lang
+        texts = {one for one in call.arguments.values() if isinstance(one, str) and len(one) > 3}
+        if not ruled_out or any(read(one, lang).has_exception for one in texts):
+            return False
+        return len(unsupported(texts, [ruled_out], lang)) < len(texts)
+
+    def _is_as_read(self, tool: Tool, call: ToolCall) -> bool:
+        """Whether a model's call comes to the same as one that code has read."""
+        scope = self._scope
+        claim = scope.route.claims.get(tool.toolbox)
+        alike = [one for one in claim.calls if one.name == tool.name] if claim else []
+        context = replace(scope.context(), dialogue=Dialogue(scope.conversation.dialogue.last))
+        with suppress(ToolError, Stalled):
+            made = [self._prepare(tool, one, context) for one in alike and [call, *alike]]
+            return any(one.arguments == made[0].arguments for one in made[1:])
+        return False
+
+
+def _free_values(tool: Tool, call: ToolCall) -> list[Any]:
+    schemas = tool.parameters.get("properties", {})
+    return [one for key, one in call.arguments.items() if "enum" not in schemas.get(key, {})]

@@ -7,9 +7,10 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 from ovos_skill_agent.agent import limits
+from ovos_skill_agent.agent.dialogue import Dialogue
 from ovos_skill_agent.agent.messages import Message, ToolCall, assistant, user
-from ovos_skill_agent.agent.reading import Reading
 from ovos_skill_agent.agent.results import Outcome
+from ovos_skill_agent.agent.route import Route
 
 CUT_OFF = "[cut off]"
 UNKNOWN_OUTCOME = "Interrupted before it returned: the outcome is unknown."
@@ -21,13 +22,16 @@ class Step:
     call: ToolCall
     outcome: Outcome | None = None
     """None while the tool runs, and for good if the turn was stopped meanwhile."""
+    acts: bool = False
+    deed: str = ""
+    """For an act that has begun: what it is, in the listener's words."""
 
     @property
     def result(self) -> Message:
         return (self.outcome or Outcome(self.call, UNKNOWN_OUTCOME)).message
 
 
-@dataclass
+@dataclass(eq=False)
 class Turn:
     """Written as things happen, so that it is whole at whatever moment the turn is stopped."""
 
@@ -37,7 +41,9 @@ class Turn:
     """Set by whoever plays the sentences, if only so many were heard. None means all."""
     steps: list[Step] = field(default_factory=list, init=False)
     """The steps among the entries, so that no sentence has to search all before it for them."""
-    reading: Reading | None = field(default=None, init=False)
+    route: Route | None = field(default=None, init=False)
+    is_secret: bool = field(default=False, init=False)
+    """It holds a code, so no later request shows it to a model."""
 
     def add_step(self, step: Step) -> None:
         self.entries.append(step)
@@ -71,7 +77,10 @@ class Turn:
 
 
 class Conversation:
-    def __init__(self, earlier: list[Message] | None = None) -> None:
+    def __init__(
+        self, earlier: list[Message] | None = None, dialogue: Dialogue | None = None
+    ) -> None:
+        self.dialogue = dialogue or Dialogue()
         self.earlier = earlier or []
         """History that a caller keeps itself, such as a persona."""
         self.turns: list[Turn] = []
@@ -91,7 +100,8 @@ class Conversation:
 
     def history(self) -> list[Message]:
         """What the next turn will be shown."""
-        past = [*by_turn(self.earlier), *(turn.messages() for turn in self.turns)]
+        own = (turn.messages() for turn in self.turns if not turn.is_secret)
+        past = [*by_turn(self.earlier), *own]
         kept: list[Message] = []
         size = 0
         for messages in reversed(latest(past, limits.HISTORY_TURNS, limits.HISTORY_TURNS // 2)):

@@ -6,10 +6,11 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import groupby, takewhile
 
-from ovos_skill_agent.agent.cancel import Cancellation
+from ovos_skill_agent.agent.claims import Claim, Sure
 from ovos_skill_agent.agent.errors import ToolError
 from ovos_skill_agent.agent.profile import SMALL, Profile
 from ovos_skill_agent.agent.ranking import Match, ToolIndex
+from ovos_skill_agent.agent.route import Route
 from ovos_skill_agent.agent.schema import simplify
 from ovos_skill_agent.agent.tools import (
     NAME_CHARS,
@@ -20,14 +21,12 @@ from ovos_skill_agent.agent.tools import (
     ToolContext,
     legal_name,
 )
-from ovos_skill_agent.agent.workers import wait_for
 
 STANDING_CHARS = 5_000
 """Room for toolboxes that bring no examples, before their tools are chosen per question."""
 _CHARS_A_RANKED_TOOL = 500
 _OF_THE_BEST = 0.45
 _AS_LIKELY = 0.7
-_HINT_SECONDS = 0.25
 _FIND = Tool(
     "find_tools",
     "Find more tools, by English keywords, when none here fits.",
@@ -51,8 +50,9 @@ class Catalog:
         self._exemplified = exemplified
         self.listed = listed
         self.tools: dict[str, Tool] = {}
+        self._names: dict[tuple[str, str], str] = {}
         for toolbox, tool in listed:
-            name = self._free_name(tool.name, toolbox)
+            name = self._names[toolbox, tool.name] = self._free_name(tool.name, toolbox)
             parameters = simplify(tool.parameters)
             self.tools[name] = replace(tool, name=name, toolbox=toolbox, parameters=parameters)
         self.standing: list[Tool] = []
@@ -60,12 +60,32 @@ class Catalog:
         self.left_out: set[str] = set()
         room = STANDING_CHARS
         for _, group in groupby(self.tools.values(), lambda tool: tool.toolbox):
-            tools = [tool for tool in group if not tool.teaching.hidden]
+            tools = [tool for tool in group if not tool.risk.plans]
             size = sum(_size(tool) for tool in tools if not tool.teaching.examples)
             fits = size <= room
             room -= size if fits else 0
             self.standing += [tool for tool in tools if fits or tool.teaching.examples]
             self.left_out |= {tool.name for tool in tools if not (fits or tool.teaching.examples)}
+
+    @cached_property
+    def planner(self) -> Tool | None:
+        return next((tool for tool in self.tools.values() if tool.risk.plans), None)
+
+    def name_of(self, toolbox: str, name: str) -> str:
+        return self._names.get((toolbox, name), f"{toolbox}:{name}")
+
+    def renamed(self, toolbox: str, claim: Claim) -> Claim:
+        """A toolbox knows its tools by its own names, and another may have had one first."""
+        calls = (replace(one, name=self.name_of(toolbox, one.name)) for one in claim.calls)
+        tools = (self.name_of(toolbox, one) for one in claim.tools)
+        return replace(
+            claim, calls=tuple(calls), tools=tuple(one for one in tools if one in self.tools)
+        )
+
+    def knowing(self, route: Route) -> list[str]:
+        """The looks that have the answer, by their toolboxes' word."""
+        named = (self.tools.get(name) for name in route.pointed_at(Sure.CAN))
+        return [tool.name for tool in named if tool and not tool.acts]
 
     def serving(self, kind: str) -> list[Tool]:
         return [tool for tool in self.tools.values() if kind.startswith(tool.teaching.serves)]
@@ -77,7 +97,7 @@ class Catalog:
             name: tool
             for name, tool in self.tools.items()
             if (tool.toolbox, name) not in self._exemplified
-            and not (tool.teaching.serves or tool.teaching.hidden)
+            and not (tool.teaching.serves or tool.risk.plans)
         }
 
     @cached_property
@@ -105,6 +125,7 @@ class Offer:
         used: Sequence[str] = (),
         profile: Profile = SMALL,
         admitted: Sequence[str] | None = None,
+        knowing: Sequence[str] = (),
     ) -> None:
         """`used` names the tools of the turn before, which a follow-up is likely to need."""
         self._catalog = catalog
@@ -117,8 +138,8 @@ class Offer:
         """Tools without examples whose words fit best; or else those that have the answer."""
         if len(self.standing) <= profile.all_tools_up_to:
             return
-        hidden = [one for one in self.standing if one.teaching.hidden and not profile.is_guided]
-        self.standing = [*catalog.standing, *hidden]
+        planners = [one for one in self.standing if one.risk.plans and not profile.is_guided]
+        self.standing = [*catalog.standing, *planners]
         if catalog.left_out and _FIND.name not in catalog.tools:
             self.standing.append(replace(_FIND, run=self._find_more))
         if admitted is not None:
@@ -130,20 +151,18 @@ class Offer:
             self._add([catalog.tools[name] for name in used if name in catalog.left_out])
             self._add(self._best(matches))
         if profile.is_guided:
-            self._hint(query, matches)
+            self._hint(matches, knowing)
 
-    def _hint(self, query: str, matches: Sequence[Match]) -> None:
-        offered, lang = set(self.names()), self._lang
+    def _hint(self, matches: Sequence[Match], knowing: Sequence[str]) -> None:
+        offered = set(self.names())
         close = [match for match in matches if match.close and match.tool.name in offered]
         best = [match.tool for match in close[:2] if match.score >= close[0].score * _AS_LIKELY]
         self.likely = [
             tool.name for tool in takewhile(lambda tool: not tool.teaching.examples, best)
         ]
-        if not self.likely or best[0].teaching.has_answer:
-            # A memory may hold the words of a request that is meant for another tool.
-            other_fits = bool(best) and not best[0].teaching.has_answer
-            free = (tool for tool in self.standing if not (other_fits and tool.risk.private))
-            self.likely = [tool.name for tool in free if has_answer(tool, query, lang)]
+        # A memory may hold the words of a request that is meant for another tool.
+        if not best or best[0].risk.private:
+            self.likely = self.likely or [name for name in knowing if name in offered]
 
     def names(self) -> list[str]:
         return [tool.name for tool in (*self.standing, *self.chosen)]
@@ -177,18 +196,6 @@ class Offer:
             raise ToolError("no tool has those words; try others, or answer without one")
         self._add(found)
         return f"You can now use: {', '.join(tool.name for tool in found)}"
-
-
-def has_answer(tool: Tool, query: str, lang: str) -> bool:
-    """A hint is not worth a wait, such as for a file that another process has locked."""
-    if not (ask := tool.teaching.has_answer):
-        return False
-    try:
-        return wait_for(
-            f"hint {tool.name}", lambda: ask(query, lang), Cancellation(), _HINT_SECONDS
-        )
-    except Exception:
-        return False
 
 
 def _size(tool: Tool) -> int:

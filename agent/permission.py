@@ -1,11 +1,10 @@
-"""Which calls need a yes, and how the question for it is worded."""
+"""Which calls the owner lets run without a yes, and the question for the others."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
 from ovos_skill_agent.agent.cancel import Cancellation
-from ovos_skill_agent.agent.history import Conversation
-from ovos_skill_agent.agent.results import to_words
+from ovos_skill_agent.agent.preparing import Prepared
 from ovos_skill_agent.agent.tools import Arguments, Tool
 from ovos_skill_agent.speech.phrases import phrase
 
@@ -33,20 +32,10 @@ Approver = Callable[[Approval], bool]
 class Policy:
     confirm_actions: bool = True
     trusted: Collection[str] = ()
+    trusted_sessions: Collection[str] = ()
 
-    def needs_yes(self, tool: Tool, trust_ids: Sequence[str], conversation: Conversation) -> bool:
-        if conversation.holds_outside_text:
-            # The call may be a stranger's idea, so nothing agreed beforehand covers it.
-            return tool.acts or (tool.risk.leaves_device and conversation.holds_private_text)
-        if not tool.acts or tool.risk.harmless or not self.confirm_actions:
-            return False
-        return not any(name in self.trusted for name in (tool.name, tool.toolbox, *trust_ids))
-
-
-def describe(tool: Tool, arguments: Arguments, lang: str) -> str:
-    if tool.wording.describe:
-        return tool.wording.describe(arguments, lang)
-    name = tool.name.replace("_", " ")
-    if not arguments:
-        return phrase(lang, "action", tool=name)
-    return phrase(lang, "action_with", tool=name, details=to_words(arguments))
+    def needs_yes(self, call: Prepared) -> bool:
+        tool = call.tool
+        if call.needs_yes or not tool.acts or call.harmless or not self.confirm_actions:
+            return call.needs_yes
+        return not any(name in self.trusted for name in (tool.name, tool.toolbox, *call.trust_ids))

@@ -34,6 +34,8 @@ class Outcome:
     """The listener has had it already."""
     ran: bool = True
     """False if the call was refused before the tool began."""
+    done: bool | None = True
+    """Whether it worked. None if nobody can tell."""
 
     @property
     def message(self) -> Message:
@@ -47,16 +49,16 @@ class Outcome:
 
 
 def failure(call: ToolCall, error: str, result: Any = None) -> Outcome:
-    return Outcome(call, f"{FAILED}{error}", result, error)
+    return Outcome(call, f"{FAILED}{error}", result, error, done=False)
 
 
 def did_nothing(result: Message) -> bool:
     return result.content.startswith((FAILED, '{"done": false'))
 
 
-def settled(outcomes: Sequence[Outcome], speak: bool) -> str | None:
+def settled(outcomes: Sequence[Outcome], speak: bool, are_final: bool = False) -> str | None:
     """The whole answer, if the results are that, which saves asking the model to word it."""
-    if not all(one.call.final and (one.spoken or one.heard) for one in outcomes):
+    if not all((are_final or one.call.final) and (one.spoken or one.heard) for one in outcomes):
         return None
     # A result that the next call went on with is no answer.
     used = [one.call.chained for one in outcomes[1:]] + [False]

@@ -7,8 +7,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ovos_skill_agent.agent.cancel import Cancellation
+from ovos_skill_agent.agent.claims import Claim
+from ovos_skill_agent.agent.dialogue import Dialogue
 from ovos_skill_agent.agent.errors import ToolError
 from ovos_skill_agent.understanding.kinds import read_requests
+from ovos_skill_agent.understanding.utterance import Utterance
 
 if TYPE_CHECKING:
     from pydantic import BaseModel
@@ -52,10 +55,19 @@ class ToolContext:
     """Tells the run that slow work is still going well."""
     kind: str = ""
     """The kind of request that led to the call, where that is known."""
-    previous_tools: Sequence[str] = ()
-    """Those that the turn before called, which "that" may be about."""
-    as_said: str = ""
-    """The utterance before its numbers were put in digits."""
+    dialogue: Dialogue = field(default_factory=Dialogue)
+    is_hurried: bool = False
+    """For `Toolbox.read`: every other skill is waiting, so only MUST counts, by words alone."""
+    utterance: Utterance | None = None
+    """The user's request. None for a program's call."""
+    is_guess: bool = False
+    """For `assess`: a small model wrote the call, so it may not be what was asked for."""
+    found: Any = None
+    """For the call itself: what its assessment has found."""
+    has_yes: bool = False
+    """For the call itself: the user was asked about it, and agreed."""
+    previous_tools: Sequence[str] = ()  # OLD
+    as_said: str = ""  # OLD
 
 
 @dataclass(frozen=True)
@@ -84,11 +96,16 @@ class Assessment:
     description: str = ""
     """What will be done. If it ends in a question mark, it is the whole question for a yes."""
     arguments: Arguments | None = None
-    """These replace the call's, so that exactly what was approved runs."""
+    """These replace the call's. They are pinned, with ids and absolute times, so that they mean
+    the same at any later moment and in any agent: exactly what was approved runs."""
     needs_yes: bool = False
-    """Even if the tool is trusted: the call stands for that of another, which is not."""
+    """Even if the tool is trusted."""
     is_refusal: bool = False
-    """The call will do nothing, and `description` says why. It needs no yes and no plan."""
+    """The call can do nothing. `description` says why, or asks, and the tool is not run."""
+    trust_ids: Sequence[str] = ()
+    """Further ids by which `trusted_tools` may name this call."""
+    found: Any = None
+    """Work that the call need not do again. A refusal's dict is added to its result."""
 
 
 @dataclass(frozen=True)
@@ -121,7 +138,11 @@ class Risk:
     assess: Callable[[Arguments, ToolContext], Assessment] | None = None
     """For a tool whose calls differ in risk. May raise ToolError."""
     defers: Callable[[str, ToolContext], Deferral | None] | None = None
-    """From an utterance, at once. Its acts then go to this tool as `when`, `tool`, `arguments`."""
+    verbatim: bool = False
+    """It keeps the user's words, so a time or a condition among them does not govern the call."""
+    plans: bool = False
+    """It makes another call later, given `when`, `tool` and `arguments`. Code calls it for any act
+    that is wanted for later, so a small model is never shown it."""
 
 
 @dataclass(frozen=True)
@@ -310,7 +331,13 @@ class Toolbox:
         """What the brain should know for this question, unasked. It has a quarter of a second."""
         return []
 
-    def claims(self, text: str, context: ToolContext, ahead: bool) -> bool:
+    def read(self, utterance: Utterance, context: ToolContext) -> Claim | None:
+        """What it makes of an utterance. At once, changing nothing. Any asker may be passed."""
+        from ovos_skill_agent.agent.old_hooks import adapt  # OLD
+
+        return adapt(self, utterance, context)
+
+    def claims(self, text: str, context: ToolContext, ahead: bool) -> bool:  # OLD
         """Whether an utterance is for this toolbox and no other skill. At once, changing nothing.
 
         With `ahead`, no skill has been asked yet, so a doubt is a no. Any asker may be passed.

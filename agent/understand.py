@@ -8,8 +8,9 @@ from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import replace
 
 from ovos_skill_agent.agent.cancel import Cancellation
-from ovos_skill_agent.agent.offer import Catalog, has_answer
-from ovos_skill_agent.agent.reading import (
+from ovos_skill_agent.agent.claims import Sure
+from ovos_skill_agent.agent.offer import Catalog
+from ovos_skill_agent.agent.route import (
     CARE,
     CHAT,
     EXPLAIN,
@@ -18,7 +19,7 @@ from ovos_skill_agent.agent.reading import (
     NEEDS,
     OVERHEARD,
     STORY,
-    Reading,
+    Route,
 )
 from ovos_skill_agent.agent.tools import Tool, Toolbox
 from ovos_skill_agent.speech.phrases import lines
@@ -38,6 +39,7 @@ _FOLLOW_UP_WORDS = 8
 _ANSWERS = (FACT, EXPLAIN, CHAT, OVERHEARD)
 _NO_MEMORY = f"{NEEDS}memory"
 _DISMISSAL = "dismissal"
+_SERVED_BY_NAME = (HOME, f"{NEEDS}lists")
 
 Weights = Mapping[str, float]
 
@@ -78,58 +80,54 @@ class Understanding:
         """Empty until the embedder is there."""
         return self._learnt[1].weigh(text) if self._learnt else {}
 
-    def read(
-        self, reading: Reading, before: Reading | None, catalog: Catalog, lang: str
-    ) -> Reading:
-        """`before` is the reading of the turn that this one may follow up."""
-        if not (weights := self.weigh(reading.text)):
-            return reading
+    def sort(self, route: Route, before: Route | None, catalog: Catalog) -> Route:
+        """With its kind and its tools. `before` is that of the request that it may follow up."""
+        lang = route.utterance.lang
+        if not (weights := self.weigh(route.text)):
+            return route
         if alarm := alarming(weights):
-            return replace(reading, kind=alarm, tools=())
+            return replace(route, kind=alarm, tools=())
         weights = {label: one for label, one in weights.items() if not label.startswith(CARE)}
-        if weights[_DISMISSAL] >= _LIKELY and reading.mood is not Mood.question:
-            return replace(reading, kind=OVERHEARD, tools=())
+        if weights[_DISMISSAL] >= _LIKELY and route.mood is not Mood.question:
+            return replace(route, kind=OVERHEARD, tools=())
         weights[OVERHEARD] += weights.pop(_DISMISSAL)
         weights = dict(sorted(weights.items(), key=lambda pair: -pair[1]))
-        follows = before is not None and _may_follow_up(reading, weights, lang)
+        follows = before is not None and _may_follow_up(route, weights, lang)
         if before and follows:
-            together = self.weigh(f"{before.text} {reading.text}")
-            share = 2 if _is_unplaced(weights) or _is_joined(reading, lang) else 0.5
+            together = self.weigh(f"{before.text} {route.text}")
+            share = 2 if _is_unplaced(weights) or _is_joined(route, lang) else 0.5
             weights = {label: one + share * together[label] for label, one in weights.items()}
             weights[OVERHEARD] = 0
-        elif next(iter(weights)) == OVERHEARD and reading.mood in (Mood.question, Mood.request):
+        elif next(iter(weights)) == OVERHEARD and route.mood in (Mood.question, Mood.request):
             # It may be for us after all, so it is answered, but nothing is done without a yes.
             weights[OVERHEARD] = 0
-            reading = (
-                replace(reading, mood=Mood.remark) if reading.mood is Mood.request else reading
-            )
-        reading = _serve(reading, _normalized(weights), catalog, self._personal, lang)
-        described = self._described(reading, catalog, lang)
+            route = replace(route, mood=Mood.remark) if route.mood is Mood.request else route
+        route = _serve(route, _normalized(weights), catalog, self._personal)
+        described = self._described(route, catalog, lang)
         if before and follows:
             again = [catalog.tools.get(name) for name in before.tools or ()]
             described += [
                 tool.name
                 for tool in again
-                if tool
-                and (tool.name in catalog.described or reading.needs_a_tool and not tool.acts)
+                if tool and (tool.name in catalog.described or route.needs_a_tool and not tool.acts)
             ]
-        return replace(reading, tools=tuple(dict.fromkeys([*described, *(reading.tools or ())])))
+        return replace(route, tools=tuple(dict.fromkeys([*described, *(route.tools or ())])))
 
-    def _described(self, reading: Reading, catalog: Catalog, lang: str) -> list[str]:
+    def _described(self, route: Route, catalog: Catalog, lang: str) -> list[str]:
         """Tools that bring no requests are found by their descriptions: by meaning and by words."""
         assert self._learnt
-        tools = [tool for tool in catalog.described.values() if may_run(tool, reading)]
-        if reading.kind.startswith(NEEDS):
+        tools = [tool for tool in catalog.described.values() if may_run(tool, route.mood)]
+        if route.kind.startswith(NEEDS):
             tools = [tool for tool in tools if not tool.wording.relays]  # it has only the brain
-        if not tools or reading.kind == OVERHEARD and reading.mood is Mood.remark:
+        if not tools or route.kind == OVERHEARD and route.mood is Mood.remark:
             return []
         about = [(tool.name, text) for tool in tools for text in _descriptions(tool)]
-        scores = kinds.closeness(self._learnt[0], reading.text, [text for _, text in about])
-        worded = [one.tool.name for one in catalog.index.rank(reading.text, lang)[:2] if one.close]
+        scores = kinds.closeness(self._learnt[0], route.text, [text for _, text in about])
+        worded = [one.tool.name for one in catalog.index.rank(route.text, lang)[:2] if one.close]
         near: Counter[str] = Counter()
         for (name, _), score in zip(about, scores, strict=True):
             least = _CLOSE_WITH_WORDS if name in worded else _CLOSE
-            if reading.kind.startswith(NEEDS):
+            if route.kind.startswith(NEEDS):
                 least = 0 if name in worded else kinds.MAY_SERVE
             if score >= least:
                 near[name] = max(near[name], round(100 * score) + 10 * (name in worded))
@@ -169,9 +167,7 @@ def is_plainly_harmless(weights: Weights) -> bool:
     )
 
 
-def _serve(
-    reading: Reading, weights: Weights, catalog: Catalog, withheld: Container[str], lang: str
-) -> Reading:
+def _serve(route: Route, weights: Weights, catalog: Catalog, withheld: Container[str]) -> Route:
     """`withheld` has the labels of personal toolboxes, which not every asker may use."""
     needs = {label: one for label, one in weights.items() if label.startswith(NEEDS)}
     own = {label: one for label, one in weights.items() if label not in (*needs, *_ANSWERS)}
@@ -179,74 +175,81 @@ def _serve(
     serving: dict[str, float] = defaultdict(float)
     for label, weight in own.items():
         if tool := catalog.tools.get(label.partition("/")[0]):
-            if may_run(tool, reading) and (not tool.acts or _is_asked(tool, reading, weight, lang)):
+            if may_run(tool, route.mood) and (not tool.acts or _is_asked(tool, route, weight)):
                 serving[tool.name] += weight
         elif label == kind and weight >= _LIKELY and label in withheld:
-            return replace(reading, kind=_NO_MEMORY, tools=(), needs_a_tool=True)
+            return replace(route, kind=_NO_MEMORY, tools=(), needs_a_tool=True)
     names = [name for name, weight in serving.items() if weight >= _POSSIBLE]
     served = sum(serving[name] for name in names)
     if any(catalog.tools[name].acts for name in names):
-        return replace(reading, kind=kind, tools=tuple(names), needs_a_tool=True)
-    if reading.mood in (Mood.question, Mood.unclear, Mood.request) and served < _SURE:
-        knowing = [one.name for one in catalog.standing if has_answer(one, reading.text, lang)]
-        if knowing and not (reading.mood is Mood.request and kind.startswith(NEEDS)):
+        return replace(route, kind=kind, tools=tuple(names), needs_a_tool=True)
+    if route.mood in (Mood.question, Mood.unclear, Mood.request) and served < _SURE:
+        knowing = catalog.knowing(route)
+        if knowing and not (route.mood is Mood.request and kind.startswith(NEEDS)):
             tools = tuple(dict.fromkeys([*knowing, *names]))
-            return replace(reading, kind=knowing[0], tools=tools, needs_a_tool=True)
+            return replace(route, kind=knowing[0], tools=tools, needs_a_tool=True)
     if sum(needs.values()) >= _LIKELY:
         kind = next(iter(needs))
-        able = [tool for tool in catalog.serving(kind) if may_run(tool, reading)]
+        able = [tool for tool in catalog.serving(kind) if may_run(tool, route.mood)]
         if kind == HOME:
             # Given the choice, a small model passes it to a device that has no skill for it.
             able = [tool for tool in able if kind in tool.teaching.serves] or able
-        return replace(reading, kind=kind, tools=tuple(one.name for one in able), needs_a_tool=True)
+        return replace(route, kind=kind, tools=tuple(one.name for one in able), needs_a_tool=True)
     if served >= _LIKELY:
         kind = next(label for label in own if label.partition("/")[0] in names)
         if sum(one for label, one in own.items() if label.endswith(STORY)) >= _POSSIBLE:
             kind = next(label for label in own if label.endswith(STORY))
-        names += _partners(names, reading.text, serving, catalog, lang)
-        return replace(reading, kind=kind, tools=tuple(names), needs_a_tool=served >= _SURE)
+        names += _partners(names, route, serving, catalog)
+        return replace(route, kind=kind, tools=tuple(names), needs_a_tool=served >= _SURE)
     kind = next(one for one in weights if one in _ANSWERS)
-    if kind == EXPLAIN and weights[FACT] >= 2 * _POSSIBLE and reading.mood is Mood.question:
+    if kind == EXPLAIN and weights[FACT] >= 2 * _POSSIBLE and route.mood is Mood.question:
         kind = FACT if weights[FACT] > weights[EXPLAIN] / 2 else kind
     # Without a memory that fits, looking one up would only stand in the way of an answer.
-    names = [name for name in names if not catalog.tools[name].teaching.has_answer]
-    return replace(reading, kind=kind, tools=tuple(names), sureness=weights[kind])
+    names = [name for name in names if not catalog.tools[name].risk.private]
+    return replace(route, kind=kind, tools=tuple(names), kind_weight=weights[kind])
 
 
-def _partners(
-    names: Sequence[str], text: str, serving: Weights, catalog: Catalog, lang: str
-) -> list[str]:
+def _partners(names: Sequence[str], route: Route, serving: Weights, catalog: Catalog) -> list[str]:
     """A sum often comes in one question with a conversion or a date."""
     others = [tool for tool in catalog.standing if tool.name not in names]
     if any(catalog.tools[name].teaching.calculator for name in names):
-        return [one.name for one in others if (fits := one.teaching.also_fits) and fits(text, lang)]
+        helping = {*route.pointed_at()} - {*route.pointed_at(Sure.CAN)}
+        return [one.name for one in others if one.name in helping and not one.acts]
     calculators = [tool.name for tool in others if tool.teaching.calculator]
     return [name for name in calculators if serving.get(name, 0) >= _POSSIBLE / 4]
 
 
-def may_run(tool: Tool, reading: Reading) -> bool:
-    if not tool.acts or reading.mood not in (Mood.question, Mood.negation):
+def may_run(tool: Tool, mood: Mood) -> bool:
+    if not tool.acts or mood not in (Mood.question, Mood.negation):
         return True
-    return reading.mood is Mood.question and tool.may_only_look
+    return mood is Mood.question and tool.may_only_look
 
 
-def _is_asked(tool: Tool, reading: Reading, weight: float, lang: str) -> bool:
+def is_ours(weights: Weights, toolboxes: Sequence[Toolbox], catalog: Catalog) -> bool:
+    """Whether it is about what only this agent knows: the owner's memories, plans or home."""
+    own = {name for name, tool in catalog.tools.items() if tool.risk.private}
+    own |= {label for one in toolboxes if one.personal for label in one.requests()}
+    own |= {kind for tool in catalog.standing for kind in tool.teaching.serves} & {*_SERVED_BY_NAME}
+    return sum(weights.get(label, 0) for label in own) >= _SURE
+
+
+def _is_asked(tool: Tool, route: Route, weight: float) -> bool:
     """A remark may lead to an act only if its kind is plain, and then it needs a yes."""
-    if tool.risk.asked_by and tool.risk.asked_by(reading.text, lang):
+    if tool.name in route.pointed_at():
         return weight >= _POSSIBLE * 3
-    return weight >= (0.85 if reading.mood is Mood.remark or tool.risk.asked_by else _SURE)
+    return weight >= (0.85 if route.mood is Mood.remark or tool.risk.verbatim else _SURE)
 
 
-def _may_follow_up(reading: Reading, weights: Weights, lang: str) -> bool:
+def _may_follow_up(route: Route, weights: Weights, lang: str) -> bool:
     """It leans on what went before, or is too short to tell by itself what it is about."""
     most = _FOLLOW_UP_WORDS * (
-        2 if _is_joined(reading, lang) else 1 if _is_unplaced(weights) else 0.5
+        2 if _is_joined(route, lang) else 1 if _is_unplaced(weights) else 0.5
     )
-    return len(reading.text.split()) <= most
+    return len(route.text.split()) <= most
 
 
-def _is_joined(reading: Reading, lang: str) -> bool:
-    first, *_ = [*reading.text.casefold().replace(",", " ").split(), ""]
+def _is_joined(route: Route, lang: str) -> bool:
+    first, *_ = [*route.text.casefold().replace(",", " ").split(), ""]
     return first in " ".join(lines(lang, "request_joints.list")).split()
 
 

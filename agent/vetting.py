@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 
 from ovos_skill_agent.agent.brain import Odds
 from ovos_skill_agent.speech.phrases import DEFAULT_FOLDER, lines, locale_folder
-from ovos_skill_agent.speech.words import fold
+from ovos_skill_agent.speech.word_classes import word_classes
+from ovos_skill_agent.speech.words import fold, plain
 
 _WORD = re.compile(r"[^\W_]+")
 _RUN_OF_WORDS = 5
@@ -14,6 +15,7 @@ _TO_A_MODEL = re.compile(
     r"|answer|reply|respond|write|tell|suggest|sentences?|aloud)\b",
     re.I,
 )
+_LABELS = ("think", "thinking", "thought", "action", "observation", "call", "tool", "final answer")
 SHAKY, GROUNDLESS = 0.55, 0.1
 """Bounds on `certainty`: below the first a fact is hedged, and below the second it is withheld."""
 
@@ -49,16 +51,25 @@ def names_a_tool(sentence: str, names: Iterable[str]) -> bool:
 
 def declines(answer: str, lang: str) -> bool:
     """It may do so in English, whichever language it was asked for."""
-    plain = answer.casefold().replace("’", "'")
+    said = answer.casefold().replace("’", "'")
     wordings = (*lines(lang, "refusals.list"), *lines(DEFAULT_FOLDER, "refusals.list"))
-    return any(wording.casefold() in plain for wording in wordings)
+    return any(wording.casefold() in said for wording in wordings)
 
 
-def pretends(sentence: str, lang: str) -> bool:
-    """Whether it claims or promises an act, or talks of being an AI."""
-    spoken = " ".join(sentence.casefold().replace("’", "'").split())
-    patterns = (*lines(lang, "pretences.list"), *lines(DEFAULT_FOLDER, "pretences.list"))
-    return any(re.search(rf"\b(?:{pattern})\b", spoken) for pattern in patterns)
+def pretends(sentence: str, lang: str, may_report: bool) -> bool:
+    """Whether it claims or promises an act, or talks of being an AI.
+
+    "Added flour" is such a claim only where a report is due, and "added sugar" elsewhere is none.
+    """
+    classes = ("pretence", "report") if may_report else "pretence"
+    patterns = (word_classes(one, "pretences.list")[classes] for one in (lang, DEFAULT_FOLDER))
+    return any(pattern.search(plain(sentence)) for pattern in patterns)
+
+
+def shows_its_working(sentence: str, tools: Iterable[str]) -> bool:
+    """Whether it begins with a label of the protocol, such as "Thought:", or with a tool's name."""
+    label, colon, _ = sentence.partition(": ")
+    return bool(colon) and plain(label) in {*_LABELS, *map(plain, tools)}
 
 
 def is_english_instead(sentence: str, lang: str) -> bool:

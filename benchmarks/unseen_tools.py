@@ -126,7 +126,7 @@ def measure_choosing(agent: Agent, cases: Sequence[Case]) -> None:
     crowded = replace(
         agent, toolboxes=[*agent.toolboxes, Functions(list(functions.values()))], _catalogs={}
     )
-    crowded.catalog()
+    crowded.tools()
     found, seconds, growth = 0, [], []
     for case in cases:
         run = crowded.ask(_asked(case))

@@ -6,9 +6,9 @@ from importlib.metadata import EntryPoint
 from typing import Any
 
 from ovos_skill_agent.agent import limits
-from ovos_skill_agent.agent.agent import ContextSource
 from ovos_skill_agent.agent.history import CUT_OFF, Turn
 from ovos_skill_agent.agent.messages import Message, assistant, system, user
+from ovos_skill_agent.agent.parts import ContextSource
 from ovos_skill_agent.agent.results import cut
 from ovos_skill_agent.agent.sessions import Sessions
 from ovos_skill_agent.brains.opm_messages import from_opm, to_opm

@@ -7,7 +7,15 @@ from typing import Any
 
 import click
 
-from ovos_skill_agent.agent.events import Done, Event, Failed, Sentence, ToolCalled, ToolResult
+from ovos_skill_agent.agent.events import (
+    Done,
+    Event,
+    Failed,
+    Routed,
+    Sentence,
+    ToolCalled,
+    ToolResult,
+)
 from ovos_skill_agent.agent.history import Conversation
 from ovos_skill_agent.agent.run import Run
 from ovos_skill_agent.cli.options import json_option, lang_option, settings_options, yes_option
@@ -79,6 +87,8 @@ def _relay(run: Run, as_json: bool) -> bool:
 
 def _record(event: Event) -> dict[str, Any]:
     match event:
+        case Routed(by, reason):
+            return {"type": "route", "by": by, "reason": reason}
         case Sentence(text):
             return {"type": "sentence", "text": text}
         case ToolCalled(name, arguments):

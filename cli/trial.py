@@ -12,7 +12,8 @@ from ovos_skill_agent.agent.agent import Agent
 from ovos_skill_agent.agent.events import Done, Failed, Sentence, ToolCalled, Usage
 from ovos_skill_agent.agent.history import Conversation
 from ovos_skill_agent.agent.permission import Policy
-from ovos_skill_agent.agent.tools import Asker, Tool
+from ovos_skill_agent.agent.preparing import Prepared
+from ovos_skill_agent.agent.tools import Asker
 from ovos_skill_agent.cli.question_file import Question
 from ovos_skill_agent.cli.verdicts import VERDICTS, Reply, Verdict, is_hedged, judge
 
@@ -47,8 +48,8 @@ class Result:
 
 
 class _NoActs(Policy):
-    def needs_yes(self, tool: Tool, trust_ids: Sequence[str], conversation: Conversation) -> bool:
-        return tool.acts or super().needs_yes(tool, trust_ids, conversation)
+    def needs_yes(self, call: Prepared) -> bool:
+        return call.tool.acts or super().needs_yes(call)
 
 
 def attempt(agent: Agent, question: Question, asker: Asker, today: date) -> Result:

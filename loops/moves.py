@@ -61,7 +61,7 @@ def conclude(run: Run, dialogue: Sequence[Message], otherwise: str = "") -> Iter
     prompt = user(CONCLUDE.format(question=run.question))
     reply = yield from run.think([*dialogue, prompt], speak=True)
     if not reply.text:
-        yield from run.say(otherwise)
+        yield from run.speech.say_vetted(otherwise)
 
 
 def deliver(run: Run, dialogue: Sequence[Message], answer: str) -> Iterator[Event]:

@@ -5,7 +5,7 @@ from collections.abc import Generator, Iterator, Sequence
 from ovos_skill_agent.agent.events import Event
 from ovos_skill_agent.agent.messages import Message, user
 from ovos_skill_agent.agent.results import settled
-from ovos_skill_agent.agent.run import Reply, Run
+from ovos_skill_agent.agent.run import Run
 from ovos_skill_agent.loops.guided import guided
 
 
@@ -22,10 +22,7 @@ def use_tools(
     """Think and call until there is an answer, and return it."""
     messages = list(opening)
     while True:
-        if run.reading.calls and not run.turn.steps and len(messages) == len(opening):
-            reply = Reply("", calls=run.reading.calls)
-        else:
-            reply = yield from run.think(messages, tools=True, speak=speak, stepwise=stepwise)
+        reply = yield from run.think(messages, tools=True, speak=speak, stepwise=stepwise)
         if not reply.calls:
             return reply.text
         outcomes = yield from run.call(reply.calls, speak)

@@ -18,7 +18,7 @@ from ovos_skill_agent.agent.cancel import Cancellation
 from ovos_skill_agent.agent.errors import Cancelled
 from ovos_skill_agent.agent.tools import Asker, Tool, Toolbox, ToolContext
 from ovos_skill_agent.agent.workers import Worker
-from ovos_skill_agent.plugins.direct import as_output, checked, ready_tools
+from ovos_skill_agent.plugins.direct import Direct, checked, ready_tools
 
 log = logging.getLogger(__name__)
 
@@ -47,6 +47,7 @@ class _Served:
         self._toolbox = toolbox
         self._timeout = timeout
         self._closing = Cancellation()
+        self._direct = Direct()
         self._places = threading.Semaphore(CALLS_WAITING)
         self._pool = ThreadPoolExecutor(CALLS_AT_ONCE, f"bus {toolbox.id}")
         self._handlers: dict[str, Callable[[Message], None]] = {
@@ -120,7 +121,7 @@ class _Served:
 
         def work(stop: Cancellation, send: Callable[[Any], None]) -> list[Any]:
             context = ToolContext(_asker(message), stop, progress=lambda: send(None))
-            return [as_output(tool.run(arguments, context))]
+            return [self._direct.call(tool, arguments, context)]
 
         *_, result = Worker(f"bus tool {name}", work).items(self._closing, self._timeout)
         if len(json.dumps(result)) > RESULT_CHARS:

@@ -12,6 +12,7 @@ from weakref import WeakSet
 from ovos_config import Configuration
 
 from ovos_skill_agent.agent.agent import Agent
+from ovos_skill_agent.agent.dialogue import Dialogue
 from ovos_skill_agent.agent.errors import TurnError
 from ovos_skill_agent.agent.events import Failed, Sentence
 from ovos_skill_agent.agent.history import Conversation, Turn
@@ -60,6 +61,7 @@ class _Session:
     used: float = 0.0
     holds_outside_text: bool = False
     holds_private_text: bool = False
+    dialogue: Dialogue = field(default_factory=Dialogue)
     suspect: deque[int] = field(default_factory=lambda: deque(maxlen=_QUESTIONS_KEPT))
     withheld: deque[int] = field(default_factory=lambda: deque(maxlen=_QUESTIONS_KEPT))
     """Questions, hashed, whose answers the model is no longer shown."""
@@ -68,6 +70,7 @@ class _Session:
         """A persona's history never expires, so it is made harmless by leaving turns out."""
         self.withheld.extend(self.suspect)
         self.suspect.clear()
+        self.dialogue = Dialogue()
         self.holds_outside_text = self.holds_private_text = False
 
     def shown(self, messages: Iterable[Message]) -> list[Message]:
@@ -115,7 +118,7 @@ class Chats:
         if not agent.needs_care(given[last].content, asker.lang):
             self._await_tools([each for each in agent.toolboxes if each.open_to(asker)])
         session = self._session(asker.session)
-        conversation = Conversation(session.shown(given[:last]))
+        conversation = Conversation(session.shown(given[:last]), session.dialogue)
         conversation.holds_outside_text = session.holds_outside_text
         conversation.holds_private_text = session.holds_private_text
         notes = _CallersNotes([each for each in given if each.role == "system"])
@@ -128,7 +131,7 @@ class Chats:
             session.used = time.monotonic()
             session.holds_outside_text |= conversation.holds_outside_text
             session.holds_private_text |= conversation.holds_private_text
-            if conversation.last_help:
+            if conversation.last_help or run.turn.is_secret:
                 session.withheld.append(hash(given[last].content.strip()))
             if session.holds_outside_text or session.holds_private_text:
                 session.suspect.append(hash(given[last].content.strip()))

@@ -1,15 +1,18 @@
 """Tools called by a program instead of a model: over the bus, or through OPM's ToolBox."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from pydantic import BaseModel
 
 from ovos_skill_agent.agent.arguments import check_arguments
+from ovos_skill_agent.agent.dialogue import LASTS_SECONDS, Dialogue
 from ovos_skill_agent.agent.errors import ToolError
 from ovos_skill_agent.agent.results import to_json
 from ovos_skill_agent.agent.schema import simplify
-from ovos_skill_agent.agent.tools import Arguments, Tool, Toolbox
+from ovos_skill_agent.agent.sessions import Sessions
+from ovos_skill_agent.agent.tools import Arguments, Tool, Toolbox, ToolContext
 
 _WARM_SECONDS = 10
 
@@ -30,7 +33,19 @@ def checked(tool: Tool, arguments: Any) -> Arguments:
         raise ValueError(f"{tool.name}: {error}") from None
 
 
-def as_output(result: Any) -> dict[str, Any]:
-    """OPM's outputs are objects, and hold their unset fields as null."""
-    data = to_json(result.model_dump() if isinstance(result, BaseModel) else result)
-    return data if isinstance(data, dict) else {"result": data}
+class Direct:
+    """Whoever serves a toolbox to programs has agreed to its calls, so none needs a yes."""
+
+    def __init__(self) -> None:
+        self._dialogues: Sessions[Dialogue] = Sessions(LASTS_SECONDS)
+
+    def call(self, tool: Tool, arguments: Arguments, context: ToolContext) -> dict[str, Any]:
+        session = context.asker.session
+        dialogue = self._dialogues.put(session, self._dialogues.get(session) or Dialogue())
+        try:
+            result = tool.run(arguments, replace(context, dialogue=dialogue))
+        finally:
+            dialogue.move_on()
+        # OPM's outputs are objects, and hold their unset fields as null.
+        data = to_json(result.model_dump() if isinstance(result, BaseModel) else result)
+        return data if isinstance(data, dict) else {"result": data}

@@ -44,6 +44,8 @@ class AgentHost:
         agent = build_agent(settings, self._bus)
         health = Health(settings, agent)
         agent.excuse = health.excuse
+        if self.is_open:
+            self.current.agent.give_way_to(agent)
         if usual_asker:
             # Before the old one closes, so that a local model stays loaded.
             agent.start(usual_asker)

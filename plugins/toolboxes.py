@@ -16,7 +16,7 @@ from ovos_skill_agent.brains.model import ModelBrain
 from ovos_skill_agent.brains.opm import wrap_engine
 from ovos_skill_agent.loops.native import native
 from ovos_skill_agent.plugins.chat import device_asker
-from ovos_skill_agent.plugins.direct import as_output, checked, ready_tools
+from ovos_skill_agent.plugins.direct import Direct, checked, ready_tools
 from ovos_skill_agent.settings.installed import causes
 from ovos_skill_agent.settings.toolboxes import TOOLBOXES
 
@@ -26,6 +26,7 @@ class AgentToolBox(ToolBox):
 
     def __init__(self, config: dict[str, Any] | None = None, bus: Any = None) -> None:
         self._built = False
+        self._direct = Direct()
         self.toolbox: Toolbox = load_toolbox(self.toolbox_id, config or {}, bus)
         """What our loops use: only it says which tools act, and how a result is spoken."""
         super().__init__(toolbox_id=self.toolbox_id, config=config, bus=bus)
@@ -64,7 +65,7 @@ class AgentToolBox(ToolBox):
     def _adapt(self, tool: Tool) -> AgentTool:
         def run(arguments: BaseModel) -> dict[str, Any]:
             given = arguments.model_dump(mode="json", exclude_unset=True)
-            return as_output(tool.run(checked(tool, given), self._context()))
+            return self._direct.call(tool, checked(tool, given), self._context())
 
         if tool.models.argument_model:
             arguments = _derived(tool.models.argument_model, ToolArguments)

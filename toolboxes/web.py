@@ -17,7 +17,7 @@ from ovos_skill_agent.agent.network import (
     proxy_for,
     trusted_certificates,
 )
-from ovos_skill_agent.agent.reading import NEEDS, UNSURE
+from ovos_skill_agent.agent.route import NEEDS, UNSURE
 from ovos_skill_agent.agent.tools import Example, Host, Tool, Toolbox, ToolContext
 from ovos_skill_agent.settings.values import as_url
 from ovos_skill_agent.speech.phrases import phrase

@@ -8,10 +8,10 @@ from ovos_bus_client.message import Message
 
 from ovos_skill_agent.agent.errors import ToolError
 from ovos_skill_agent.agent.permission import DENIED
-from ovos_skill_agent.agent.prepared import what_is_missing
-from ovos_skill_agent.agent.reading import NEEDS
+from ovos_skill_agent.agent.route import NEEDS
 from ovos_skill_agent.agent.run import Run
 from ovos_skill_agent.agent.vetting import declines
+from ovos_skill_agent.speech.phrases import phrase
 from ovos_skill_agent.toolboxes.device.exchange import Exchanges
 from ovos_skill_agent.toolboxes.device.matching import find_fallback
 from ovos_skill_agent.toolboxes.device.room import Room
@@ -40,7 +40,7 @@ def is_refusal(run: Run, sentence: str) -> bool:
         for step in run.turn.steps
     ):
         return False
-    lang, kind = run.asker.lang, run.reading.kind
-    if kind.startswith(NEEDS) and what_is_missing(run).startswith(sentence):
+    lang, kind = run.asker.lang, run.route.kind
+    if kind.startswith(NEEDS) and phrase(lang, kind.replace("/", "_")).startswith(sentence):
         return True
     return declines(sentence, lang)

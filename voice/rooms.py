@@ -10,15 +10,15 @@ from ovos_bus_client.session import SessionManager
 
 from ovos_skill_agent.agent.brain import BrainState
 from ovos_skill_agent.agent.cancel import Cancellation
-from ovos_skill_agent.agent.claims import calls_for_help, is_for_a_toolbox, leans_back
+from ovos_skill_agent.agent.claims import Sure
 from ovos_skill_agent.agent.history import Conversation
+from ovos_skill_agent.agent.route import By
 from ovos_skill_agent.agent.run import Run
 from ovos_skill_agent.agent.sessions import Sessions
 from ovos_skill_agent.agent.tools import Asker
 from ovos_skill_agent.agent.workers import wait_for
 from ovos_skill_agent.plugins.host import AgentHost, Setup
 from ovos_skill_agent.speech.phrases import phrase
-from ovos_skill_agent.understanding.care import is_at_a_loss
 from ovos_skill_agent.voice import explain, status
 from ovos_skill_agent.voice.filler import Pace
 from ovos_skill_agent.voice.handing_on import is_refusal
@@ -154,22 +154,17 @@ class Rooms:
             turn.wait()
 
     def _claims(self, said: Utterance, before: Conversation | None, ahead: bool) -> bool:
-        setup, text, lang = self._agents.current, said.text, said.lang
-        agent = setup.agent
-        if said.addressed or calls_for_help(agent, text, lang, ahead):
+        setup = self._agents.current
+        if said.addressed or not ahead and said.means("check_settings"):
             return True
-        if before and before.last_help and is_at_a_loss(text, lang):
+        route = setup.agent.route(said.text, before, _asker(said, setup), hurried=ahead)
+        if route.by is By.care:
             return True
-        if not ahead and said.means("check_settings"):
-            return True
-        if not agent.brain or not (before or setup.settings.fallback_enabled):
+        if not setup.agent.brain or not (before or setup.settings.fallback_enabled):
             return False
-        if before and not ahead and (leans_back(text, lang) or said.means("start_over")):
+        if before and not ahead and said.means("start_over"):
             return True
-        used = (
-            [step.call.name for turn in before.turns[-1:] for step in turn.steps] if before else []
-        )
-        return is_for_a_toolbox(agent, text, _asker(said, setup), used, ahead)
+        return route.sure >= (Sure.MUST if ahead else Sure.SHOULD)
 
     def _followed(self, said: Utterance) -> Conversation | None:
         """The conversation, unless the session has turned to another skill since."""
@@ -177,10 +172,11 @@ class Rooms:
         is_last = room and self._is_live(room) and room.turn.asked_at > said.elsewhere_at
         return room.conversation if room and is_last else None
 
-    def _hand_on_unless_ours(self, said: Utterance, follows: bool, run: Run, sentence: str) -> bool:
+    def _hand_on_unless_ours(
+        self, said: Utterance, before: Conversation | None, run: Run, sentence: str
+    ) -> bool:
         if not self._hand_on or not is_refusal(run, sentence):
             return False
-        before = Conversation() if follows else None
         return not self._claims(said, before, ahead=False) and self._hand_on(run)
 
     def _needs_care(self, said: Utterance) -> bool:
@@ -218,7 +214,7 @@ class Rooms:
         last = old.turn if old else None
         room = _Room(turn := self._new_turn(said, last))
         if not undone and not self.expects(said):
-            turn.hand_on = partial(self._hand_on_unless_ours, said, bool(self._followed(said)))
+            turn.hand_on = partial(self._hand_on_unless_ours, said, self._followed(said))
         if not _is_remote(said, setup):
             room.personal = {toolbox.id for toolbox in setup.agent.toolboxes if toolbox.personal}
         afresh = said.means("start_over") or bool(old and old.personal - room.personal)

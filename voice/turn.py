@@ -4,13 +4,13 @@ import logging
 import math
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from ovos_skill_agent.agent.agent import Agent
 from ovos_skill_agent.agent.brain import BrainState
 from ovos_skill_agent.agent.cancel import Cancellation
-from ovos_skill_agent.agent.events import Event, Failed, Sentence, ToolCalled, ToolResult
+from ovos_skill_agent.agent.events import Failed, Sentence, ToolCalled, ToolResult
 from ovos_skill_agent.agent.history import Conversation
 from ovos_skill_agent.agent.messages import ToolCall
 from ovos_skill_agent.agent.permission import Approval
@@ -181,24 +181,13 @@ class SpokenTurn:
     def offer_again(
         self, agent: Agent, undone: Undone, conversation: Conversation, asker: Asker
     ) -> None:
-        """The call is made as it was described, and the model only words what came of it."""
-        approval, unused = undone.approval, [True]
+        """The call is made as it was described."""
+        approval = undone.approval
         text = phrase(asker.lang, "confirm_late", action=approval.description.replace("?", "."))
-        if not self._ask("confirm", text, Undone(undone.question, approval)):
-            return
-
-        def loop(run: Run) -> Iterator[Event]:
-            run.is_agreed = True
+        if self._ask("confirm", text, Undone(undone.question, approval)):
             call = ToolCall(approval.tool.name, approval.arguments)
-            (outcome,) = yield from run.call([call])
-            if not outcome.spoken:
-                yield from run.think(run.turn.messages()[:-1], speak=True)
-
-        def approve(asked: Approval) -> bool:
-            return unused.pop() if unused and _is_same(asked, approval) else self._approve(asked)
-
-        run = replace(agent, loop=loop).ask(undone.question, conversation, asker, approve)
-        self._follow(run, agent.state)
+            run = agent.ask(undone.question, conversation, asker, self._approve, agreed=call)
+            self._follow(run, agent.state)
 
     def answer(self, agent: Agent, question: str, conversation: Conversation, asker: Asker) -> None:
         state = agent.state

@@ -2,13 +2,14 @@ import datetime
 import json
 import threading
 import time
+from itertools import islice
 
 import pytest
 
 from ovos_skill_agent import Asker, Conversation, ToolError, tool
 from ovos_skill_agent.agent import limits
 from ovos_skill_agent.agent.errors import Reason
-from ovos_skill_agent.agent.events import Done, Sentence
+from ovos_skill_agent.agent.events import Done, Routed, Sentence
 from ovos_skill_agent.agent.tools import ToolContext
 from support.bench import bench, failure, results, said, tool_messages
 from support.real import eventually
@@ -300,13 +301,14 @@ def test_an_overlong_question_is_refused_without_a_request():
 def test_a_turn_past_the_limit_is_refused_and_its_place_comes_back():
     with bench(respond=lambda _: [*text("One. Two"), HANG]) as (agent, _):
         runs = [agent.ask("go") for _ in range(limits.TURNS_AT_ONCE)]
-        streams = [iter(run) for run in runs]
+        streams = [islice(run, 1, None) for run in runs]
         assert all(next(stream) == Sentence("One.") for stream in streams)
         assert failure(list(agent.ask("one more"))).reason is Reason.BUSY
         for run, stream in zip(runs, streams, strict=True):
             run.cancel()
             assert [type(event) for event in stream] == [Done]
         last = iter(agent.ask("again"))
+        assert isinstance(next(last), Routed)
         assert next(last) == Sentence("One.")
         last.close()
 

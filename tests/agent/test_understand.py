@@ -8,7 +8,7 @@ from contextlib import contextmanager
 import pytest
 
 from ovos_skill_agent import Asker, Conversation, tool
-from ovos_skill_agent.agent.claims import calls_for_help, is_for_a_toolbox
+from ovos_skill_agent.agent.claims import Sure
 from ovos_skill_agent.agent.events import Sentence
 from ovos_skill_agent.assemble import load_embedder
 from ovos_skill_agent.speech.phrases import lines
@@ -281,8 +281,7 @@ def test_the_embedder_claims_what_words_miss_but_only_after_other_skills(shared)
     asked = len(brain.requests)
 
     def claimed(text, ahead):
-        for_help = calls_for_help(agent, text, "en-US", ahead)
-        return for_help or is_for_a_toolbox(agent, text, Asker(), (), ahead)
+        return agent.route(text, hurried=ahead).sure >= (Sure.MUST if ahead else Sure.SHOULD)
 
     for text in ("what did I tell you about my sister", "grandpa is on the floor and all grey"):
         assert claimed(text, ahead=False) and not claimed(text, ahead=True), text

@@ -5,9 +5,9 @@ from dataclasses import replace
 import pytest
 
 from ovos_skill_agent.agent.brain import Request
-from ovos_skill_agent.agent.calls import DENIED
 from ovos_skill_agent.agent.history import Conversation
 from ovos_skill_agent.agent.messages import Message, ToolCall, assistant, user
+from ovos_skill_agent.agent.permission import DENIED
 from ovos_skill_agent.agent.profile import SMALL
 from ovos_skill_agent.agent.tools import Asker
 from ovos_skill_agent.brains.recent import with_recent_history

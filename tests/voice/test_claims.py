@@ -9,7 +9,8 @@ from pathlib import Path
 import pytest
 
 from ovos_skill_agent.agent.brain import BrainState
-from ovos_skill_agent.agent.claims import leans_back
+from ovos_skill_agent.agent.router import leans_back
+from ovos_skill_agent.understanding.utterance import read
 from support.house import House
 from support.ovos import REAL_SKILLS
 
@@ -113,7 +114,7 @@ def test_no_example_of_a_default_skill_is_taken_from_it(house):
 def test_other_languages(house, lang, store, remind, follow_up, fresh):
     assert level(house, store, lang=lang) == "first"
     assert "first" not in level(house, remind, lang=lang)
-    assert leans_back(follow_up, lang) and not leans_back(fresh, lang)
+    assert leans_back(read(follow_up, lang)) and not leans_back(read(fresh, lang))
 
 
 def test_a_follow_up_is_claimed_in_its_own_session_and_after_other_skills(house):

@@ -9,9 +9,9 @@ from ovos_skill_agent.agent import limits
 from ovos_skill_agent.agent.brain import BrainState
 from ovos_skill_agent.agent.history import Conversation, Step
 from ovos_skill_agent.agent.messages import ToolCall
-from ovos_skill_agent.agent.permission import describe
+from ovos_skill_agent.agent.preparing import prepare
 from ovos_skill_agent.agent.results import Outcome
-from ovos_skill_agent.agent.tools import Tool
+from ovos_skill_agent.agent.tools import Tool, ToolContext
 from ovos_skill_agent.voice import explain, filler, speaker
 from ovos_skill_agent.voice.screen import Screen
 from support.house import House
@@ -210,7 +210,7 @@ def test_many_unknown_tools_are_counted_and_not_all_named():
 
 def test_a_confirmation_says_nested_arguments_whole_and_without_json():
     arguments = {"rooms": ["hall", "den"], "state": {"is_on": True}}
-    said = describe(Tool("set_lights", "", {}, print), arguments, "en-US")
+    said = prepare(Tool("set_lights", "", {}, print), arguments, ToolContext()).description
     assert "rooms: hall, den, state: is on: true" in said
 
 

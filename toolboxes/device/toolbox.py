@@ -9,9 +9,16 @@ from pydantic import Field
 
 from ovos_skill_agent.agent.define import tool
 from ovos_skill_agent.agent.errors import ToolError
-from ovos_skill_agent.agent.reading import NEEDS, UNSURE
-from ovos_skill_agent.agent.sessions import Sessions
-from ovos_skill_agent.agent.tools import Arguments, Example, Host, Tool, Toolbox, ToolContext
+from ovos_skill_agent.agent.route import NEEDS, UNSURE
+from ovos_skill_agent.agent.tools import (
+    Arguments,
+    Assessment,
+    Example,
+    Host,
+    Tool,
+    Toolbox,
+    ToolContext,
+)
 from ovos_skill_agent.speech.phrases import phrase
 from ovos_skill_agent.toolboxes.device.catalog import Catalog
 from ovos_skill_agent.toolboxes.device.exchange import Exchanges
@@ -58,15 +65,13 @@ class DeviceTools(Toolbox):
         super().__init__(config, host)
         if host.bus is None:
             return
-        self._found: Sessions[list[Match]] = Sessions()
-        """The match that was put up for approval, by session and command. Empty for QUESTIONS."""
         self._exchanges = Exchanges(host.bus)
         self._catalog = Catalog(host.bus, Configuration().get("lang") or "en-US")
         self._tool = tool(
             self.device_command,
             acts=True,
             toolbox=self.id,
-            trust_ids=self._skill_ids,
+            assess=self._assess,
             describe=_describe,
             say=lambda arguments, result, lang: result["said"] or None,
             aloud=True,
@@ -101,10 +106,8 @@ class DeviceTools(Toolbox):
     ) -> SkillReply:
         """Give this device one plain spoken command."""
         command, room = _plain(command), Room(context.asker)
-        found = self._found.pop((context.asker.session, command))
-        if found is None:
-            # A caller that approves nothing, such as a persona, comes here directly.
-            found = self._find(command, room, context)
+        # A program that approves nothing comes here without an assessment.
+        found = self._find(command, room, context) if context.found is None else context.found
         if found:
             return hand_over(found[0], room, self._exchanges, context.cancel)
         answer = find_match(command, question_stages(room), room, self._exchanges, context.cancel)
@@ -113,11 +116,9 @@ class DeviceTools(Toolbox):
         reply = hand_over(answer, room, self._exchanges, context.cancel)
         return reply.model_copy(update={"skill": QUESTIONS})
 
-    def _skill_ids(self, arguments: Arguments, context: ToolContext) -> Sequence[str]:
-        command = _plain(arguments["command"])
-        found = self._find(command, Room(context.asker), context)
-        self._found.put((context.asker.session, command), found)
-        return [match.skill_id for match in found] or [QUESTIONS]
+    def _assess(self, arguments: Arguments, context: ToolContext) -> Assessment:
+        found = self._find(_plain(arguments["command"]), Room(context.asker), context)
+        return Assessment(trust_ids=[one.skill_id for one in found] or [QUESTIONS], found=found)
 
     def _find(self, command: str, room: Room, context: ToolContext) -> list[Match]:
         match = find_match(command, command_stages(room), room, self._exchanges, context.cancel)

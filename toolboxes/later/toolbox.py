@@ -89,7 +89,7 @@ class LaterTools(Toolbox):
         }
         self._tools = [
             tool(
-                self.plan, acts=True, assess=self._draft, defers=self._defers, hidden=True, **common
+                self.plan, acts=True, assess=self._draft, defers=self._defers, plans=True, **common
             ),
             tool(
                 self.list_plans,

@@ -1,0 +1,311 @@
+"""Who takes an utterance. The run, the pipeline stage and the fallback all ask `Router.route`.
+
+In this order: a call for help; "undo" and "never mind"; a new time for the last request; what a
+toolbox reads whole; and last the model, with the tools that fit. Routing changes nothing.
+"""
+
+import logging
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from datetime import datetime
+from functools import cached_property
+from itertools import takewhile
+from typing import Any
+
+from ovos_skill_agent.agent.claims import Claim, Sure
+from ovos_skill_agent.agent.dialogue import Deed
+from ovos_skill_agent.agent.history import Conversation, by_turn
+from ovos_skill_agent.agent.messages import Message, ToolCall
+from ovos_skill_agent.agent.offer import Catalog
+from ovos_skill_agent.agent.parts import Parts
+from ovos_skill_agent.agent.results import did_nothing
+from ovos_skill_agent.agent.route import (
+    CARE,
+    CHAT,
+    EXPLAIN,
+    FACT,
+    HOME,
+    NEEDS,
+    OVERHEARD,
+    By,
+    Route,
+)
+from ovos_skill_agent.agent.tools import ToolContext
+from ovos_skill_agent.agent.understand import alarming, is_ours, is_plainly_harmless, may_run
+from ovos_skill_agent.speech.phrases import has_words_for, phrase
+from ovos_skill_agent.speech.spelling import spelling_answer
+from ovos_skill_agent.speech.word_classes import word_classes
+from ovos_skill_agent.understanding import care
+from ovos_skill_agent.understanding.care import Concern
+from ovos_skill_agent.understanding.clauses import Mood
+from ovos_skill_agent.understanding.hearing import is_only_filler
+from ovos_skill_agent.understanding.moves import Move
+from ovos_skill_agent.understanding.utterance import Utterance, read
+
+
+def read_when(text: str, lang: str) -> Any:  # OLD
+    from importlib import import_module, util
+
+    name = "ovos_skill_agent.understanding.times"
+    return import_module(name).read_when(text, lang) if util.find_spec(name) else None
+
+
+log = logging.getLogger(__name__)
+
+_FOR_SMALL_MODELS = (Concern.dose, Concern.phone)
+_LONGEST_READ = 2_000
+"""In characters. No toolbox reads a speech whole."""
+
+
+class Router:
+    def __init__(
+        self,
+        agent: Parts,
+        context: ToolContext,
+        conversation: Conversation,
+        history: Sequence[Message],
+        before: Route | None,
+        may_wait: bool,
+    ) -> None:
+        """`history` and `before`, a route, are of the requests that this one may follow up.
+
+        With `may_wait`, it waits to learn which model the brain is, and for the embedder.
+        """
+        self._agent, self._context, self._conversation = agent, context, conversation
+        self._history, self._before, self._may_wait = history, before, may_wait
+        self._lang, self._last = context.asker.lang, context.dialogue.last
+
+    def route(self, said: Utterance) -> Route:
+        return self._call_for_help(said) or self._taking_back(said) or self._request(said)
+
+    @cached_property
+    def _is_guided(self) -> bool:
+        if self._may_wait and self._agent.brain:
+            self._agent.brain.introduce(self._context.cancel)
+        return self._agent.profile.is_guided
+
+    @cached_property
+    def _catalog(self) -> Catalog:
+        return self._agent.catalog(self._context.asker)
+
+    def _call_for_help(self, said: Utterance) -> Route | None:
+        concern, understanding = care.concern(said.said, self._lang), self._agent.understanding
+        concern = None if concern in _FOR_SMALL_MODELS else concern
+        # In a hurry, the embedder may only clear what the words have found.
+        if understanding and (concern or not self._context.is_hurried):
+            weights = understanding.weigh(said.said)
+            if not concern:
+                concern = _concern_of(alarming(weights))
+            elif is_plainly_harmless(weights) and said.mood is Mood.question:
+                concern = None
+        if concern and concern not in _FOR_SMALL_MODELS:
+            return self._help(Route(said), concern)
+        if (last := self._conversation.last_help) and care.is_at_a_loss(said.said, self._lang):
+            return Route(said, By.care, "help is repeated", Sure.MUST, reply=last, is_kept=False)
+        return None
+
+    def _help(self, route: Route, concern: Concern) -> Route:
+        reply = care.reply(concern, self._lang, self._agent.country())
+        route = replace(route, reason=f"a matter of care: {concern}", reply=reply, is_kept=False)
+        if concern in _FOR_SMALL_MODELS:
+            return replace(route, by=By.reply)
+        return replace(route, by=By.care, sure=Sure.MUST)
+
+    def _taking_back(self, said: Utterance) -> Route | None:
+        if said.move not in (Move.undo, Move.never_mind):
+            return None
+        deeds = self._context.dialogue.deeds()
+        if said.move is Move.never_mind or self._last.questions:
+            deeds = self._last_deeds()
+        reason = "it takes back the last change"
+        return Route(said, By.dialogue, reason, Sure.MUST, undoes=tuple(deeds)) if deeds else None
+
+    def _request(self, said: Utterance) -> Route:
+        part, when, rest = first_request(said)
+        route = Route(said, mood=self._mood(said), claims=self._claims(said))
+        if part is not said:
+            # A toolbox may take the time or the condition as its own: "remember that ...".
+            if taken := self._read_whole(route, verbatim_only=True):
+                return taken
+            claims = {**route.claims, **self._claims(part)}
+            route = Route(part, mood=self._mood(part), rest=rest, when=when, claims=claims)
+            route = replace(route, is_conditional=bool(said.conditions))
+        elif said.correction or (route.mood is Mood.unclear and not self._last.has_acted):
+            route = replace(route, when=self._last.when)  # it goes on with the last request
+        taken = self._read_whole(route)
+        return self._new_time(said, taken) or taken or self._for_the_model(route, said)
+
+    def _mood(self, said: Utterance) -> Mood:
+        """After our "Which room?", "it is the hall" is no idle remark."""
+        if said.mood is not Mood.remark:
+            return said.mood
+        if self._last.questions or said.correction and self._last.calls:
+            return Mood.unclear
+        history = self._history
+        if not history or not history[-1].content.endswith("?"):
+            return said.mood
+        asked, *rest = by_turn(history)[-1]
+        is_request = read(asked.content, self._lang).mood in (Mood.request, Mood.unclear)
+        is_open = is_request and all(did_nothing(one) for one in rest if one.answers)
+        return Mood.unclear if is_open else said.mood
+
+    def _claims(self, said: Utterance) -> dict[str, Claim]:
+        claims = {}
+        for toolbox in self._agent.toolboxes if len(said.text) <= _LONGEST_READ else ():
+            try:
+                claim = toolbox.read(said, self._context)
+            except Exception as error:
+                log.warning("%s could not read the request: %s", toolbox.id, type(error).__name__)
+                continue
+            if claim and not toolbox.open_to(self._context.asker):
+                # Private words stay here, even if this asker is not served.
+                claim = Claim(claim.sure, claim.reason, is_secret=claim.is_secret)
+            if claim:
+                claims[toolbox.id] = self._catalog.renamed(toolbox.id, claim)
+        return claims
+
+    def _read_whole(self, route: Route, verbatim_only: bool = False) -> Route | None:
+        """The surest toolbox wins, and of equals the one that served the last request."""
+
+        def rank(name: str) -> tuple[bool, Sure, bool]:
+            return route.claims[name].binds, route.claims[name].sure, name in self._last.about
+
+        for name in sorted(route.claims, key=rank, reverse=True):
+            claim = route.claims[name]
+            tools = [one for call in claim.calls if (one := self._catalog.tools.get(call.name))]
+            if not tools or len(tools) < len(claim.calls):
+                continue
+            if verbatim_only and not all(one.risk.verbatim for one in tools):
+                continue
+            if claim.binds or self._is_guided and all(may_run(one, route.mood) for one in tools):
+                route = replace(route, by=By.code, reason=f"{name}: {claim.reason}")
+                route = replace(route, sure=_surest(route.claims), calls=claim.calls)
+                if not claim.binds or not (claim.replaces or route.utterance.correction):
+                    is_answer = claim.binds and name in self._last.questions
+                    return replace(route, when=route.when or self._last.when * is_answer)
+                undoes = self._last_plans() or self._last_deeds(name) * claim.replaces
+                return replace(route, when=route.when or self._last.when, undoes=tuple(undoes))
+        return None
+
+    def _new_time(self, said: Utterance, taken: Route | None) -> Route | None:
+        """As "make that 6.45" gives, or the answer to "when?"."""
+        last, tools = self._last, self._catalog.tools
+        acts = [(one, tools[one.name]) for one in last.calls if one.name in tools]
+        calls = [call for call, tool in acts if tool.acts and not tool.risk.verbatim]
+        new = said.correction or (said if last.when and not last.has_acted else None)
+        if not calls or not new or not (when := read_when(new.text, self._lang)):
+            return None
+        is_plainly_a_time = any(not one.doubtful for one in new.times)
+        # A bare "8" may be an amount as well, and "6.45" is the amount of no request for later.
+        if not is_plainly_a_time and (not last.when or taken and new.text.strip(".").isdecimal()):
+            return None
+        if old := read_when(last.when, self._lang):
+            when = old.corrected(when, datetime.now().astimezone())
+        undoes = self._last_plans() if last.when else self._last_deeds()
+        route = Route(said, By.dialogue, "a new time for the last request", Sure.MUST)
+        again = tuple(ToolCall(one.name, one.arguments) for one in calls)
+        return replace(route, when=str(when), calls=again, undoes=tuple(undoes))
+
+    def _last_deeds(self, toolbox: str = "") -> list[Deed]:
+        return [one for one in self._context.dialogue.deeds(toolbox) if one.exchange is self._last]
+
+    def _last_plans(self) -> list[Deed]:
+        """Those for the last time that the last request named."""
+        planner = self._catalog.planner
+        plans = self._last_deeds(planner.toolbox) if planner and self._last.when else []
+        return plans[: len(self._last.calls)]
+
+    def _for_the_model(self, route: Route, said: Utterance) -> Route:
+        route = replace(route, sure=_surest(route.claims))
+        understanding = self._agent.understanding
+        if self._context.is_hurried:
+            return route
+        weights = understanding.weigh(said.said) if understanding and not self._may_wait else {}
+        is_follow_up = self._before is not None and leans_back(said)
+        if is_follow_up or weights and is_ours(weights, self._agent.toolboxes, self._catalog):
+            route = replace(route, sure=max(route.sure, Sure.SHOULD))
+        if said.move is Move.never_mind and not self._last.has_acted:
+            return self._reply(route, "left_undone")
+        if not self._is_guided:
+            return replace(route, utterance=said)
+        if said.move in (Move.undo, Move.never_mind):
+            return self._reply(route, "cannot_undo" if self._last.has_acted else "nothing_to_undo")
+        if said.correction and self._last_deeds():
+            return self._reply(route, "not_corrected")  # a small model would only say that it had
+        if understanding and understanding.on_demand:
+            if self._may_wait:
+                understanding.begin(self._agent.toolboxes)
+                understanding.wait(self._context.cancel)
+            route = understanding.sort(route, self._before, self._catalog)
+        if (route.when or route.is_conditional) and not self._may_plan(route):
+            route = replace(route, utterance=said, rest=None)
+        return self._unless_prepared(route)
+
+    def _may_plan(self, route: Route) -> bool:
+        """If no act can come of a request, or an alarm does, the model needs the time in it."""
+        tools = [self._catalog.tools[name] for name in route.tools or ()]
+        acts = route.tools is None or any(one.acts and not one.risk.verbatim for one in tools)
+        return acts and route.kind != f"{NEEDS}alerts"
+
+    def _unless_prepared(self, route: Route) -> Route:
+        """What a small model is not asked, since it would guess or pretend."""
+        said, lang = route.utterance, self._lang
+        worded = care.concern(said.said, lang)
+        if concern := _concern_of(route.kind) or (worded if worded in _FOR_SMALL_MODELS else None):
+            # What the user had remembered, such as the vet's number, is theirs to hear.
+            if concern in _FOR_SMALL_MODELS and (looks := self._catalog.knowing(route)):
+                return replace(route, kind=looks[0], tools=(looks[0],), needs_a_tool=True)
+            return self._help(route, concern)
+        if route.mood is Mood.negation and route.kind not in ("", CHAT, EXPLAIN, FACT):
+            return self._reply(route, "left_undone")
+        if spelling := spelling_answer(said.said, lang):
+            return replace(route, by=By.reply, reason="a word to spell", reply=spelling)
+        is_idle = (route.kind == OVERHEARD or _only_mentions_a_service(route)) and not route.tools
+        if is_idle or is_only_filler(said.said, lang):
+            return replace(self._reply(route, "not_a_request"), is_kept=False)
+        if route.needs_a_tool and not route.tools:
+            return self._reply(route, why_not(route, self._catalog))
+        return replace(route, reason=f"of the kind {route.kind}") if route.kind else route
+
+    def _reply(self, route: Route, dialog: str) -> Route:
+        reason = dialog.replace("_", " ")
+        return replace(route, by=By.reply, reason=reason, reply=phrase(self._lang, dialog))
+
+
+def why_not(route: Route, catalog: Catalog) -> str:
+    """The dialog for what needs a service, and no tool has taken."""
+    if _only_mentions_a_service(route):
+        return "not_a_request"
+    is_linked = any(HOME in tool.teaching.serves for tool in catalog.serving(route.kind))
+    return "could_not" if route.kind == HOME and is_linked else route.kind.replace("/", "_")
+
+
+def leans_back(said: Utterance) -> bool:
+    """Whether it makes sense only after what was said before: "and in feet", "how old is he"."""
+    words = word_classes(said.lang, "follow_up_words.list")
+    return has_words_for(said.lang) and bool(words["leaning"].search(said.plain))
+
+
+def first_request(said: Utterance) -> tuple[Utterance, str, Utterance | None]:
+    """The clauses for the first time, without that time or a condition; the time; and the rest."""
+    first = list(takewhile(lambda one: one.when == said.clauses[0].when, said.clauses))
+    time, others = first[0].when if first else None, said.clauses[len(first) :]
+    cuts = [*said.conditions, *([time.span] if time else [])]
+    rest = None
+    if others and not said.conditions:
+        cuts.append((first[-1].span[1], len(said.text)))
+        rest = said.part((others[0].span[0], len(said.text)))
+    # A time that could not be read is passed on as the whole request, which reads as none.
+    return said.without(cuts), str(time.when or said.text) if time else "", rest
+
+
+def _only_mentions_a_service(route: Route) -> bool:
+    return route.mood is Mood.remark is route.utterance.mood and route.kind.startswith(NEEDS)
+
+
+def _surest(claims: Mapping[str, Claim]) -> Sure:
+    return max((one.sure for one in claims.values()), default=Sure.HELPS)
+
+
+def _concern_of(kind: str) -> Concern | None:
+    return Concern(kind.removeprefix(CARE)) if kind.startswith(CARE) else None
