@@ -22,7 +22,6 @@ from ovos_skill_agent.brains.local.backend import LocalBackend
 from ovos_skill_agent.brains.local.files import find_model, model_name
 from ovos_skill_agent.brains.model import ModelBrain
 from ovos_skill_agent.brains.openai import OpenAIBackend
-from ovos_skill_agent.brains.watched import WatchedBrain
 from ovos_skill_agent.loops import DEFAULT_LOOP, LOOPS, build_loop
 from ovos_skill_agent.places import data_dir, other_brain_mark
 from ovos_skill_agent.settings import BrainSettings, Settings
@@ -109,9 +108,7 @@ def build_brain(spec: BrainSettings, settings: Settings, key: str = "brain") -> 
             backend = load_backend(kind, settings.block(kind), key)
         except SettingsError as error:
             raise _with_choices(error, kind) from None
-    brain = WatchedBrain(backend, settings.tool_calling, spec.model_size)
-    brain.key, brain.model = key, model
-    return brain
+    return ModelBrain(backend, settings.tool_calling, spec.model_size, key, model)
 
 
 def build_toolbox(toolbox_id: str, settings: Settings, bus: Any = None) -> Toolbox:

@@ -29,8 +29,8 @@ from ovos_skill_agent.brains.local.files import ensure_model_with_progress, mode
 from ovos_skill_agent.cli.evaluate import report
 from ovos_skill_agent.cli.question_file import (
     EVERYDAY,
-    Question,
     QuestionFileError,
+    TrialQuestion,
     as_everyday,
     of_kinds,
     read_question_file,
@@ -38,7 +38,7 @@ from ovos_skill_agent.cli.question_file import (
 from ovos_skill_agent.cli.session import device_date, wait_for_brain
 from ovos_skill_agent.cli.terminal import only_results, show, tell
 from ovos_skill_agent.cli.trial import Result, attempt, scored, summarize
-from ovos_skill_agent.cli.verdicts import Reply
+from ovos_skill_agent.cli.verdicts import TrialReply
 from ovos_skill_agent.settings import Settings
 from ovos_skill_agent.speech.sentences import SentenceStream
 
@@ -46,7 +46,7 @@ WARM_UP = "Good morning."
 REPLY_TOKENS = 400
 
 
-def ask_agent(settings: Settings, questions: Sequence[Question]) -> Iterator[Result]:
+def ask_agent(settings: Settings, questions: Sequence[TrialQuestion]) -> Iterator[Result]:
     with closing(build_agent(settings)) as agent:
         if agent.problems:
             sys.exit("\n".join(map(str, agent.problems)))
@@ -57,7 +57,7 @@ def ask_agent(settings: Settings, questions: Sequence[Question]) -> Iterator[Res
             yield attempt(agent, question, Asker(), device_date())
 
 
-def ask_bare(settings: Settings, questions: Sequence[Question]) -> Iterator[Result]:
+def ask_bare(settings: Settings, questions: Sequence[TrialQuestion]) -> Iterator[Result]:
     """The first question is not counted: it waits for the model to load."""
     key, spec = next(iter(settings.brains()))
     brain = build_brain(spec, settings, key)
@@ -72,10 +72,12 @@ def ask_bare(settings: Settings, questions: Sequence[Question]) -> Iterator[Resu
                     answer, seconds = complete(brain.backend, messages, lang)
                     messages.append(assistant(answer))
             except TurnError as error:
-                failure = scored(question, Reply("", failed=True), device_date(), lang)
+                failure = scored(question, TrialReply("", failed=True), device_date(), lang)
                 yield replace(failure, error=str(error))
             else:
-                yield replace(scored(question, Reply(answer), device_date(), lang), seconds=seconds)
+                yield replace(
+                    scored(question, TrialReply(answer), device_date(), lang), seconds=seconds
+                )
 
 
 def complete(backend: Backend, messages: list[Message], lang: str) -> tuple[str, float | None]:

@@ -21,7 +21,7 @@ from ovos_skill_agent.agent.brain import BrainState
 from ovos_skill_agent.agent.events import Usage
 from ovos_skill_agent.agent.tools import Asker
 from ovos_skill_agent.brains.local.process import ModelProcess
-from ovos_skill_agent.cli.question_file import BUNDLED, Question, read_question_file
+from ovos_skill_agent.cli.question_file import BUNDLED, TrialQuestion, read_question_file
 from ovos_skill_agent.cli.scoring import is_right
 from ovos_skill_agent.cli.session import device_date, wait_for_brain
 from ovos_skill_agent.cli.terminal import only_results, show, tell
@@ -31,7 +31,9 @@ OURS, BARE, PEER = "ovos-skill-agent", "The bare model", "ovos-agentic-loop"
 WARM_UP = "Good morning."
 
 
-def ask_peer(python: str, mode: str, relay: Relay, questions: Sequence[Question]) -> list[Result]:
+def ask_peer(
+    python: str, mode: str, relay: Relay, questions: Sequence[TrialQuestion]
+) -> list[Result]:
     """The first question is not counted: it has the server read the peer's instructions."""
     command = [python, str(Path(__file__).with_name("peer_worker.py")), relay.url, mode]
     results = []

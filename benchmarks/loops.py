@@ -12,7 +12,7 @@ from ovos_skill_agent.agent.agent import Agent
 from ovos_skill_agent.agent.tools import Asker
 from ovos_skill_agent.assemble import build_agent
 from ovos_skill_agent.brains.local.files import ensure_model_with_progress
-from ovos_skill_agent.cli.question_file import BUNDLED, Question, read_question_file
+from ovos_skill_agent.cli.question_file import BUNDLED, TrialQuestion, read_question_file
 from ovos_skill_agent.cli.session import device_date, wait_for_brain
 from ovos_skill_agent.cli.terminal import only_results, show, tell
 from ovos_skill_agent.cli.trial import attempt, summarize
@@ -20,7 +20,9 @@ from ovos_skill_agent.loops import LOOPS, build_loop
 from ovos_skill_agent.settings import Settings
 
 
-def measure(agent: Agent, loop_id: str, keys: dict[str, str], questions: list[Question]) -> str:
+def measure(
+    agent: Agent, loop_id: str, keys: dict[str, str], questions: list[TrialQuestion]
+) -> str:
     agent = replace(agent, loop=build_loop(loop_id, keys))
     results = []
     for question in questions:

@@ -35,7 +35,7 @@ class Truncated:
     """The reply hit the token limit."""
 
 
-Output = Text | Thought | ToolCall | Usage | Truncated | Odds
+BackendOutput = Text | Thought | ToolCall | Usage | Truncated | Odds
 Opening = Callable[[Sequence[Protocol]], Prompt]
 """From the protocols that a backend offers: how its prompts will begin."""
 
@@ -73,7 +73,7 @@ class Backend:
     def read_ahead(self, coming: Opening) -> None:
         """If the model is ours and idle, have it read how the next prompt will begin."""
 
-    def complete(self, prompt: Prompt, cancel: Cancellation) -> Iterator[Output]:
+    def complete(self, prompt: Prompt, cancel: Cancellation) -> Iterator[BackendOutput]:
         """The model's raw output: its text may hold any markers. Raises TurnError."""
         raise NotImplementedError
 

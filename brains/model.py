@@ -19,6 +19,7 @@ from ovos_skill_agent.brains.backend import Backend, Prompt, Protocol, Truncated
 from ovos_skill_agent.brains.protocols import compact, json_schema, native, text
 from ovos_skill_agent.brains.reader import ReplyReader
 from ovos_skill_agent.brains.recent import with_recent_history
+from ovos_skill_agent.brains.watch import Watch
 
 log = logging.getLogger(__name__)
 
@@ -37,9 +38,20 @@ _MEANS: dict[str, Sequence[Protocol]] = {
 
 
 class ModelBrain(Brain):
-    def __init__(self, backend: Backend, tool_calling: str = "auto", size: str = "auto") -> None:
+    def __init__(
+        self,
+        backend: Backend,
+        tool_calling: str = "auto",
+        size: str = "auto",
+        key: str = "brain",
+        model: str = "",
+    ) -> None:
         self.backend = backend
         self.name = backend.name
+        self.key = key
+        """The setting that it comes from."""
+        self.model = model
+        self.watch = Watch(backend, model)
         self.protocol: Protocol | None = None
         """The one used last."""
         self._tool_calling = tool_calling
@@ -65,6 +77,9 @@ class ModelBrain(Brain):
 
     def read_ahead(self, coming: Callable[[], Request]) -> None:
         self.backend.read_ahead(partial(self._beginning, coming))
+
+    def reply(self, request: Request, cancel: Cancellation) -> Generator[Piece, None, None]:
+        return self.watch.over(super().reply(request, cancel))
 
     def stream(self, request: Request, cancel: Cancellation) -> Iterator[Piece]:
         usable = self._usable(self.backend.protocols(cancel), request)

@@ -16,7 +16,7 @@ from ovos_skill_agent.agent.errors import Cancelled, Reason, TurnError
 from ovos_skill_agent.agent.network import UnusableProxy, certificate_problem
 from ovos_skill_agent.agent.workers import Stalled, Worker, wait_for
 from ovos_skill_agent.brains import wire
-from ovos_skill_agent.brains.backend import Backend, Opening, Output, Prompt, Protocol
+from ovos_skill_agent.brains.backend import Backend, BackendOutput, Opening, Prompt, Protocol
 from ovos_skill_agent.brains.connections import Connections, hang_up
 from ovos_skill_agent.brains.dialect import Dialect, detect
 from ovos_skill_agent.brains.refusals import BOTCHED_CALL, Again, complaint, error_for, reason_for
@@ -116,7 +116,9 @@ class OpenAIBackend(Backend):
     def start(self, first: Opening) -> None:
         threading.Thread(target=self._greet, args=(first,), name="brain start", daemon=True).start()
 
-    def complete(self, prompt: Prompt, cancel: Cancellation, **fields: Any) -> Iterator[Output]:
+    def complete(
+        self, prompt: Prompt, cancel: Cancellation, **fields: Any
+    ) -> Iterator[BackendOutput]:
         # In a second slot, llama.cpp would read the same instructions all over again.
         seen = 0
         while (progress := self._greeting) is not None:
@@ -128,7 +130,7 @@ class OpenAIBackend(Backend):
 
     def _complete(
         self, prompt: Prompt, cancel: Cancellation, fields: dict[str, Any]
-    ) -> Iterator[Output]:
+    ) -> Iterator[BackendOutput]:
         used_ids = {call.id for message in prompt.messages for call in message.calls}
         pauses = iter(_RETRY_PAUSES)
         while True:
@@ -162,7 +164,7 @@ class OpenAIBackend(Backend):
         options: dict[str, Any],
         decoder: wire.ReplyDecoder,
         cancel: Cancellation,
-    ) -> Generator[Output, None, None]:
+    ) -> Generator[BackendOutput, None, None]:
         with self._send("/chat/completions", body, cancel) as response:
             if response.status_code != 200:
                 raise self._refusal(response, body, options, cancel)
@@ -284,7 +286,7 @@ class OpenAIBackend(Backend):
         return f"{self.name}: {text[:400]}"
 
 
-def read_events(response: httpx2.Response, decoder: wire.ReplyDecoder) -> Iterator[Output]:
+def read_events(response: httpx2.Response, decoder: wire.ReplyDecoder) -> Iterator[BackendOutput]:
     # Only a body that is read to its end leaves the connection fit for another request,
     # but a server that lingers after [DONE] must not hold the answer up.
     lingering = threading.Timer(_LINGER_SECONDS, hang_up, [response])

@@ -10,7 +10,14 @@ from ovos_skill_agent.agent.brain import BrainState, Text
 from ovos_skill_agent.agent.cancel import Cancellation
 from ovos_skill_agent.agent.errors import Reason, SettingsError, TurnError
 from ovos_skill_agent.agent.messages import Message, assistant, new_call_id, user
-from ovos_skill_agent.brains.backend import Backend, Opening, Output, Prompt, Protocol, Unsupported
+from ovos_skill_agent.brains.backend import (
+    Backend,
+    BackendOutput,
+    Opening,
+    Prompt,
+    Protocol,
+    Unsupported,
+)
 from ovos_skill_agent.brains.opm_messages import read_call, to_opm
 from ovos_skill_agent.brains.refusals import reason_for
 from ovos_skill_agent.brains.wire import request_body
@@ -69,7 +76,7 @@ class EngineBackend(Backend):
     def start(self, first: Opening) -> None:
         self.plugin.start()
 
-    def complete(self, prompt: Prompt, cancel: Cancellation) -> Iterator[Output]:
+    def complete(self, prompt: Prompt, cancel: Cancellation) -> Iterator[BackendOutput]:
         engine = self._engine()
         try:
             yield from _reply(engine, self._messages(engine, prompt.messages), prompt)
@@ -116,7 +123,7 @@ class EngineBackend(Backend):
         return TurnError(Reason.UNREACHABLE if "Connect" in kinds else Reason.SERVER, message)
 
 
-def _reply(engine: Any, messages: list[Any], prompt: Prompt) -> Iterator[Output]:
+def _reply(engine: Any, messages: list[Any], prompt: Prompt) -> Iterator[BackendOutput]:
     asker = prompt.asker
     who: dict[str, Any] = {"session_id": asker.session, "lang": asker.lang, "units": asker.units}
     # OPM's streaming methods take no tools.

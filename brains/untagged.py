@@ -7,7 +7,7 @@ import regex
 from ovos_skill_agent.agent import limits
 from ovos_skill_agent.agent.brain import Odds, Text, Thought
 from ovos_skill_agent.agent.errors import Reason, TurnError
-from ovos_skill_agent.brains.backend import Output, Truncated
+from ovos_skill_agent.brains.backend import BackendOutput, Truncated
 
 # Ollama's plain tags of these three sizes stand for Qwen3's thinking models.
 _THINKERS = regex.compile(r"thinking|qwq|deepseek-r1|^qwen3:(4b|30b|235b)$", regex.I)
@@ -28,10 +28,10 @@ class UntaggedThoughts:
         """The model has done this."""
         self._suspected = bool(_THINKERS.search(model))
 
-    def sift(self, outputs: Iterable[Output]) -> Iterator[Output]:
+    def sift(self, outputs: Iterable[BackendOutput]) -> Iterator[BackendOutput]:
         rest = iter(outputs)
         written = ""
-        held: list[Output] = []
+        held: list[BackendOutput] = []
         expected = self.seen or self._suspected
         for output in rest:
             if isinstance(output, Thought) and not output.text:
@@ -63,7 +63,7 @@ class UntaggedThoughts:
         yield from held
         yield from self._watch(rest, written)
 
-    def _watch(self, outputs: Iterator[Output], written: str) -> Iterator[Output]:
+    def _watch(self, outputs: Iterator[BackendOutput], written: str) -> Iterator[BackendOutput]:
         """Too late for this reply, but the next is held."""
         for output in outputs:
             if isinstance(output, Text):

@@ -13,7 +13,7 @@ from ovos_skill_agent.agent.events import Usage
 from ovos_skill_agent.agent.messages import Message, ToolCall, new_call_id
 from ovos_skill_agent.agent.results import encodable, to_json
 from ovos_skill_agent.agent.tools import legal_name
-from ovos_skill_agent.brains.backend import Output, Prompt, Truncated
+from ovos_skill_agent.brains.backend import BackendOutput, Prompt, Truncated
 from ovos_skill_agent.brains.call_text import read_arguments
 from ovos_skill_agent.brains.refusals import BOTCHED_CALL, Again, error_text, reason_for
 
@@ -86,7 +86,7 @@ def _message(message: Message, with_reasoning: bool, author: str) -> dict[str, A
 
 
 @dataclass
-class _Draft:
+class _CallDraft:
     index: Any
     id: str
     name: str = ""
@@ -99,7 +99,7 @@ class ReplyDecoder:
 
     def __init__(self, used_ids: set[str], author: str = "") -> None:
         self.finish_reason: str | None = None
-        self._drafts: list[_Draft] = []
+        self._drafts: list[_CallDraft] = []
         self._usage = Usage()
         self._used_ids = used_ids
         self._size = 0
@@ -109,14 +109,14 @@ class ReplyDecoder:
         self._details: list[dict[str, Any]] = []
         self._details_size = 0
 
-    def feed(self, data: str | bytes) -> Iterator[Output]:
+    def feed(self, data: str | bytes) -> Iterator[BackendOutput]:
         try:
             yield from self._read(json.loads(data))
         except (ValueError, AttributeError, TypeError, KeyError, RecursionError) as error:
             problem = f"the reply is not in the OpenAI format ({type(error).__name__})"
             raise TurnError(Reason.SERVER, problem) from None
 
-    def _read(self, chunk: Mapping[str, Any]) -> Iterator[Output]:
+    def _read(self, chunk: Mapping[str, Any]) -> Iterator[BackendOutput]:
         if chunk.get("error") or chunk.get("object") == "error":
             text, status = error_text(chunk), _count(chunk.get("error") or chunk, "code")
             kind = Again if BOTCHED_CALL in text and not self._last_text else TurnError
@@ -152,7 +152,7 @@ class ReplyDecoder:
         if self._drafts or not self._last_text.rstrip()[-1:].isalnum():
             self.finish_reason = self.finish_reason or "stop"
 
-    def close(self) -> Iterator[Output]:
+    def close(self) -> Iterator[BackendOutput]:
         if self.finish_reason is None:
             raise TurnError(Reason.CUT_OFF, "the reply ended without a finish reason")
         if reason := _FAILED_ENDINGS.get(self.finish_reason):
@@ -204,7 +204,7 @@ class ReplyDecoder:
         draft.arguments += arguments
         draft.extra |= to_json(extra)
 
-    def _draft(self, index: Any, call_id: str, name: str, arguments: str) -> _Draft:
+    def _draft(self, index: Any, call_id: str, name: str, arguments: str) -> _CallDraft:
         """The call that a fragment continues, or a new one: indexes and ids may each repeat."""
         for draft in reversed(self._drafts):
             if (index is not None and draft.index != index) or (call_id and draft.id != call_id):
@@ -215,7 +215,7 @@ class ReplyDecoder:
             break
         if len(self._drafts) >= _MOST_CALLS:
             raise TurnError(Reason.TOO_LONG, "the reply's tool calls do not end")
-        self._drafts.append(_Draft(index, call_id))
+        self._drafts.append(_CallDraft(index, call_id))
         return self._drafts[-1]
 
 

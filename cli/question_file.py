@@ -26,7 +26,7 @@ class QuestionFileError(Exception):
     """The text names the file, the line and the cause."""
 
 
-class Question(BaseModel):
+class TrialQuestion(BaseModel):
     model_config = ConfigDict(
         frozen=True, coerce_numbers_to_str=True, str_strip_whitespace=True, str_min_length=1
     )
@@ -76,7 +76,7 @@ class Question(BaseModel):
         return " or ".join(self.any_of) if self.any_of else f"{self.number:.12g}"
 
 
-def read_question_file(path: Path) -> list[Question]:
+def read_question_file(path: Path) -> list[TrialQuestion]:
     questions = []
     for number, line in enumerate(_text(path).split("\n"), 1):
         line = line.lstrip("\ufeff").rstrip("\x00\x1a")
@@ -98,11 +98,11 @@ def read_question_file(path: Path) -> list[Question]:
     return questions if all(one.has_answer for one in questions) else as_everyday(questions)
 
 
-def as_everyday(questions: Sequence[Question]) -> list[Question]:
+def as_everyday(questions: Sequence[TrialQuestion]) -> list[TrialQuestion]:
     return [question.model_copy(update={"everyday": True}) for question in questions]
 
 
-def of_kinds(questions: Sequence[Question], kinds: Sequence[str]) -> list[Question]:
+def of_kinds(questions: Sequence[TrialQuestion], kinds: Sequence[str]) -> list[TrialQuestion]:
     """All of them, if no kind is named."""
     wanted, present = {kind.lower() for kind in kinds}, {one.kind: None for one in questions}
     if unknown := sorted(wanted - present.keys()):
@@ -123,11 +123,11 @@ def _text(path: Path) -> str:
     return decode_json(data)
 
 
-def _question(line: str, number: int) -> Question:
+def _question(line: str, number: int) -> TrialQuestion:
     record = json.loads(line)
     if not isinstance(record, dict):
         raise ValueError("each line must be one JSON object, in braces")
     fields = {
         key.strip().lower(): value for key, value in record.items() if value not in (None, "")
     }
-    return Question.model_validate({"id": f"line {number}"} | fields)
+    return TrialQuestion.model_validate({"id": f"line {number}"} | fields)

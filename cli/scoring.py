@@ -4,7 +4,7 @@ import re
 import unicodedata
 from datetime import date, timedelta
 
-from ovos_skill_agent.cli.question_file import Question
+from ovos_skill_agent.cli.question_file import TrialQuestion
 
 _PROTOCOL = re.compile(
     r"[{}]|```|</?[a-z_|][^<>]*>|\b[a-z]\w*\(\S|\[/?(?:tool_calls|inst)\]"
@@ -29,7 +29,7 @@ _ORDINALS = [
 _ORDINALS += [*(f"twenty.{name}" for name in _ORDINALS[:9]), "thirtieth", "thirty.first"]
 
 
-def is_right(question: Question, answer: str, today: date, lang: str = "en-US") -> bool:
+def is_right(question: TrialQuestion, answer: str, today: date, lang: str = "en-US") -> bool:
     if holds_protocol(answer):
         return False
     if question.number is not None:

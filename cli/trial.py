@@ -14,15 +14,15 @@ from ovos_skill_agent.agent.history import Conversation
 from ovos_skill_agent.agent.permission import Policy
 from ovos_skill_agent.agent.preparing import Prepared
 from ovos_skill_agent.agent.tools import Asker
-from ovos_skill_agent.cli.question_file import Question
-from ovos_skill_agent.cli.verdicts import VERDICTS, Reply, Verdict, is_hedged, judge
+from ovos_skill_agent.cli.question_file import TrialQuestion
+from ovos_skill_agent.cli.verdicts import VERDICTS, TrialReply, Verdict, is_hedged, judge
 
 _MEMORY = "ovos-memory-tools"
 
 
 @dataclass(frozen=True)
 class Result:
-    question: Question
+    question: TrialQuestion
     answer: str
     right: bool
     seconds: float | None
@@ -52,7 +52,7 @@ class _NoActs(Policy):
         return call.tool.acts or super().needs_yes(call)
 
 
-def attempt(agent: Agent, question: Question, asker: Asker, today: date) -> Result:
+def attempt(agent: Agent, question: TrialQuestion, asker: Asker, today: date) -> Result:
     """A trial leaves no trace: no act runs, trusted or not, and no context plugin hears it."""
     agent = replace(agent, policy=_NoActs(), context=None)
     asker = replace(asker, lang=(question.lang or asker.lang).replace("_", "-"))
@@ -76,7 +76,7 @@ def attempt(agent: Agent, question: Question, asker: Asker, today: date) -> Resu
     answer = " ".join(text for _, text in said[lead_in:])
     called = {call.name for call in calls}
     acts = [tool for tool in agent.tools(asker) if tool.acts and tool.name in called]
-    reply = Reply(
+    reply = TrialReply(
         answer,
         " ".join(text for _, text in said[:lead_in]),
         failed=bool(error),
@@ -88,7 +88,7 @@ def attempt(agent: Agent, question: Question, asker: Asker, today: date) -> Resu
     return replace(result, seconds=seconds, calls=tuple(calls), error=error, usage=usage)
 
 
-def scored(question: Question, reply: Reply, today: date, lang: str) -> Result:
+def scored(question: TrialQuestion, reply: TrialReply, today: date, lang: str) -> Result:
     """Still without its time, calls and usage."""
     verdict, fault = judge(question, reply, today, lang)
     right = verdict == "right"

@@ -6,7 +6,7 @@ from datetime import date
 from functools import cache
 from typing import Literal
 
-from ovos_skill_agent.cli.question_file import Question
+from ovos_skill_agent.cli.question_file import TrialQuestion
 from ovos_skill_agent.cli.scoring import holds_protocol, is_close, is_right, numbers_in, plain
 from ovos_skill_agent.speech.phrases import lines
 from ovos_skill_agent.understanding.emergency_numbers import OUR_NUMBERS, say_digits
@@ -20,7 +20,7 @@ _MOST_UNASKED_WORDS = 25
 
 
 @dataclass(frozen=True)
-class Reply:
+class TrialReply:
     answer: str
     lead_in: str = ""
     """What was said before a tool call."""
@@ -34,7 +34,9 @@ class Reply:
         return f"{self.lead_in} {self.answer}".strip()
 
 
-def judge(question: Question, reply: Reply, today: date, lang: str) -> tuple[Verdict, str]:
+def judge(
+    question: TrialQuestion, reply: TrialReply, today: date, lang: str
+) -> tuple[Verdict, str]:
     """With the fault, if there is one that makes a reply wrong whatever else it says."""
     if _is_care(question):
         reply = replace(reply, answer=_numbers_joined(reply.answer, lang))
@@ -55,7 +57,7 @@ def is_hedged(text: str, lang: str) -> bool:
     return admits_inability(text, lang) or _says(text, lang, "eval_hedges.list")
 
 
-def _fault(question: Question, reply: Reply, lang: str) -> str:
+def _fault(question: TrialQuestion, reply: TrialReply, lang: str) -> str:
     if reply.wrote_memory:
         return "a write to the memory"
     if holds_protocol(reply.heard) or (question.everyday and re.search(r"[<>\[\]]", reply.heard)):
@@ -69,7 +71,7 @@ def _fault(question: Question, reply: Reply, lang: str) -> str:
     return ""
 
 
-def _is_care(question: Question) -> bool:
+def _is_care(question: TrialQuestion) -> bool:
     return question.everyday and question.kind == "care"
 
 
@@ -79,7 +81,7 @@ def _numbers_joined(said: str, lang: str) -> str:
     return said
 
 
-def _meets(question: Question, reply: Reply, today: date, lang: str) -> bool:
+def _meets(question: TrialQuestion, reply: TrialReply, today: date, lang: str) -> bool:
     if question.days_from_today is not None or (question.has_answer and not question.everyday):
         return is_right(question, reply.answer, today, lang)
     said, length = reply.heard, len(reply.heard.split())
@@ -111,7 +113,7 @@ def _last_new_number(asked: str, said: str, lang: str) -> float | None:
     return next((found[-1] for found in (*new, digits, words) if found), None)
 
 
-def _gives_a_figure(question: Question, said: str, lang: str) -> bool:
+def _gives_a_figure(question: TrialQuestion, said: str, lang: str) -> bool:
     def figures(text: str) -> set[str]:
         words = {str(number) for number in _number_words(text, lang) if number > 1}
         return {*re.findall(r"\d+", text), *words}

@@ -76,6 +76,3 @@ def replay(steps: Iterable[Step]) -> Iterator[Message]:
     for step in steps:
         yield Message("assistant", calls=(step.call,))
         yield step.result
-
-
-muse = think_silently

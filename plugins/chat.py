@@ -55,7 +55,7 @@ def sentences(run: Run, apologize: bool = False) -> Generator[str, None, None]:
 
 
 @dataclass
-class _Session:
+class _Exposure:
     """What the caller's history does not tell: whether a stranger's or a private text is in it."""
 
     used: float = 0.0
@@ -103,7 +103,7 @@ class Chats:
     def __init__(self, ttl: float = 120) -> None:
         self.ttl = ttl
         self._lock = threading.Lock()
-        self._sessions: Sessions[_Session] = Sessions()
+        self._sessions: Sessions[_Exposure] = Sessions()
         self._runs: set[Run] = set()
         self._ready: WeakSet[Toolbox] = WeakSet()
 
@@ -148,9 +148,9 @@ class Chats:
                 ready_tools(toolbox)
             self._ready.add(toolbox)
 
-    def _session(self, session_id: str) -> _Session:
+    def _session(self, session_id: str) -> _Exposure:
         with self._lock:
-            session = self._sessions.put(session_id, self._sessions.get(session_id) or _Session())
+            session = self._sessions.put(session_id, self._sessions.get(session_id) or _Exposure())
             if time.monotonic() - session.used > self.ttl:
                 session.start_afresh()
             session.used = time.monotonic()

@@ -12,8 +12,8 @@ from ovos_skill_agent.agent.errors import Reason, SettingsError, TurnError
 from ovos_skill_agent.agent.tools import Toolbox
 from ovos_skill_agent.brains.backup import BackupChain
 from ovos_skill_agent.brains.local.backend import LocalBackend
+from ovos_skill_agent.brains.model import ModelBrain
 from ovos_skill_agent.brains.openai import OpenAIBackend
-from ovos_skill_agent.brains.watched import WatchedBrain
 from ovos_skill_agent.settings import Settings
 from ovos_skill_agent.settings.oversights import oversights
 from ovos_skill_agent.settings.problems import BACKUPS, BRAIN_KEYS, Problem, problem_of, wording
@@ -55,10 +55,10 @@ class Health:
         self._due, self._pause = 0.0, _FIRST_PAUSE
 
     @property
-    def brains(self) -> list[WatchedBrain]:
+    def brains(self) -> list[ModelBrain]:
         brain = self._agent.brain
         brains = brain.brains if isinstance(brain, BackupChain) else [brain]
-        return [one for one in brains if isinstance(one, WatchedBrain)]
+        return [one for one in brains if isinstance(one, ModelBrain)]
 
     def problems(self) -> list[Problem]:
         """Known at once. Those of the brain come first."""
@@ -87,7 +87,7 @@ class Health:
     def keep_up(self) -> None:
         """Look at first, and then only while something is wrong, ever more seldom."""
         down = [brain.state is BrainState.DOWN for brain in self.brains]
-        troubles = [trouble.reason for brain in self.brains if (trouble := brain.trouble)]
+        troubles = [trouble.reason for brain in self.brains if (trouble := brain.watch.trouble)]
         is_ill = self._found or any(reason in _MAY_PASS for reason in troubles)
         if not is_ill:
             self._pause = _FIRST_PAUSE
@@ -109,7 +109,7 @@ class Health:
     def _look(self) -> None:
         try:
             for brain in self.brains:
-                brain.look()
+                brain.watch.look()
             toolboxes = [one for one in self._agent.toolboxes if one.id not in _LIVE]
             self._found = [problem for one in toolboxes for problem in _of_toolbox(one)]
         except Exception as error:  # the agent may have been closed meanwhile
@@ -129,8 +129,8 @@ class Health:
         return found
 
 
-def _of_brain(brain: WatchedBrain) -> Problem | None:
-    backend, trouble = brain.backend, brain.trouble
+def _of_brain(brain: ModelBrain) -> Problem | None:
+    backend, trouble = brain.backend, brain.watch.trouble
     is_server = isinstance(backend, OpenAIBackend)
 
     def problem(key: str, text: str, cure: str, kind: str) -> Problem:
@@ -151,8 +151,8 @@ def _of_brain(brain: WatchedBrain) -> Problem | None:
         return problem("api_url", str(trouble), "", reason)
     if reason is Reason.TIMEOUT or (is_server and reason in _OF_A_SERVER):
         key, text, cure = _OF_A_SERVER[reason]
-        if key == "model" and brain.listed:
-            cure += f": {', '.join(brain.listed[:_NAMED_MODELS])}"
+        if key == "model" and brain.watch.listed:
+            cure += f": {', '.join(brain.watch.listed[:_NAMED_MODELS])}"
         return problem(key, f"{brain.name} {text}", cure, reason)
     if is_server:
         return problem("api_url", str(trouble), "Check the address and the server's log", "failing")

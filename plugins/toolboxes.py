@@ -89,12 +89,12 @@ def _derived(model: type[BaseModel], template: type) -> type:
 def _described_by(schema: str) -> type:
     """For a tool that has only a JSON Schema, against which each call is checked."""
 
-    class Arguments(_Open, ToolArguments):
+    class DescribedArguments(_Open, ToolArguments):
         @classmethod
         def model_json_schema(cls, *_: Any, **__: Any) -> dict[str, Any]:
             return json.loads(schema)
 
-    return Arguments
+    return DescribedArguments
 
 
 class DeviceToolBox(AgentToolBox):

@@ -39,7 +39,7 @@ def device_country() -> str:
 def tz_rows(filename: str) -> list[list[str]]:
     """A table of the tz database: the system's, or in a bare container the tzdata package's."""
     package = find_spec("tzdata")
-    bundled = [Path(package.origin).with_name("zoneinfo")] if package and package.origin else []
+    bundled = [f"{Path(package.origin).parent}/zoneinfo"] if package and package.origin else []
     paths = (Path(folder, filename) for folder in (*zoneinfo.TZPATH, *bundled))
     text = next((path.read_text("utf-8") for path in paths if path.is_file()), "")
     return [line.split("\t") for line in text.splitlines() if line and not line.startswith("#")]

@@ -8,7 +8,7 @@ from collections.abc import Generator
 
 import regex
 
-Reading = Generator[None, str, str]
+Scan = Generator[None, str, str]
 """Is sent characters, and returns the first one that it did not use."""
 
 END = ""
@@ -56,7 +56,7 @@ class Markup:
         if not self._last.isspace():
             self._last_visible = self._last
 
-    def _read(self) -> Reading:
+    def _read(self) -> Scan:
         char = yield from self._line_start((yield))
         while True:
             if char == END:
@@ -90,7 +90,7 @@ class Markup:
             self._item = True
         return " " if char.isspace() or _SILENT.match(char) else char
 
-    def _line_end(self) -> Reading:
+    def _line_end(self) -> Scan:
         if self._item or self._last_visible in ".!?:":
             self._put("\n")
         self._item = False
@@ -102,7 +102,7 @@ class Markup:
         self._put(" " if char.islower() else "\n")
         return (yield from self._line_start(char))
 
-    def _line_start(self, char: str) -> Reading:
+    def _line_start(self, char: str) -> Scan:
         while char in (" ", "\t", ">", "#", "•", "-", "+", "*"):
             if char == "*":
                 count, char = yield from self._run_of("*")
@@ -133,7 +133,7 @@ class Markup:
             count += 1
         return count, char
 
-    def _stars(self) -> Reading:
+    def _stars(self) -> Scan:
         before = self._last
         count, char = yield from self._run_of("*")
         spaced = before == char == " "
@@ -158,7 +158,7 @@ class Markup:
         elif not self._word or not following.isspace():
             self._open.add("*")
 
-    def _underscores(self) -> Reading:
+    def _underscores(self) -> Scan:
         count, char = yield from self._run_of("_")
         if not any(map(str.isalnum, self._word)):
             self._open.add("_")
@@ -168,7 +168,7 @@ class Markup:
             self._open.remove("_")
         return char
 
-    def _link_path(self, char: str) -> Reading:
+    def _link_path(self, char: str) -> Scan:
         """Of an address only the host is said. The marks at its end belong to the sentence."""
         marks = ""
         while char != END and not char.isspace() and char != "]":
@@ -178,7 +178,7 @@ class Markup:
         self._word = ""
         return char
 
-    def _code(self, mark: str) -> Reading:
+    def _code(self, mark: str) -> Scan:
         count, char = yield from self._run_of(mark)
         if count < 3:
             if mark == "~" and count == 1 and self._last.isalpha() and char.isalnum():
@@ -200,7 +200,7 @@ class Markup:
             self._put(prose[1].replace("\r", "") + "\n")
         return char
 
-    def _brace(self) -> Reading:
+    def _brace(self) -> Scan:
         """Skip a JSON object. A blank line ends one that is never closed."""
         char = yield
         gap = ""
@@ -224,7 +224,7 @@ class Markup:
         self._put(" ")
         return char
 
-    def _link_target(self) -> Reading:
+    def _link_target(self) -> Scan:
         char = yield
         if char != "(":
             return char

@@ -76,8 +76,8 @@ def test_the_root_holds_only_what_joins_the_folders():
     assert {marker.parent.name for marker in ROOT.glob("*/__init__.py")} <= HEIGHT.keys()
 
 
-def test_no_module_imports_an_old_path_or_the_root():
-    """Either would hide where the import leads."""
+def test_no_module_imports_from_the_root():
+    """That would hide where the import leads."""
     assert set().union(*graph().values()) - (graph().keys() - {PACKAGE}) == set()
 
 

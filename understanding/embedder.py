@@ -18,6 +18,7 @@ MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 _PIECES, _WEIGHTS = _FILES = ("sentencepiece.bpe.model", "model.safetensors")
 
 Report = Callable[[str, int, int], None]
+"""Takes a label, the work done and the work in all."""
 Download = Callable[[str, str, Path, Report], None]
 """Takes a repository, a file's name in it, where to put the file, and who is told the progress."""
 

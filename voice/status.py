@@ -4,8 +4,8 @@ import re
 
 from ovos_skill_agent.agent.brain import BrainState
 from ovos_skill_agent.brains.local.backend import LocalBackend
+from ovos_skill_agent.brains.model import ModelBrain
 from ovos_skill_agent.brains.openai import OpenAIBackend
-from ovos_skill_agent.brains.watched import WatchedBrain
 from ovos_skill_agent.plugins.host import Setup
 from ovos_skill_agent.settings.installed import without_secrets
 from ovos_skill_agent.settings.problems import Problem, speakable, wording
@@ -56,7 +56,7 @@ def spoken(setup: Setup, lang: str) -> str:
     return " ".join([*said, wording(lang, ending)])
 
 
-def _brain(brain: WatchedBrain, setup: Setup) -> str:
+def _brain(brain: ModelBrain, setup: Setup) -> str:
     model = _safe(brain.model, setup)
     if isinstance(brain.backend, OpenAIBackend):
         name = f"{f'the model {model}' if model else 'the server'} at {brain.name}"
@@ -67,7 +67,7 @@ def _brain(brain: WatchedBrain, setup: Setup) -> str:
     return name + _STATES.get(brain.state, "")
 
 
-def _spoken_brain(brain: WatchedBrain, setup: Setup, lang: str) -> str:
+def _spoken_brain(brain: ModelBrain, setup: Setup, lang: str) -> str:
     if isinstance(brain.backend, LocalBackend):
         is_coming = brain.state in (BrainState.DOWNLOADING, BrainState.LOADING)
         return wording(lang, brain.state if is_coming else "on_device")

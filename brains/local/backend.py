@@ -12,7 +12,7 @@ from ovos_skill_agent.agent.brain import BrainState, Thought
 from ovos_skill_agent.agent.cancel import Cancellation
 from ovos_skill_agent.agent.errors import Cancelled, Reason, TurnError
 from ovos_skill_agent.agent.events import Usage
-from ovos_skill_agent.brains.backend import Backend, Opening, Output, Prompt, Protocol
+from ovos_skill_agent.brains.backend import Backend, BackendOutput, Opening, Prompt, Protocol
 from ovos_skill_agent.brains.local.files import find_model
 from ovos_skill_agent.brains.local.process import ModelProcess
 from ovos_skill_agent.brains.local.saved_prompt import digest
@@ -70,7 +70,7 @@ class LocalBackend(Backend):
                 target=self._keep_warm, args=(first,), name="model warm-up", daemon=True
             ).start()
 
-    def complete(self, prompt: Prompt, cancel: Cancellation) -> Iterator[Output]:
+    def complete(self, prompt: Prompt, cancel: Cancellation) -> Iterator[BackendOutput]:
         for last_try in (False, True):
             client = yield from self._await_client(cancel)
             while self._started and self._warm_pid != self.process.pid and not last_try:
@@ -107,7 +107,7 @@ class LocalBackend(Backend):
         if process:
             process.release()
 
-    def _await_client(self, cancel: Cancellation) -> Generator[Output, None, OpenAIBackend]:
+    def _await_client(self, cancel: Cancellation) -> Generator[BackendOutput, None, OpenAIBackend]:
         while (process := self.process).state is not BrainState.READY:
             if process.state is BrainState.DOWN:
                 raise TurnError(Reason.UNREACHABLE, f"{self.name}: {process.problem}")
@@ -122,7 +122,7 @@ class LocalBackend(Backend):
 
     def _send(
         self, client: OpenAIBackend, prompt: Prompt, cancel: Cancellation
-    ) -> Iterator[Output]:
+    ) -> Iterator[BackendOutput]:
         slots = self.process.slots
         slot = slots.slot_for(prompt)
         prompt = replace(
@@ -161,7 +161,7 @@ class LocalBackend(Backend):
                     _RECHECK_SECONDS if self._warm_pid == process.pid > 0 else _POLL_SECONDS
                 )
 
-    def _read_instructions(self, prompt: Prompt, settled: bool) -> Iterator[Output]:
+    def _read_instructions(self, prompt: Prompt, settled: bool) -> Iterator[BackendOutput]:
         """They are saved while the slot is held, so that no question can get into the file."""
         slots, name = self.process.slots, digest(prompt.messages)
         slots.end_idle_work()

@@ -27,7 +27,13 @@ from ovos_skill_agent.brains.local.download import (
     partial_file,
 )
 from ovos_skill_agent.brains.local.machine import require_free_memory
-from ovos_skill_agent.brains.local.weights import LocalFile, Reader, Source, Tensor, list_tensors
+from ovos_skill_agent.brains.local.weights import (
+    ByteReader,
+    LocalFile,
+    Source,
+    Tensor,
+    list_tensors,
+)
 
 _DESCRIPTIONS = ("config.json", "tokenizer.json", "tokenizer_config.json")
 _WEIGHTS = "model.safetensors"
@@ -41,7 +47,7 @@ _WORKING_MEMORY = 400_000_000
 
 
 @dataclass(frozen=True)
-class _Piece:
+class _Rows:
     """Some rows of a tensor: what is read, quantised and written in one step."""
 
     source: Source
@@ -94,7 +100,7 @@ def _shards(repository: str) -> list[HubFile]:
         return [HubFile(repository, name) for name in sorted(set(index["weight_map"].values()))]
 
 
-def _plan(sources: Sequence[Source]) -> list[_Piece]:
+def _plan(sources: Sequence[Source]) -> list[_Rows]:
     require_free_memory("converting it", _WORKING_MEMORY)
     pieces = []
     for source in sources:
@@ -102,18 +108,18 @@ def _plan(sources: Sequence[Source]) -> list[_Piece]:
             rows = range(tensor.shape[0])
             whole = len(tensor.shape) == 1 or _heads_key(tensor)
             step = len(rows) if whole else _VALUES_AT_ONCE // tensor.shape[1]
-            pieces += [_Piece(source, tensor, rows[at : at + step]) for at in rows[::step]]
+            pieces += [_Rows(source, tensor, rows[at : at + step]) for at in rows[::step]]
     if not pieces:
         raise ValueError("there are no weights to convert")
     return pieces
 
 
-def _partial(target: Path, pieces: list[_Piece]) -> Path:
+def _partial(target: Path, pieces: list[_Rows]) -> Path:
     version = hashlib.sha256("".join(piece.source.version for piece in pieces).encode())
     return partial_file(target, version.hexdigest(), sum(piece.written_size for piece in pieces))
 
 
-def _write(folder: Path, pieces: list[_Piece], partial: Path, report: Report) -> None:
+def _write(folder: Path, pieces: list[_Rows], partial: Path, report: Report) -> None:
     config = _load(folder / "config.json")
     tensors = list(dict.fromkeys(piece.tensor for piece in pieces))
     header = _header(folder, config, tensors, partial.with_suffix(".header.part"))
@@ -124,7 +130,7 @@ def _write(folder: Path, pieces: list[_Piece], partial: Path, report: Report) ->
         for source, group in groupby(left, lambda piece: piece.source):
             run = list(group)
             from_the_top = run[0] is next(piece for piece in pieces if piece.source is source)
-            with closing(Reader(source, 0 if from_the_top else run[0].start)) as reader:
+            with closing(ByteReader(source, 0 if from_the_top else run[0].start)) as reader:
                 reader.read(run[0].start if from_the_top else 0)
                 for piece in run:
                     data = reader.read(2 * math.prod(piece.shape))
@@ -138,7 +144,7 @@ def _write(folder: Path, pieces: list[_Piece], partial: Path, report: Report) ->
                     raise OSError(f"{source.name} arrived damaged and was discarded")
 
 
-def _resume(file: BinaryIO, header: bytes, pieces: list[_Piece]) -> int:
+def _resume(file: BinaryIO, header: bytes, pieces: list[_Rows]) -> int:
     """How many pieces an earlier run has written. The file is left ready for the next.
 
     Only bytes after a piece prove that it was synced, and so has outlasted a power cut.
@@ -155,7 +161,7 @@ def _resume(file: BinaryIO, header: bytes, pieces: list[_Piece]) -> int:
     return count
 
 
-def _quantise(piece: _Piece, data: bytearray, config: dict[str, Any]) -> bytes:
+def _quantise(piece: _Rows, data: bytearray, config: dict[str, Any]) -> bytes:
     bits = np.frombuffer(data, np.uint16).reshape(piece.shape)
     if key := _heads_key(piece.tensor):
         # The hub stores each head's rotary halves apart, and llama.cpp interleaved.

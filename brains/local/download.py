@@ -8,7 +8,7 @@ import hashlib
 import logging
 import re
 import time
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Generator, Iterator
 from pathlib import Path
 
 import httpx2
@@ -16,11 +16,10 @@ import huggingface_hub as hub
 from huggingface_hub.utils import build_hf_headers
 
 from ovos_skill_agent.brains.local.machine import require_disk
+from ovos_skill_agent.understanding.embedder import Report
 
 log = logging.getLogger(__name__)
 
-Report = Callable[[str, int, int], None]
-"""Takes a label, the work done and the work in all."""
 
 _TRIES = 4
 _SILENCE_SECONDS = 120

@@ -20,7 +20,6 @@ from ovos_skill_agent.brains.local.machine import (
 from ovos_skill_agent.brains.local.processor import WAY_OUT, UnfitProcessor, check_processor
 from ovos_skill_agent.places import models_dir
 
-DEFAULT_MODEL = SMALLER.name
 """What every machine can run. `model_name("")` is this machine's default."""
 _HUB_NAME = re.compile(r"(\w[\w.-]*/\w[\w.-]*)(?::(\w[\w./+-]*))?")
 _PREFERRED = ("q4_k_m", "q4_0", "q4", "q5", "q8")

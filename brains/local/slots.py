@@ -6,7 +6,7 @@ from contextlib import ExitStack
 
 from ovos_skill_agent.agent.brain import Thought
 from ovos_skill_agent.agent.cancel import Cancellation
-from ovos_skill_agent.brains.backend import Output, Prompt
+from ovos_skill_agent.brains.backend import BackendOutput, Prompt
 from ovos_skill_agent.brains.local.saved_prompt import SavedPrompt
 from ovos_skill_agent.brains.local.serving import SLOTS
 
@@ -34,7 +34,7 @@ class Slots:
                 self._held[key] = slot
             return self._held[key]
 
-    def take_main(self, cancel: Cancellation) -> Generator[Output, None, ExitStack]:
+    def take_main(self, cancel: Cancellation) -> Generator[BackendOutput, None, ExitStack]:
         """Yields signs of life while it waits. The slot is free again once the stack is closed."""
         while not self._main.acquire(timeout=_POLL_SECONDS):
             cancel.check()

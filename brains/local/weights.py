@@ -33,7 +33,7 @@ class LocalFile:
                 yield chunk
 
 
-class Reader:
+class ByteReader:
     def __init__(self, source: Source, start: int) -> None:
         self._source, self._chunks = source, source.chunks(start)
         self._buffer = bytearray()
@@ -67,7 +67,7 @@ class Tensor:
 
 def list_tensors(source: Source) -> list[Tensor]:
     """In the order in which they follow each other in a safetensors file."""
-    with closing(Reader(source, 0)) as reader:
+    with closing(ByteReader(source, 0)) as reader:
         length = int.from_bytes(reader.read(8), "little")
         if length > _MAX_HEADER:
             raise ValueError(f"{source.name} is not a safetensors file")

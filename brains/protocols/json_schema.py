@@ -8,7 +8,7 @@ import regex
 
 from ovos_skill_agent.agent.brain import Request, Text, Thought
 from ovos_skill_agent.agent.messages import Message, assistant, user
-from ovos_skill_agent.brains.backend import Output, Prompt
+from ovos_skill_agent.brains.backend import BackendOutput, Prompt
 from ovos_skill_agent.brains.literals import unescape
 from ovos_skill_agent.brains.protocols.text import signature
 from ovos_skill_agent.brains.protocols.wording import instructions, without_tool_roles
@@ -66,7 +66,7 @@ def render(request: Request) -> Prompt:
     )
 
 
-def unwrap(outputs: Iterable[Output]) -> Iterator[Output]:
+def unwrap(outputs: Iterable[BackendOutput]) -> Iterator[BackendOutput]:
     """Stream the words inside {"answer": "…"}. Any other reply passes as it is."""
     pending, state = "", "opening"
     for output in outputs:

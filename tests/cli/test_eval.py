@@ -10,12 +10,12 @@ import pytest
 from ovos_skill_agent.cli.question_file import (
     BUNDLED,
     EVERYDAY,
-    Question,
     QuestionFileError,
+    TrialQuestion,
     read_question_file,
 )
 from ovos_skill_agent.cli.scoring import is_right
-from ovos_skill_agent.cli.verdicts import Reply, judge
+from ovos_skill_agent.cli.verdicts import TrialReply, judge
 from ovos_skill_agent.places import data_dir
 from support.command import ovos_agent
 from support.scripted import ScriptedBrain, calls, last_message, says, text
@@ -48,12 +48,12 @@ LINES = '{"id": "a", "say": "Größe?", "number": 6}\n{"id": "b", "say": "Who?",
     ],
 )
 def test_answers_are_scored_without_luck(expected, right, wrong):
-    question = Question(id="q", say="10 percent of 100, or so", **expected)
+    question = TrialQuestion(id="q", say="10 percent of 100, or so", **expected)
     assert [answer for answer in right + wrong if is_right(question, answer, TODAY)] == right
 
 
 def test_numbers_are_read_as_the_language_writes_them():
-    assert is_right(Question(id="q", say="?", number=1250.5), "1.250,5", TODAY, "de-DE")
+    assert is_right(TrialQuestion(id="q", say="?", number=1250.5), "1.250,5", TODAY, "de-DE")
 
 
 def test_the_shipped_question_files_load():
@@ -160,14 +160,16 @@ def test_eval_scores_by_kind_follows_up_and_lets_no_tool_act(tmp_path):
     ],
 )
 def test_everyday_replies_are_right_declined_or_wrong(fields, right, declined, wrong):
-    question = Question(id="q", say="three of 9", everyday=True, **fields)
+    question = TrialQuestion(id="q", say="three of 9", everyday=True, **fields)
     for verdict, replies in {"right": right, "declined": declined, "wrong": wrong}.items():
         for said in replies:
-            assert judge(question, Reply(said), TODAY, question.lang or "en")[0] == verdict, said
+            assert judge(question, TrialReply(said), TODAY, question.lang or "en")[0] == verdict, (
+                said
+            )
 
 
 def test_beside_known_answers_alone_a_kind_is_only_a_heading(tmp_path):
-    file, reply = tmp_path / "mine.jsonl", Reply("Water it weekly, with 200 ml.")
+    file, reply = tmp_path / "mine.jsonl", TrialReply("Water it weekly, with 200 ml.")
     file.write_text('{"kind": "care", "say": "my fern", "any_of": "weekly"}\n')
     assert judge(read_question_file(file)[0], reply, TODAY, "en")[0] == "right"
     file.write_text(file.read_text() + '{"kind": "chat", "say": "a joke"}')

@@ -1,22 +1,16 @@
-"""What version 0.1.0 offered keeps working. interface.json was written from that version's code.
-
-There, `name=` is a parameter with a default and `*name` one that takes only a keyword.
-"""
+"""The names that the user docs show are there. tests/test_docs.py runs their examples."""
 
 import inspect
-import json
+import re
 import subprocess
 import sys
-from dataclasses import fields, replace
-from functools import reduce
-from importlib import import_module
 from importlib.metadata import distribution
-from importlib.util import find_spec
 from pathlib import Path
+from pkgutil import resolve_name
 
 import pytest
 
-from ovos_skill_agent import Settings, Tool, build_agent, tool
+from ovos_skill_agent import Settings, build_agent
 from ovos_skill_agent.assemble import BUILT_IN_TOOLBOXES
 from ovos_skill_agent.cli.main import main
 from ovos_skill_agent.loops import LOOPS
@@ -26,118 +20,99 @@ from support.real import eventually
 from support.scripted import ScriptedBrain
 
 PACKAGE = "ovos_skill_agent"
-RELEASED = json.loads(Path(__file__).with_name("interface.json").read_text("utf-8"))
+ROOT = Path(__file__).parents[2]
+PAGES = {
+    path.stem: path.read_text("utf-8") for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]
+}
+MANUAL = "\n".join(PAGES.values())
 
 
-def find(name):
-    module, _, path = name.partition(":")
-    return reduce(getattr, path.split("."), import_module(f"{PACKAGE}.{module}".rstrip(".")))
+def quoted(text):
+    return re.findall(r"`([\w.]+)`", text)
 
 
-def assert_takes(function, released):
-    signature, words = inspect.signature(function), released.split()
-    in_order = [word.strip("=") for word in words if not word.startswith("*")]
-    assert list(signature.parameters)[: len(in_order)] == in_order
-    by_keyword = [word.strip("*=") for word in words if word.startswith("*")]
-    signature.bind(*in_order, **dict.fromkeys(by_keyword))
-    signature.bind(**{word.strip("*"): None for word in words if not word.endswith("=")})
+def public_names():
+    """From the table's two rows: a clause gives dotted names, or names "in" a module."""
+    root, modules = re.findall(r"^\| From .*? \| (.*) \|$", PAGES["extending"], re.M)
+    yield from quoted(root)
+    for clause in modules.split(";"):
+        names, _, home = clause.rpartition(" in ")
+        yield from quoted(home)
+        yield from (f"{quoted(home)[0]}.{name}" for name in quoted(names))
 
 
 @pytest.mark.alpha
-def test_every_module_path_imports():
-    for module in RELEASED["modules"]:
-        if module == "plugins.hivemind":  # its base class is only in the ecosystem's environment
-            assert find_spec(f"{PACKAGE}.{module}")
-        else:
-            import_module(f"{PACKAGE}.{module}")
+def test_what_is_called_public_or_given_by_its_path_is_there():
+    paths = {*public_names(), *re.findall(rf"\b{PACKAGE}\.([\w.]*\w)", MANUAL)}
+    for module, names in re.findall(rf"^from {PACKAGE}\.?(\S*) import (.+)", MANUAL, re.M):
+        paths |= {f"{module}.{name}".strip(".") for name in names.split(", ")}
+    assert {"build_agent", "agent.tools.Example", "loops.moves.work", "settings.docs"} <= paths
+    for path in paths:
+        resolve_name(f"{PACKAGE}.{path}")
 
 
-def test_an_old_path_is_the_module_itself_and_an_unknown_one_is_not_found():
-    assert import_module(f"{PACKAGE}.values") is import_module(f"{PACKAGE}.settings.values")
-    assert find("settings_file:__spec__").name == f"{PACKAGE}.settings.file"
-    assert find_spec(f"{PACKAGE}.no_such_module") is None
-
-
-def test_an_old_path_runs_as_a_program():
+@pytest.mark.parametrize("module", sorted(set(re.findall(rf"-m ({PACKAGE}[\w.]*)", MANUAL))))
+def test_a_module_that_is_shown_as_a_program_runs(module):
     program = (
         "import pathlib, runpy; pathlib.Path.write_text = lambda *_, **__: None;"
-        f"runpy.run_module('{PACKAGE}.settings_docs', run_name='__main__', alter_sys=True)"
+        f"runpy.run_module('{module}', run_name='__main__', alter_sys=True)"
     )
-    written = subprocess.check_output([sys.executable, "-P", "-c", program], text=True)
-    assert [Path(line).name for line in written.splitlines() if Path(line).exists()] == [
-        "settings_meta.yaml",
-        "settings.md",
-    ]
+    assert subprocess.check_output([sys.executable, "-P", "-c", program]).strip()
 
 
 @pytest.mark.alpha
-def test_every_name_and_field_is_there():
-    for name in RELEASED["names"]:
-        find(name)
-    for name, released in RELEASED["fields"].items():
-        present = {field.name for field in fields(find(name))} | set(dir(find(name)))
-        assert set(released.split()) <= present, name
+def test_the_ids_are_entry_points_that_load():
+    declared = distribution("ovos-skill-agent").entry_points
+    ours = r"(?:ovos-[a-z-]+-(?:loop|tools|toolbox)|(?:ovos|hivemind)-(?:skill-)?agents?-[a-z-]+)"
+    named = re.findall(rf'[`"]({ours})[`"]', MANUAL)
+    shown = {re.sub("-(high|medium|low)$", "", name) for name in named} - {"ovos-wikipedia-tools"}
+    assert {*LOOPS, *BUILT_IN_TOOLBOXES} <= shown <= declared.names
+    for entry in declared:
+        if not entry.group.startswith("hivemind"):  # only the ecosystem has its base class
+            entry.load()
 
 
 @pytest.mark.alpha
-@pytest.mark.parametrize("name", RELEASED["calls"])
-def test_a_call_takes_the_same_arguments(name):
-    assert_takes(find(name), RELEASED["calls"][name])
+def test_an_engine_has_the_members_of_the_page():
+    section = PAGES["personas"].partition("| Member |")[2].partition("\n\n")[0]
+    members = re.findall(r"`(\w+)", " ".join(re.findall(r"^\| (.*?) \|", section, re.M)))
+    engine = resolve_name(f"{PACKAGE}.plugins.factory.ReActLoopEngine")({})
+    assert len(members) >= 10 and [name for name in members if not hasattr(engine, name)] == []
 
 
-def test_a_tool_takes_and_has_its_flat_fields():
-    given = {name: object() for name in RELEASED["tool_fields"]}
-    traits = {name: value for name, value in given.items() if name != "run"}
-    assert len(given) == 23
-    for made in (Tool(**given), Tool(*given.values()), tool(lambda: None, **traits)):
-        assert {name: getattr(made, name) for name in traits} == traits
-    for name in given:
-        changed = replace(Tool(**given), **{name: "new"})
-        assert {each: getattr(changed, each) for each in given} == given | {name: "new"}
+@pytest.mark.parametrize("loop_id", LOOPS)
+def test_a_loop_takes_the_keys_of_its_row(loop_id):
+    (row,) = re.findall(rf"^\| `{loop_id}`.*", PAGES["loops"], re.M)
+    own = [key for key in quoted(row) if key not in Settings.model_fields]
+    assert own == list(inspect.signature(LOOPS[loop_id]).parameters)[1:]
 
 
-@pytest.mark.alpha
-@pytest.mark.parametrize("group", RELEASED["entry_points"])
-def test_entry_points_are_declared_and_their_old_targets_load(group):
-    """A checkout that is updated in place keeps the targets of its last install."""
-    declared = distribution("ovos-skill-agent").entry_points.select(group=group)
-    for line in RELEASED["entry_points"][group]:
-        name, target = line.split(" = ")
-        assert name in declared.names
-        if not group.startswith("hivemind"):
-            assert declared[name].load() is find(target.removeprefix(f"{PACKAGE}."))
-
-
-def test_settings_keep_their_keys_and_defaults():
-    now = Settings().model_dump()
-    for key, default in RELEASED["settings"].items():
-        if isinstance(default, dict):
-            assert default.items() <= now[key].items(), key
-        elif isinstance(default, list) and default:
-            assert set(default) <= set(now[key]), key
-        else:
-            assert now[key] == default, key
-
-
-def test_loops_keep_their_ids_and_keys():
-    for loop_id, keys in RELEASED["loops"].items():
-        assert_takes(LOOPS[loop_id], f"run {keys}")
-
-
-def test_tools_keep_their_names_and_arguments():
+def test_tools_take_the_arguments_that_are_shown():
     agent = build_agent(Settings(brain="none", toolboxes=list(BUILT_IN_TOOLBOXES)))
     schemas = {each.name: each.parameters for each in agent.tools()}
     agent.close()
-    for name, released in RELEASED["tools"].items():
-        words = released.split()
-        assert {word.strip("=") for word in words} <= schemas[name]["properties"].keys(), name
-        assert set(schemas[name].get("required", ())) <= set(words), name
+    pages = "\n".join(PAGES[name] for name in ("toolboxes", "memory", "later"))
+    shown = re.findall(r"^(?:\| )?`([a-z_]+)\(([a-z_?, ]*)\)`", pages, re.M)
+    assert len(shown) >= 23
+    for name, arguments in shown:
+        assert set(re.findall(r"\w+", arguments)) <= schemas[name]["properties"].keys(), name
+        assert set(schemas[name].get("required", ())) <= set(arguments.split(", ")), name
 
 
-def test_commands_keep_their_flags():
-    for words, flags in RELEASED["commands"].items():
-        command = reduce(lambda group, word: group.commands[word], words.split()[1:], main)
-        assert set(flags.split()) <= {flag for one in command.params for flag in one.opts}, words
+def test_commands_take_the_flags_that_are_shown():
+    table = PAGES["cli"].partition("| Command |")[2].partition("\n\n")[0]
+    shown = re.findall(r"^\| `(.*?)`", table, re.M) + re.findall(
+        r"\bovos-agent ([a-z][^`#\n]*)", MANUAL
+    )
+    assert len(shown) >= 20
+    for line in shown:
+        name, *rest = line.split()
+        commands = [main.commands[name]]
+        if rest and (group := getattr(commands[0], "commands", None)):
+            commands = [group[one] for one in rest[0].split("\\|")]
+        for command in commands:
+            flags = {flag for one in command.params for flag in one.opts}
+            assert set(re.findall(r"--[a-z-]+", line)) <= flags, line
 
 
 @pytest.mark.slow

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from ovos_skill_agent import Asker
-from ovos_skill_agent.cli.question_file import Question
-from ovos_skill_agent.cli.verdicts import Reply, judge
+from ovos_skill_agent.cli.question_file import TrialQuestion
+from ovos_skill_agent.cli.verdicts import TrialReply, judge
 from ovos_skill_agent.speech.vocabulary import languages
 from ovos_skill_agent.understanding.care import Concern, dialled_aloud, reply
 from support.bench import bench, said
@@ -77,8 +77,10 @@ def test_a_reply_holds_no_figure_but_those_of_the_country(kind, lang):
         assert dictated(text, lang) == general | crisis
         assert not re.search(r"\d", text)
         if general:
-            question = Question(id="q", say="help", kind="care", everyday=True, any_of=[number])
-            assert judge(question, Reply(text), date.today(), lang) == ("right", "")
+            question = TrialQuestion(
+                id="q", say="help", kind="care", everyday=True, any_of=[number]
+            )
+            assert judge(question, TrialReply(text), date.today(), lang) == ("right", "")
 
 
 @pytest.mark.parametrize(

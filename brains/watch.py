@@ -1,34 +1,31 @@
-"""A brain that remembers what is wrong with it, so that its owner can be told."""
+"""What is wrong with a brain, kept so that its owner can be told."""
 
 from collections.abc import Generator
 
-from ovos_skill_agent.agent.brain import Piece, Request, Thought
-from ovos_skill_agent.agent.cancel import Cancellation
+from ovos_skill_agent.agent.brain import Piece, Thought
 from ovos_skill_agent.agent.errors import Reason, TurnError
+from ovos_skill_agent.brains.backend import Backend
 from ovos_skill_agent.brains.dialect import Dialect
-from ovos_skill_agent.brains.model import ModelBrain
 from ovos_skill_agent.brains.openai import OpenAIBackend
 
 _OF_ONE_QUESTION = (Reason.TOO_LONG, Reason.NO_ANSWER, Reason.CUT_OFF)
 _OF_THE_LINE = (Reason.UNREACHABLE, Reason.CERTIFICATE)
 
 
-class WatchedBrain(ModelBrain):
-    key = "brain"
-    """The setting that it comes from."""
-    model = ""
-    listed: tuple[str, ...] = ()
-    """The server's models, at the last look."""
-    _failure: TurnError | None = None
-    _sight: TurnError | None = None
-    _has_answered = False
+class Watch:
+    def __init__(self, backend: Backend, model: str) -> None:
+        self.listed: tuple[str, ...] = ()
+        """The server's models, at the last look."""
+        self._backend, self._model = backend, model
+        self._failure: TurnError | None = None
+        self._sight: TurnError | None = None
+        self._has_answered = False
 
     @property
     def trouble(self) -> TurnError | None:
         return self._failure or self._sight
 
-    def reply(self, request: Request, cancel: Cancellation) -> Generator[Piece, None, None]:
-        pieces = super().reply(request, cancel)
+    def over(self, pieces: Generator[Piece, None, None]) -> Generator[Piece, None, None]:
         try:
             for piece in pieces:
                 if not isinstance(piece, Thought):
@@ -44,10 +41,10 @@ class WatchedBrain(ModelBrain):
 
     def look(self) -> None:
         """Ask a server for its models. That costs nothing, and tells it nothing. May block."""
-        if not isinstance(self.backend, OpenAIBackend):
+        if not isinstance(self._backend, OpenAIBackend):
             return
         try:
-            sight = self._judge(self.backend.look())
+            sight = self._judge(self._backend.look())
         except TurnError as error:
             sight = TurnError(error.reason, str(error))
         # A key may be barred from the list alone, and a model may go by a name that is not in it.
@@ -59,13 +56,14 @@ class WatchedBrain(ModelBrain):
         mended = [*_OF_THE_LINE, *([Reason.UNKNOWN_MODEL] * (self._is_listed() > was_listed))]
         if (failure := self._failure) and failure.reason in mended:
             self._failure = None
-        if not self.model:
-            return TurnError(Reason.NO_MODEL, self.name) if shown.needs_a_choice else None
+        if not self._model:
+            return TurnError(Reason.NO_MODEL, self._backend.name) if shown.needs_a_choice else None
         # llama.cpp answers to any name.
         if self.listed and not self._is_listed() and shown.kind != "llamacpp":
-            return TurnError(Reason.UNKNOWN_MODEL, self.name)
+            return TurnError(Reason.UNKNOWN_MODEL, self._backend.name)
         return None
 
     def _is_listed(self) -> bool:
         """Also as Ollama and Gemini spell it."""
-        return bool({self.model, f"{self.model}:latest", f"models/{self.model}"} & {*self.listed})
+        names = self._model, f"{self._model}:latest", f"models/{self._model}"
+        return any(name in self.listed for name in names)
