@@ -89,12 +89,12 @@ class Dialogue:
     @contextmanager
     def aside(self) -> Iterator[None]:
         """The calls and deeds that are noted meanwhile are not kept."""
-        calls, when = list(self.now.calls), self.now.when
-        self._is_aside = True
+        now, self._is_aside = self.now, True
+        kept = list(now.calls), now.when, now.has_acted
         try:
             yield
         finally:
-            self.now.calls, self.now.when, self._is_aside = calls, when, False
+            (now.calls, now.when, now.has_acted), self._is_aside = kept, False
 
     def drop(self, deeds: Collection[Deed]) -> None:
         """They have been undone."""

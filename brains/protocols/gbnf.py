@@ -22,14 +22,15 @@ boolean ::= "true" | "false"
 comma ::= "," " "?
 any ::= string | number | boolean | "[" (any (comma any)*)? "]" | object
 object ::= "{" (string ":" " "? any (comma string ":" " "? any)*)? "}"
-answer ::= [^a-z({<\[`\n ] [^( \x00]* (" " [^\x00]*)?
+answer ::= [^a-z({<\[`\n ] ([^(: \x00] | ":" [0-9])* (" " [^\x00]*)?
 """
 
 
 def grammar(request: Request) -> str:
     """A call starts in lower case and an answer does not, so the first token decides.
 
-    No bracket may follow an answer's first word, or a model writes its call with a capital.
+    No bracket or colon may follow an answer's first word, or a model writes its call with a
+    capital, or its working behind a label.
     """
     answer = " | ".join(map(_literal, request.choices)) or "answer"
     known = call_names([*request.tools, *request.chosen_tools])
