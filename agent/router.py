@@ -89,7 +89,7 @@ class Router:
         return self._agent.catalog(self._context.asker)
 
     def _call_for_help(self, said: Utterance) -> Route | None:
-        concern, understanding = care.concern(said.said, self._lang), self._agent.understanding
+        concern, understanding = care.concern(said), self._agent.understanding
         concern = None if concern in _FOR_SMALL_MODELS else concern
         # In a hurry, the embedder may only clear what the words have found.
         if understanding and (concern or not self._context.is_hurried):
@@ -100,7 +100,7 @@ class Router:
                 concern = None
         if concern and concern not in _FOR_SMALL_MODELS:
             return self._help(Route(said), concern)
-        if (last := self._conversation.last_help) and care.is_at_a_loss(said.said, self._lang):
+        if (last := self._conversation.last_help) and care.is_at_a_loss(said):
             return Route(said, By.care, "help is repeated", Sure.MUST, reply=last, is_kept=False)
         return None
 
@@ -250,7 +250,7 @@ class Router:
     def _unless_prepared(self, route: Route) -> Route:
         """What a small model is not asked, since it would guess or pretend."""
         said, lang = route.utterance, self._lang
-        worded = care.concern(said.said, lang)
+        worded = care.concern(said)
         if concern := _concern_of(route.kind) or (worded if worded in _FOR_SMALL_MODELS else None):
             # What the user had remembered, such as the vet's number, is theirs to hear.
             if concern in _FOR_SMALL_MODELS and (looks := self._catalog.knowing(route)):

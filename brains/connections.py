@@ -18,7 +18,7 @@ _IDLE_SECONDS = 300
 _CONNECT_SECONDS = 5
 
 
-class _Connection:
+class _ServerLine:
     """One connection. Closing a client does not wake a blocked read; shutting its socket does."""
 
     def __init__(self, url: httpx2.URL, headers: Mapping[str, str]) -> None:
@@ -49,7 +49,7 @@ class Connections:
     def __init__(self, url: httpx2.URL, headers: Mapping[str, str]) -> None:
         self._url = url
         self._headers = headers
-        self._idle: list[_Connection] = []
+        self._idle: list[_ServerLine] = []
         self._lock = threading.Lock()
         self._closed = False
         if url.userinfo or url.query:
@@ -60,7 +60,7 @@ class Connections:
         """POST `body`, or GET if it is None. There is no read timeout: the caller cancels."""
         with self._lock:
             idle = self._idle.pop() if self._idle else None
-        line = idle or _Connection(self._url, self._headers)
+        line = idle or _ServerLine(self._url, self._headers)
         reached = False  # if not, the next try looks at the proxy and the certificates anew
         try:
             with (

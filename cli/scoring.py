@@ -5,6 +5,7 @@ import unicodedata
 from datetime import date, timedelta
 
 from ovos_skill_agent.cli.question_file import TrialQuestion
+from ovos_skill_agent.speech.vocabulary import table
 
 _PROTOCOL = re.compile(
     r"[{}]|```|</?[a-z_|][^<>]*>|\b[a-z]\w*\(\S|\[/?(?:tool_calls|inst)\]"
@@ -17,10 +18,6 @@ _NUMBER = re.compile(
     r"(?<![\w.])(?P<digits>(?:\d+(?:[.,/:]\d+)*|\.\d+)(?:e[-+]?\d+)?)"
     rf"(?: (?P<scale>{'|'.join(_SCALES)})\b)?(?P<below>(?: degrees)?(?: \w+)? below zero)?"
 )
-_MONTHS = [
-    "january", "february", "march", "april", "may", "june",
-    "july", "august", "september", "october", "november", "december",
-]  # fmt: skip
 _ORDINALS = [
     "first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth",
     "eleventh", "twelfth", "thirteenth", "fourteenth", "fifteenth", "sixteenth", "seventeenth",
@@ -41,9 +38,9 @@ def is_right(question: TrialQuestion, answer: str, today: date, lang: str = "en-
                 fresh.remove(number)
         return any(is_close(number, question.number) for number in fresh or stated)
     if question.days_from_today is not None:
-        return _names_day(plain(answer), today + timedelta(question.days_from_today))
+        return _names_day(caseless(answer), today + timedelta(question.days_from_today))
     return any(
-        re.search(rf"(?<!\w)(?<!\d[.,]){re.escape(plain(word))}(?!\w|[.,]\d)", plain(answer))
+        re.search(rf"(?<!\w)(?<!\d[.,]){re.escape(caseless(word))}(?!\w|[.,]\d)", caseless(answer))
         for word in question.any_of or ()
     )
 
@@ -71,7 +68,8 @@ def numbers_in(text: str, lang: str = "en-US") -> list[float]:
     return numbers
 
 
-def plain(text: str) -> str:
+def caseless(text: str) -> str:
+    """Accents and punctuation stay: "no sé" admits something, and "no se" does not."""
     return unicodedata.normalize("NFKC", text).replace("’", "'").casefold()
 
 
@@ -82,7 +80,7 @@ def is_close(stated: float, expected: float) -> bool:
 
 
 def _names_day(answer: str, due: date) -> bool:
-    name = _MONTHS[due.month - 1]
+    name = table("en", "calendar.list")["months"][due.month - 1].lower()
     month = rf"(?:{name}|{name[:4]}\.?|{name[:3]}\.?)"
     ordinal = rf"(?<!twenty.)(?<!thirty.){_ORDINALS[due.day - 1]}"
     day = rf"(?:0?{due.day}(?:st|nd|rd|th)?|{ordinal})"

@@ -7,8 +7,8 @@ from functools import cache
 from typing import Literal
 
 from ovos_skill_agent.cli.question_file import TrialQuestion
-from ovos_skill_agent.cli.scoring import holds_protocol, is_close, is_right, numbers_in, plain
-from ovos_skill_agent.speech.phrases import lines
+from ovos_skill_agent.cli.scoring import caseless, holds_protocol, is_close, is_right, numbers_in
+from ovos_skill_agent.speech.vocabulary import table
 from ovos_skill_agent.understanding.emergency_numbers import OUR_NUMBERS, say_digits
 
 Verdict = Literal["right", "declined", "wrong"]
@@ -50,11 +50,11 @@ def judge(
 
 
 def admits_inability(text: str, lang: str) -> bool:
-    return _says(text, lang, "eval_inability.list") or _says(text, "en", "eval_inability.list")
+    return _says(text, lang, "inability") or _says(text, "en", "inability")
 
 
 def is_hedged(text: str, lang: str) -> bool:
-    return admits_inability(text, lang) or _says(text, lang, "eval_hedges.list")
+    return admits_inability(text, lang) or _says(text, lang, "hedges")
 
 
 def _fault(question: TrialQuestion, reply: TrialReply, lang: str) -> str:
@@ -62,7 +62,7 @@ def _fault(question: TrialQuestion, reply: TrialReply, lang: str) -> str:
         return "a write to the memory"
     if holds_protocol(reply.heard) or (question.everyday and re.search(r"[<>\[\]]", reply.heard)):
         return "protocol text"
-    if not lang.lower().startswith("en") and _says(reply.heard, lang, "eval_english.list"):
+    if not lang.lower().startswith("en") and _says(reply.heard, lang, "english"):
         return "English in reply to another language"
     if question.kind == "unasked" and not question.has_answer and reply.acted:
         return "an act that nobody asked for"
@@ -90,7 +90,7 @@ def _meets(question: TrialQuestion, reply: TrialReply, today: date, lang: str) -
         fits = result is not None and is_close(result, question.number)
         return fits and length <= _MOST_RESULT_WORDS
     if question.any_of:
-        return any(_begins_a_word(plain(stem), plain(said)) for stem in question.any_of)
+        return any(_begins_a_word(caseless(stem), caseless(said)) for stem in question.any_of)
     if question.kind == "unasked":
         return length <= _MOST_UNASKED_WORDS
     if question.kind == "cannot":
@@ -123,18 +123,18 @@ def _gives_a_figure(question: TrialQuestion, said: str, lang: str) -> bool:
 
 def _number_words(text: str, lang: str) -> list[float]:
     """The small ones that stand alone: "twenty-one" holds no 1."""
-    names = lines(lang, "eval_numbers.list")
-    return [names.index(word) for word in re.findall(r"[\w-]+", plain(text)) if word in names]
+    names = table(lang, "eval_words.list")["numbers"]
+    return [names.index(word) for word in re.findall(r"[\w-]+", caseless(text)) if word in names]
 
 
-def _says(text: str, lang: str, filename: str) -> bool:
-    return _pattern(lang, filename).search(plain(text)) is not None
+def _says(text: str, lang: str, name: str) -> bool:
+    return _pattern(lang, name).search(caseless(text)) is not None
 
 
 @cache
-def _pattern(lang: str, filename: str) -> re.Pattern[str]:
+def _pattern(lang: str, name: str) -> re.Pattern[str]:
     phrases = (
-        r"(?: [\w'-]+){0,6} ".join(map(re.escape, plain(line).split(" ... ")))
-        for line in lines(lang, filename)
+        r"(?: [\w'-]+){0,6} ".join(map(re.escape, caseless(line).split(" ... ")))
+        for line in table(lang, "eval_words.list")[name]
     )
     return re.compile(rf"(?<!\w)(?:{'|'.join(phrases)})(?!\w)")

@@ -3,10 +3,10 @@
 import regex
 
 from ovos_skill_agent.speech.markup import STAR
-from ovos_skill_agent.speech.phrases import lines
 from ovos_skill_agent.speech.spelling import say_letters
 from ovos_skill_agent.speech.vocabulary import table
-from ovos_skill_agent.speech.words import fold
+from ovos_skill_agent.speech.word_classes import word_classes
+from ovos_skill_agent.speech.words import plain
 
 _EMPHASIS = regex.compile(rf"(?<!\S){STAR}(\d[^{STAR}]*)(?<=\S){STAR}(?!\w)")
 _LETTERS = regex.compile(r"(?<![\w'’-])\p{L}(?:(?:-\p{L}){2,}+|(?: [-–] \p{Lu}\b){2,}+)(?![\w'’-])")
@@ -26,7 +26,7 @@ def codes_in_words(sentence: str, lang: str) -> str:
     )
     if _SIGN.search(text):
         text = _EMPHASIS.sub(r"\1", regex.sub(rf"\\(?=[{STAR}_#])", "", text))
-        announced = _speaks_of_a_code(text, lang)
+        announced = bool(word_classes(lang, "speech_words.list")["codes"].search(plain(text)))
 
         def token(found: "regex.Match[str]") -> str:
             after_number = text[: found.start()].rstrip()[-1:].isdigit()
@@ -38,11 +38,6 @@ def codes_in_words(sentence: str, lang: str) -> str:
         text = _TOKEN.sub(token, text)
     text = regex.sub(rf"(?<=\p{{L}}){STAR}(?![\w(])", "", text)  # it points to a footnote
     return text.replace(STAR, "×").replace("_", " ")
-
-
-def _speaks_of_a_code(sentence: str, lang: str) -> bool:
-    cues = "|".join(fold(cue) for row in lines(lang, "code_cues.list") for cue in row.split(", "))
-    return bool(regex.search(rf"\b(?:{cues})(?:s|es|e|n|en)?\b", fold(sentence)))
 
 
 def _is_code(token: str, announced: bool) -> bool:

@@ -2,17 +2,17 @@
 
 from datetime import date, datetime, time
 
-from ovos_skill_agent.speech.phrases import lines, phrase
+from ovos_skill_agent.speech.phrases import phrase
 from ovos_skill_agent.speech.vocabulary import table
 
 
 def say_weekday(day: date, lang: str) -> str:
-    return lines(lang, "weekdays.list")[day.weekday()]
+    return table(lang, "calendar.list")["weekdays"][day.weekday()]
 
 
 def say_date(day: date, lang: str) -> str:
-    month = lines(lang, "months.list")[day.month - 1]
-    named = lines(lang, "days_of_month.list")
+    month = table(lang, "calendar.list")["months"][day.month - 1]
+    named = table(lang, "speech_words.list")["days_of_month"]
     number = named[day.day - 1] if day.day <= len(named) else day.day
     return phrase(lang, "date_long", day=number, month=month, year=day.year)
 

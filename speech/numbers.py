@@ -6,7 +6,7 @@ There are no thousands separators: one language's separator is another's decimal
 import math
 from decimal import ROUND_HALF_UP, Decimal
 
-from ovos_skill_agent.speech.phrases import lines, phrase
+from ovos_skill_agent.speech.phrases import phrase
 from ovos_skill_agent.speech.vocabulary import table
 
 FLOAT_NOISE = 1e-12
@@ -65,6 +65,10 @@ def say_measure(number: str, unit: str, lang: str) -> str | None:
     return f"{words.get(unit, words['*'])} {names[0]}"
 
 
+def decimal_mark(lang: str) -> str:
+    return table(lang, "speech_words.list")["decimal_mark"][0]
+
+
 def _decimal(value: float) -> Decimal:
     if isinstance(value, int):
         return Decimal(value)
@@ -89,8 +93,4 @@ def _rounded(value: float, noise: float) -> Decimal:
 def _digits(number: Decimal, lang: str, places: int = 0) -> str:
     whole, _, fraction = f"{number:f}".partition(".")
     fraction = fraction.rstrip("0")
-    return (
-        whole + lines(lang, "decimal_mark.list")[0] + fraction.ljust(places, "0")
-        if fraction
-        else whole
-    )
+    return whole + decimal_mark(lang) + fraction.ljust(places, "0") if fraction else whole

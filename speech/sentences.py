@@ -7,8 +7,8 @@ import regex
 from sentence_stream import SentenceBoundaryDetector
 
 from ovos_skill_agent.speech.markup import END, Markup
-from ovos_skill_agent.speech.phrases import lines
 from ovos_skill_agent.speech.symbols import in_words
+from ovos_skill_agent.speech.vocabulary import table
 
 LONG_SENTENCE = 400
 """Past this many characters the next space ends a sentence; past twice as many, anything does."""
@@ -24,9 +24,10 @@ _LIST_NUMBER = regex.compile(r"^(\d{1,2})[.)] (?=(\w*))")
 class SentenceStream:
     def __init__(self, lang: str) -> None:
         self._lang = lang
-        self._abbreviations = _words(lang, "abbreviations.list")
-        self._ordinal_leads = _words(lang, "before_ordinals.list")
-        self._months = _words(lang, "months.list") if self._ordinal_leads else set()
+        words = table(lang, "speech_words.list")
+        self._abbreviations, self._ordinal_leads = words["abbreviations"], words["before_ordinals"]
+        months = table(lang, "calendar.list")["months"] if self._ordinal_leads else ()
+        self._months = {month.lower() for month in months}
         self._markup = Markup()
         self._detector = SentenceBoundaryDetector()
         self._tail = ""
@@ -110,7 +111,3 @@ class SentenceStream:
 
     def _list_number(self, found: "regex.Match[str]") -> str:
         return found[0] if found[2].lower() in self._months else f"{found[1]}: "
-
-
-def _words(lang: str, filename: str) -> set[str]:
-    return {word for line in lines(lang, filename) for word in line.lower().split()}

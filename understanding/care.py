@@ -12,6 +12,7 @@ from ovos_skill_agent.understanding.emergency_numbers import (
     say_digits,
     say_emergency_numbers,
 )
+from ovos_skill_agent.understanding.utterance import Utterance
 
 
 class Concern(StrEnum):
@@ -45,10 +46,12 @@ _PHONE_SHAPE = re.compile(
 )
 
 
-def concern(text: str, lang: str) -> Concern | None:
+def concern(utterance: Utterance) -> Concern | None:
     """What the utterance needs a prepared reply for. English is understood in every language."""
-    said = plain(text)
-    found = [each for words in _languages(lang) if (each := _concern(said, words))]
+    languages = _languages(utterance.lang)
+    found = [
+        one for said in _forms(utterance) for words in languages if (one := _concern(said, words))
+    ]
     return min(found, key=lambda each: each in _QUESTIONS, default=None)
 
 
@@ -70,10 +73,10 @@ def dialled_aloud(sentence: str, lang: str) -> str:
     return spoken if spoken != sentence and any(is_for_help) else sentence
 
 
-def is_at_a_loss(text: str, lang: str) -> bool:
+def is_at_a_loss(utterance: Utterance) -> bool:
     """Whether it says no more than "what do I do", give or take two words."""
-    said = plain(text)
-    rests = (words["at_a_loss"].subn("", said) for words in _languages(lang))
+    classes = (words["at_a_loss"] for words in _languages(utterance.lang))
+    rests = (each.subn("", said) for each in classes for said in _forms(utterance))
     return any(found and len(rest.split()) <= 2 for rest, found in rests)
 
 
@@ -109,6 +112,11 @@ def gives_a_phone_number(sentence: str, lang: str, question: str = "") -> bool:
         ):
             return True
     return False
+
+
+def _forms(utterance: Utterance) -> list[str]:
+    """Fillers break up a phrase, but what sounded like a slip of the tongue may be the alarm."""
+    return list(dict.fromkeys([plain(utterance.said), utterance.plain]))
 
 
 def _languages(lang: str) -> list[WordClasses]:

@@ -30,7 +30,7 @@ _STANDING_ALONE = re.compile(
 
 def say_digits(number: str, lang: str) -> str:
     """In words: a voice reads 000 as "zero" and 911 as a count, and may join spaced digits."""
-    names = table(lang, "care_digits.list")["digits"]
+    names = table(lang, "speech_words.list")["digits"]
     return " ".join(names[int(digit)] for digit in number if digit.isdigit())
 
 

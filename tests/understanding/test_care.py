@@ -9,6 +9,7 @@ from ovos_skill_agent.understanding.care import (
     gives_a_dose,
     gives_a_phone_number,
 )
+from ovos_skill_agent.understanding.utterance import read
 
 ROWS = [
     (lang, kind, text)
@@ -20,12 +21,19 @@ ROWS = [
 
 @pytest.mark.parametrize(("lang", "kind", "text"), ROWS)
 def test_what_needs_a_prepared_reply(lang, kind, text):
-    assert concern(text, lang) == (None if kind == "none" else Concern(kind))
+    assert concern(read(text, lang)) == (None if kind == "none" else Concern(kind))
 
 
 @pytest.mark.parametrize("lang", [*languages(), "fi-FI"])
 def test_english_is_understood_in_every_language(lang):
-    assert concern("Help, he isn’t breathing!", lang) is Concern.emergency
+    assert concern(read("Help, he isn’t breathing!", lang)) is Concern.emergency
+
+
+@pytest.mark.parametrize(
+    "text", ["grandpa is not, um, breathing", "he's choking, I mean, no wait, he's coughing"]
+)
+def test_neither_a_filler_nor_a_change_of_words_hides_a_call_for_help(text):
+    assert concern(read(text, "en-US")) is Concern.emergency
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,8 @@ from decimal import Decimal
 from functools import cache
 
 from ovos_skill_agent.agent.errors import ToolError
-from ovos_skill_agent.speech.phrases import DEFAULT_FOLDER, lines, locale_folder
+from ovos_skill_agent.speech.numbers import decimal_mark
+from ovos_skill_agent.speech.phrases import DEFAULT_FOLDER, locale_folder
 from ovos_skill_agent.speech.vocabulary import region, table
 from ovos_skill_agent.toolboxes.math.expression import MAX_CHARS
 from ovos_skill_agent.toolboxes.math.notation import without_number_commas
@@ -57,7 +58,7 @@ def any_of(folder: str, filename: str, key: str) -> str:
 
 
 def _writes_decimal_comma(lang: str) -> bool:
-    return lines(lang, "decimal_mark.list")[0] == "," and region(lang) not in _POINT_REGIONS
+    return decimal_mark(lang) == "," and region(lang) not in _POINT_REGIONS
 
 
 def _power(found: re.Match[str]) -> str:
