@@ -12,7 +12,7 @@ from ovos_utils.log import LOG
 from ovos_workshop.decorators import intent_handler
 
 from ovos_skill_agent.agent.tools import Asker
-from ovos_skill_agent.plugins.stage import CLAIM_ASKED, CLAIM_TOLD, NEARBY
+from ovos_skill_agent.plugins.stage import CLAIM_ASKED, CLAIM_TOLD, NEARBY, place_stage
 from ovos_skill_agent.speech.phrases import phrase
 from ovos_skill_agent.voice.agents import Agents
 from ovos_skill_agent.voice.handing_on import hand_on
@@ -61,16 +61,20 @@ class AgentSkill(SteadySkill):
         self.register_fallback(self.handle_fallback, self.priority)
         self._look_for_audio_service()
         NEARBY[self.bus] = self._answer_claim
-        self.bus.emit(Message(CLAIM_TOLD))  # the stage waits only for a skill that it has heard
+        place_stage(True)
+        self.bus.on("open", self._greet_stage)
+        self._greet_stage()
         threading.Thread(target=self._rehearse_claims, name="claims warm-up", daemon=True).start()
 
     def shutdown(self) -> None:
         if hasattr(self, "_keeper"):
             NEARBY.pop(self.bus, None)
+            place_stage(False)
             self._keeper.close()
             self._rooms.close()
             self._agents.close()
             self.bus.remove("message", self._handle_frame)
+            self.bus.remove("open", self._greet_stage)
 
     @property
     def priority(self) -> int:
@@ -108,8 +112,9 @@ class AgentSkill(SteadySkill):
         return self._rooms.can_stop(session_id(message))
 
     def stop_session(self, session: Session) -> bool:
-        name = session.session_id or LOCAL_SESSION
-        if self._transcripts.legible and dig_for_message():
+        message = dig_for_message()
+        name = session_id(message) if message else session.session_id
+        if message and self._transcripts.legible:
             return self._rooms.acknowledge_stop(name)  # `_handle_frame` has the same message
         return self._rooms.stop(name)
 
@@ -123,6 +128,10 @@ class AgentSkill(SteadySkill):
         self.activate_for(message)
         self._look_for_audio_service()
         self._rooms.hear(said)
+
+    def _greet_stage(self) -> None:
+        """It waits only for a skill that it has heard, and may have started while we were away."""
+        self.bus.emit(Message(CLAIM_TOLD))
 
     def _handle_claim(self, message: Message) -> None:
         self.bus.emit(self._answer_claim(message))

@@ -16,15 +16,14 @@ ROOT = Path(__file__).resolve().parent.parent
 sys.path[:0] = [str(ROOT / "tests"), str(ROOT / "scripts")]
 
 from harness.ovos import SKILL_ID, Ovos, pipeline  # noqa: E402
-from ovos_skill_agent.cli.doctor.pipeline import installed_stages, mended  # noqa: E402
-from ovos_skill_agent.settings import Settings  # noqa: E402
 from ovos_skill_agent.toolboxes.memory.store import MemoryStore  # noqa: E402
+from support.installer import STAGE_OFF  # noqa: E402
 from support.neighbour import NEIGHBOUR, TIME  # noqa: E402
 from support.ovos import CHANNEL, QUICK_ENGINE, running_ovos  # noqa: E402
 from support.scripted import ScriptedBrain  # noqa: E402
 
-WITHOUT = pipeline(QUICK_ENGINE)
-WITH = mended(WITHOUT, Settings(), installed_stages())
+WITH = pipeline(QUICK_ENGINE)
+WITHOUT = [*WITH, STAGE_OFF]
 MEMORIES = 200
 UNCOUNTED = 5
 

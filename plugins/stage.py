@@ -3,6 +3,8 @@
 It runs inside ovos-core and knows nothing itself, so the skill may be in any process.
 """
 
+import copy
+import sys
 import threading
 import uuid
 from collections.abc import Callable
@@ -10,17 +12,50 @@ from queue import Empty, SimpleQueue
 from typing import Any
 
 from ovos_bus_client.message import Message
+from ovos_bus_client.session import Session, SessionManager
 from ovos_plugin_manager.templates.pipeline import ConfidenceMatcherPipeline, IntentHandlerMatch
 
 from ovos_skill_agent.places import SKILL_ID
+from ovos_skill_agent.plugins.stage_order import stage_id, with_own_stage
 
 CLAIM_ASKED = f"{SKILL_ID}.claim"
 CLAIM_TOLD = f"{SKILL_ID}.claim.response"
-PATIENCE = {"high": 0.2, "medium": 2.0}
+PATIENCE = {"high": 1.0, "medium": 2.0}
 """Seconds. Every skill waits behind the first; the second guards words from leaving the device."""
 NEARBY: dict[Any, Callable[[Message], Message]] = {}
 """By bus connection, how to ask a skill in this process. A bus server may hold a message 40 ms."""
 _HANDLER = f"ovos.skills.fallback.{SKILL_ID}.request"
+_PLUGIN = stage_id("agent")
+_placing = threading.Lock()
+
+
+def place_stage(wanted: bool) -> None:
+    """Put the stage into every pipeline that an ovos-core in this process runs, or take it out.
+
+    Core has no hook for this. A change of its configuration or of a session would not do: a reload
+    or a reset drops it, and a satellite sends its own list with each utterance.
+    """
+    if not (core := sys.modules.get("ovos_core.intent_services.service")):
+        return
+    with _placing:
+        current = core.IntentService.get_pipeline
+        if wanted != hasattr(current, "without_agent"):
+            core.IntentService.get_pipeline = _staged(current) if wanted else current.without_agent
+
+
+def _staged(get_pipeline: Callable[..., Any]) -> Any:
+    def with_stage(service: Any, session: Session | None = None) -> Any:
+        session = copy.copy(session or SessionManager.get())
+        barred = _PLUGIN in (service.config.get("blacklisted_pipelines") or ())
+        if not barred and SKILL_ID not in (session.blacklisted_skills or ()):
+            session.pipeline = with_own_stage(session.pipeline or ())
+            # Core finds a newly installed skill as it runs, but plugins only when it starts.
+            if _PLUGIN not in service.pipeline_plugins:
+                service.pipeline_plugins[_PLUGIN] = AgentStage(service.bus)
+        return get_pipeline(service, session)
+
+    vars(with_stage)["without_agent"] = get_pipeline
+    return with_stage
 
 
 class AgentStage(ConfidenceMatcherPipeline):
@@ -28,7 +63,7 @@ class AgentStage(ConfidenceMatcherPipeline):
 
     def __init__(self, bus: Any = None, config: dict[str, Any] | None = None) -> None:
         super().__init__(bus, config)
-        self._awaited: set[str] = set()
+        self._awaited = set(PATIENCE if NEARBY else ())
         self._inboxes: dict[str, SimpleQueue[bool]] = {}
         self.bus.on(CLAIM_TOLD, self._on_reply)
         self.bus.on("detach_skill", self._on_unloaded)
@@ -77,9 +112,11 @@ class AgentStage(ConfidenceMatcherPipeline):
 
     def _on_reply(self, message: Message) -> None:
         self._awaited.update(PATIENCE)
+        place_stage(True)
         if inbox := self._inboxes.get(str(message.data.get("id"))):
             inbox.put(message.data.get("claimed") is True)
 
     def _on_unloaded(self, message: Message) -> None:
         if message.data.get("skill_id") == SKILL_ID:
             self._awaited.clear()
+            place_stage(False)

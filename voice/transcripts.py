@@ -17,6 +17,8 @@ LOCAL_SESSION = "default"
 UTTERANCES = ("recognizer_loop:utterance", "ovos.utterance.handle")
 PASSED_ON = f"{SKILL_ID}.passed_on"
 """Marks an utterance that this skill has given back to core."""
+NAMELESS = f"{SKILL_ID}.nameless"
+"""The session of messages that name none, and their mark once core has called them "default"."""
 _CORE_STOP = ("stop.openvoiceos", "ovos-stop-pipeline-plugin")
 _STOPS = (
     *("mycroft.stop", "ovos.stop", "stop:global", "ovos-stop-pipeline-plugin:global_stop"),
@@ -29,8 +31,15 @@ _KEPT_SECONDS = 120
 
 
 def session_id(message: Message) -> str:
+    """OVOS also calls a session "default" that has no name, or that HiveMind has let in as such."""
     session = message.context.get("session")
-    return str(isinstance(session, dict) and session.get("session_id") or LOCAL_SESSION)
+    name = session.get("session_id") if isinstance(session, dict) else None
+    if isinstance(name, str) and name not in ("", LOCAL_SESSION):
+        return name
+    if peer := message.context.get("peer"):
+        return f"peer {peer}"
+    is_own = (session is None or name == LOCAL_SESSION) and NAMELESS not in message.context
+    return LOCAL_SESSION if is_own else NAMELESS
 
 
 def forms_of(message: Message) -> list[str]:
@@ -92,6 +101,14 @@ class Transcripts:
             self._arrivals.put(session_id(message), [*earlier, Arrival(text, now)][-_KEPT:])
         self.legible = True
         return message, now
+
+    def mark_if_nameless(self, message: Message) -> None:
+        """The alpha channel passes such an utterance on as the device's own."""
+        forms = forms_of(message)
+        if session_id(message) == LOCAL_SESSION and (nameless := self.find(NAMELESS, forms)):
+            own = self.find(LOCAL_SESSION, forms)
+            if not own or own.at < nameless.at:
+                message.context[NAMELESS] = True
 
     def find(self, session: str, forms: list[str], *, take: bool = False) -> Arrival | None:
         """The latest of which one of `forms` is what core left. Older ones may have gone astray."""

@@ -45,6 +45,8 @@ class Utterance:
         take: bool = False,
     ) -> "Utterance":
         """With `take`, core has given it to this skill for good."""
+        if transcripts:
+            transcripts.mark_if_nameless(message)
         lang, session, forms = get_message_lang(message), session_id(message), forms_of(message)
         arrival = transcripts.find(session, forms, take=take) if transcripts else None
         text = (arrival and arrival.with_signs) or _least_damaged(forms[:2])

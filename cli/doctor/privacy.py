@@ -8,7 +8,8 @@ from ovos_skill_agent.agent.agent import Agent
 from ovos_skill_agent.assemble import BUILT_IN_TOOLBOXES
 from ovos_skill_agent.brains.connections import is_loopback
 from ovos_skill_agent.cli.doctor.finding import Finding, fine, note, warning
-from ovos_skill_agent.cli.doctor.pipeline import asks_the_web, is_guarded, listed_stages
+from ovos_skill_agent.cli.doctor.pipeline import LEAVE_IT_TO_THE_STAGE, is_guarded, running_stages
+from ovos_skill_agent.plugins.stage_order import QUESTIONS, parts
 from ovos_skill_agent.settings.brain_names import OWN_BRAINS
 from ovos_skill_agent.settings.model import Settings
 from ovos_skill_agent.settings.values import as_servers
@@ -32,14 +33,14 @@ def check_privacy(agent: Agent, settings: Settings) -> Iterator[Finding]:
 
 def check_ovos_privacy(config: Mapping[str, Any], settings: Settings) -> Iterator[Finding]:
     """What OVOS itself does with words, before this skill has them and after."""
-    listed = listed_stages(config)
-    if asks_the_web(listed):
+    stages = running_stages(config)
+    if any(parts(stage)[0] in QUESTIONS for stage in stages):
         where = "to the knowledge skills, such as Wikipedia, DuckDuckGo and Wolfram Alpha"
-        if not is_guarded(listed):
+        if not is_guarded(stages):
             yield warning(
                 f"OVOS sends questions {where}, before this skill is asked. That includes "
                 '"what is the wifi password", follow-ups and some requests to remember',
-                "run ovos-agent doctor --fix",
+                LEAVE_IT_TO_THE_STAGE,
             )
         elif not settings.fallback_enabled:
             yield note(
@@ -60,7 +61,7 @@ def check_ovos_privacy(config: Mapping[str, Any], settings: Settings) -> Iterato
                 where = "OVOS's public servers" if hosts == "public" else hosts
                 yield note(f"{key}: {words} goes to {where}", f"set a local {key} plugin")
     if hosts := _hosts((config.get("open_data") or {}).get("intent_urls")):
-        but = ", but for those that this skill's stage takes" if is_guarded(listed) else ""
+        but = ", but for those that this skill's stage takes" if is_guarded(stages) else ""
         yield note(
             f"open_data: OVOS is set to send the words of every utterance to {hosts}{but}",
             "empty open_data.intent_urls in mycroft.conf",

@@ -98,9 +98,10 @@ def test_bad_settings_exit_2_and_the_other_checks_still_run():
     ("stages", "level", "fix"),
     [
         (GOOD, "ok", ""),
+        ([stage for stage in GOOD if "agent" not in stage], "ok", ""),
         ([*GOOD, "ovos-persona-pipeline-plugin-high"], "ok", ""),
-        (["ovos-persona-pipeline-plugin-high", *GOOD], "warn", "doctor --fix"),
-        ([*GOOD[:4], "common_qa", *GOOD[4:]], "warn", "doctor --fix"),
+        (["ovos-persona-pipeline-plugin-high", *GOOD], "warn", "places itself"),
+        ([*GOOD[:4], "common_qa", *GOOD[4:]], "warn", "places itself"),
         ([*GOOD[:3], "padatious_high", *GOOD[4:]], "warn", "ovos-padacioso-pipeline-plugin-high"),
         ([*GOOD[:5], "fallback_low"], "warn", "ovos-fallback-pipeline-plugin-medium"),
         (GOOD[1:], "warn", "ovos-stop-pipeline-plugin-high"),

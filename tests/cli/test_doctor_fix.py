@@ -4,15 +4,17 @@ import subprocess
 import pytest
 
 from ovos_skill_agent.cli.doctor.conf_text import read_conf, with_pipeline
+from ovos_skill_agent.cli.doctor.fix import fix_pipeline
 from ovos_skill_agent.cli.doctor.pipeline import check_pipeline, mended
 from ovos_skill_agent.cli.doctor.privacy import check_ovos_privacy
 from ovos_skill_agent.places import conf_file
 from ovos_skill_agent.settings import Settings
 from support.command import COMMAND, ovos_agent
-from support.installer import PIPELINE
+from support.installer import PIPELINE, STAGE_OFF
 
-HIGH, MEDIUM = "ovos-agent-pipeline-plugin-high", "ovos-agent-pipeline-plugin-medium"
-MENDED = [*PIPELINE[:2], HIGH, *PIPELINE[2:10], MEDIUM, *PIPELINE[10:]]
+CONVERSE, FALLBACK = "ovos-converse-pipeline-plugin", "ovos-fallback-pipeline-plugin-medium"
+WHOLE = [stage.replace("padatious", "padacioso") for stage in PIPELINE]
+LACKING = [stage for stage in WHOLE if stage not in (CONVERSE, FALLBACK)]
 INSTALLED = {"stop", "converse", "padatious", "persona", "fallback", "agent"}
 
 
@@ -35,13 +37,14 @@ def copies():
 
 @pytest.mark.parametrize("mark", [b"", b"\xef\xbb\xbf"])
 def test_a_yes_adds_the_stages_that_were_shown_and_nothing_else(mark):
-    listed = [stage.replace("padatious", "padacioso") for stage in PIPELINE]
-    write(before := mark + conf(listed))
+    write(before := mark + conf(LACKING))
     done = ovos_agent("doctor", "--fix", stdin=b"y\n")
     assert done.returncode == 0 and "hush" not in done.stdout
-    assert [line[4:] for line in done.stdout.splitlines() if line[:3] == "  +"] == [HIGH, MEDIUM]
-    wanted = [stage.replace("padatious", "padacioso") for stage in MENDED]
-    assert conf_file().read_bytes() == mark + conf(wanted)
+    assert [line[4:] for line in done.stdout.splitlines() if line[:3] == "  +"] == [
+        CONVERSE,
+        FALLBACK,
+    ]
+    assert conf_file().read_bytes() == mark + conf(WHOLE)
     assert ("OVOS cannot read" in done.stdout) == bool(mark)
     assert "needs no change" in ovos_agent("doctor", "--fix").stdout
     assert copies() == [before]
@@ -49,14 +52,14 @@ def test_a_yes_adds_the_stages_that_were_shown_and_nothing_else(mark):
 
 @pytest.mark.parametrize("reply", [b"n\n", b""])
 def test_without_a_yes_nothing_is_written(reply):
-    write(conf(PIPELINE))
+    write(conf(LACKING))
     assert "Nothing was changed" in ovos_agent("doctor", "--fix", stdin=reply).stdout
-    assert conf_file().read_bytes() == conf(PIPELINE) and not copies()
+    assert conf_file().read_bytes() == conf(LACKING) and not copies()
 
 
 @pytest.mark.parametrize("room", [-100, 10], ids=["for no copy", "for the copy alone"])
 def test_a_write_that_fails_leaves_the_old_file(room):
-    write(before := conf(PIPELINE))
+    write(before := conf(LACKING))
     command = ["prlimit", f"--fsize={len(before) + room}", COMMAND, "doctor", "--fix"]
     done = subprocess.run(command, input="y\n", capture_output=True, text=True)
     assert done.returncode == 2 and "was not changed: File too large" in done.stderr
@@ -71,10 +74,10 @@ def test_a_broken_file_is_left_alone_and_its_line_is_named():
     assert conf_file().read_bytes() == broken
 
 
-def test_without_a_file_the_stages_that_ovos_has_by_default_are_kept():
-    assert ovos_agent("doctor", "--fix", stdin=b"y\n").returncode == 0
-    stages = json.loads(conf_file().read_text())["intents"]["pipeline"]
-    assert HIGH in stages and MEDIUM in stages and any("adapt" in stage for stage in stages)
+def test_without_a_file_the_stages_that_ovos_has_by_default_are_kept(monkeypatch):
+    monkeypatch.setattr("click.confirm", lambda *_, **__: True)
+    fix_pipeline({"intents": {"pipeline": LACKING}}, Settings(), {*INSTALLED, "padacioso"})
+    assert json.loads(conf_file().read_text())["intents"]["pipeline"] == WHOLE
 
 
 @pytest.mark.parametrize(
@@ -100,7 +103,7 @@ def test_any_layout_only_gains_characters(text):
 
 
 @pytest.mark.parametrize("priority", [3, 85, 95])
-@pytest.mark.parametrize("listed", [PIPELINE, PIPELINE[::-1], [], ["common_qa", MEDIUM, HIGH]])
+@pytest.mark.parametrize("listed", [PIPELINE, PIPELINE[::-1], [], ["common_qa"]])
 def test_a_mended_pipeline_passes_the_check_and_needs_no_more(listed, priority):
     settings = Settings(fallback_priority=priority)
     stages = mended(listed, settings, INSTALLED)
@@ -109,7 +112,7 @@ def test_a_mended_pipeline_passes_the_check_and_needs_no_more(listed, priority):
     assert mended(stages, settings, INSTALLED) == stages
 
 
-def test_doctor_tells_what_ovos_sends_out_before_and_after():
+def test_doctor_tells_what_ovos_sends_out_with_the_stage_and_without():
     def told(stages):
         config = {
             "intents": {"pipeline": stages},
@@ -120,9 +123,9 @@ def test_doctor_tells_what_ovos_sends_out_before_and_after():
         return list(check_ovos_privacy(config, Settings()))
 
     local = {"host": "http://127.0.0.1:9666"}
-    questions, speech, metrics = told(PIPELINE)
+    questions, speech, metrics = told([*PIPELINE, STAGE_OFF])
     assert questions.level == "warn" and "wifi password" in questions.text
     assert "public servers" in speech.text and metrics.text.endswith("metrics.invalid")
-    questions, _, metrics = told(MENDED)
+    questions, _, metrics = told(PIPELINE)
     assert questions.level == "note" and "general questions" in questions.text
     assert "but for those" in metrics.text

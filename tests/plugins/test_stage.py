@@ -1,15 +1,20 @@
-"""The stage alone: whom it waits for."""
+"""The stage alone: where it stands, and whom it waits for."""
 
 import queue
 
 import pytest
 from ovos_bus_client.message import Message
+from ovos_bus_client.session import Session
 from ovos_plugin_manager.pipeline import OVOSPipelineFactory
 from ovos_utils.fakebus import FakeBus
 
 from ovos_skill_agent.places import SKILL_ID
 from ovos_skill_agent.plugins import stage as module
-from ovos_skill_agent.plugins.stage import CLAIM_ASKED, CLAIM_TOLD, PATIENCE
+from ovos_skill_agent.plugins.stage import CLAIM_ASKED, CLAIM_TOLD, PATIENCE, place_stage
+from ovos_skill_agent.plugins.stage_order import with_own_stage
+from support.installer import PIPELINE
+
+HIGH, MEDIUM = "ovos-agent-pipeline-plugin-high", "ovos-agent-pipeline-plugin-medium"
 
 
 @pytest.fixture
@@ -28,7 +33,8 @@ def waits(monkeypatch):
 
 @pytest.fixture
 def stage():
-    return OVOSPipelineFactory.load_plugin("ovos-agent-pipeline-plugin", bus=FakeBus())
+    yield OVOSPipelineFactory.load_plugin("ovos-agent-pipeline-plugin", bus=FakeBus())
+    place_stage(False)
 
 
 def match(stage):
@@ -70,3 +76,29 @@ def test_a_skill_in_the_same_process_is_first_asked_without_the_bus(stage, monke
     stage.bus.emit(Message(CLAIM_TOLD))
     stage.bus.on(CLAIM_ASKED, sent.append)
     assert match(stage).skill_id == SKILL_ID and not sent
+
+
+@pytest.mark.parametrize(
+    ("listed", "placed"),
+    [
+        (PIPELINE, [*PIPELINE[:2], HIGH, *PIPELINE[2:10], MEDIUM, *PIPELINE[10:]]),
+        (["stop_high", "common_qa"], ["stop_high", HIGH, MEDIUM, "common_qa"]),
+        (["adapt_high"], [HIGH, "adapt_high", MEDIUM]),
+        (["common_qa", HIGH], ["common_qa", HIGH]),
+    ],
+)
+def test_it_stands_after_stop_and_before_the_web_unless_the_owner_has_placed_it(listed, placed):
+    assert with_own_stage(listed) == placed
+
+
+@pytest.mark.parametrize("barred", [[], ["ovos-agent-pipeline-plugin"]])
+def test_a_core_that_was_running_when_the_package_came_gets_the_stage_unless_it_is_barred(barred):
+    service = pytest.importorskip("ovos_core.intent_services.service")
+    core = service.IntentService.__new__(service.IntentService)
+    core.bus, core.config, core.pipeline_plugins = FakeBus(), {"blacklisted_pipelines": barred}, {}
+    session = Session("porch", pipeline=["common_qa"])
+    place_stage(True)
+    placed = [name for name, _ in core.get_pipeline(session)]
+    place_stage(False)
+    assert placed == ([] if barred else [HIGH, MEDIUM])
+    assert core.get_pipeline(session) == [] and session.pipeline == ["common_qa"]

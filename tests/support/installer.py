@@ -33,6 +33,8 @@ PIPELINE = [
     "ovos-fallback-pipeline-plugin-low",
 ]
 """From the installer's mycroft.conf.j2."""
+STAGE_OFF = "ovos-agent-pipeline-plugin-low"
+"""It takes nothing, and a list that names the stage is left as it is."""
 KNOWLEDGE, WEATHER, PIZZA = "knowledge.test", "weather.test", "pizza.test"
 STAND_INS = {
     KNOWLEDGE: f"{__name__}:Knowledge",

@@ -6,6 +6,7 @@ import time
 import pytest
 
 from support.household import Room, history, status
+from support.installer import STAGE_OFF
 from support.neighbour import SHRUG, TIME
 from support.ovos import SKILL_ID, TURN_DONE
 from support.real import eventually
@@ -54,7 +55,7 @@ class TestAnswers:
         assert last_message(brain.requests[-1]) == asked
 
     def test_a_lead_in_is_dropped_when_the_request_comes_by_fallback(self, room):
-        only_fallback = ["ovos-fallback-pipeline-plugin-medium"]
+        only_fallback = ["ovos-fallback-pipeline-plugin-medium", STAGE_OFF]
         assert room.ask("tell the agent to hum", pipeline=only_fallback) == ["You said hum."]
 
     def test_the_bare_summons_asks_what_for_and_takes_the_reply(self, any_room):

@@ -1,4 +1,4 @@
-"""The installer's pipeline as `doctor --fix` mends it, with real skills and a real home."""
+"""The installer's pipeline as it comes, with real skills and a real home."""
 
 import os
 import uuid
@@ -7,17 +7,16 @@ from importlib.util import find_spec
 
 import pytest
 
-from ovos_skill_agent.cli.doctor.pipeline import installed_stages, mended
-from ovos_skill_agent.settings import Settings
 from support.home_assistant import HomeAssistant
 from support.homes import COTTAGE
 from support.household import Room, echo, status
-from support.installer import KNOWLEDGE, PIPELINE, PIZZA, STAND_INS, WEATHER, Outside
+from support.installer import KNOWLEDGE, PIPELINE, PIZZA, STAGE_OFF, STAND_INS, WEATHER, Outside
 from support.ovos import (
     ALERTS,
     CLOCK,
     QUICK_ENGINE,
     SKILL_ID,
+    TURN_DONE,
     UNKNOWN,
     narrow_vocabulary,
     running_ovos,
@@ -46,10 +45,9 @@ def device(tmp_path_factory):
     ):
         home.do("furnish", COTTAGE)
         settings = {"api_url": brain.url, "home_url": home.url, "home_token": home.token}
-        stages = mended(AS_INSTALLED, Settings(), installed_stages())
         # The alpha channel uploads only if both places ask for it.
         metrics = {"open_data": {"intent_urls": [f"{outside.url}/metrics"]}}
-        config = {"intents": {"pipeline": stages, **metrics}, **metrics}
+        config = {"intents": {"pipeline": AS_INSTALLED, **metrics}, **metrics}
         with running_ovos(
             folder,
             settings | {"trusted_sessions": TRUSTED},
@@ -78,8 +76,7 @@ def room(device):
 
 def taker(ovos, text):
     """Who would get it before any fallback. Nothing runs."""
-    stages = mended(AS_INSTALLED, Settings(), installed_stages())
-    stages = [one for one in stages if "fallback" not in one and "common" not in one]
+    stages = [one for one in AS_INSTALLED if "fallback" not in one and "common" not in one]
     context = {"session": {"session_id": TRUSTED[-1], "pipeline": stages}}
     asked = {"utterance": text, "lang": "en-US"}
     since = ovos.client.emit("intent.service.intent.get", asked, context)
@@ -97,16 +94,17 @@ def answerer(room, text, **fields):
     return speakers(room)
 
 
-def assert_ours_alone(device, room, text):
-    room.ask(text)
+def assert_ours_alone(device, room, text, **fields):
+    room.ask(text, **fields)
     assert speakers(room) == {SKILL_ID}
     assert not room.messages("question:query")
     assert not device.outside.got(text.split()[-1])
 
 
-def test_as_installed_a_private_question_goes_out_and_never_reaches_the_agent(device, room):
-    assert answerer(room, "what is the wifi password", pipeline=AS_INSTALLED) == {KNOWLEDGE}
-    eventually(lambda: device.outside.got("wifi password") == {f"/{KNOWLEDGE}", "/metrics"})
+def test_an_owner_who_has_placed_the_stage_himself_is_obeyed(device, room):
+    stages = ["ovos-common-query-pipeline-plugin", STAGE_OFF]
+    assert answerer(room, "what is the temperature in the study", pipeline=stages) == {KNOWLEDGE}
+    eventually(lambda: device.outside.got("study") == {f"/{KNOWLEDGE}", "/metrics"})
 
 
 def test_a_memory_is_stored_and_recalled_and_nobody_else_hears_of_it(device, room):
@@ -116,6 +114,38 @@ def test_a_memory_is_stored_and_recalled_and_nobody_else_hears_of_it(device, roo
     device.brain.script += [calls("recall", query="wifi password"), says("What tulips.")]
     assert_ours_alone(device, Room(device, "default"), "what is the wifi password")
     assert fact in str(device.brain.requests[-1])
+
+
+@pytest.mark.parametrize("stages", [AS_INSTALLED, ["common_qa", "fallback_low"]])
+def test_a_satellite_that_sends_its_own_pipeline_is_guarded_at_both_levels(device, room, stages):
+    assert_ours_alone(device, room, "what is the temperature in the study", pipeline=stages)
+    assert_ours_alone(device, room, "and what is its height", pipeline=stages)
+    assert room.client.speech(room.session)[-1].context["session"]["pipeline"] == stages
+
+
+def test_a_reload_and_a_new_default_session_change_nothing(device, room):
+    fresh = {"session_data": {"session_id": "default", "pipeline": AS_INSTALLED}}
+    for topic in ("configuration.patch.clear", "configuration.updated"):
+        device.client.emit(topic)
+    device.client.emit("ovos.session.update_default", fresh)
+    assert_ours_alone(device, Room(device, "default"), "what is the temperature in the study")
+
+
+@pytest.mark.parametrize(
+    ("context", "is_own"),
+    [
+        ({}, True),
+        ({"session": {"session_id": ""}}, False),
+        ({"session": {"lang": "en-US"}}, False),
+        ({"peer": "porch::1"}, False),
+        ({"peer": "porch::1", "session": {"session_id": "default"}}, False),
+    ],
+)
+def test_only_the_device_itself_has_the_default_session(device, room, context, is_own):
+    said = {"utterances": ["agent sing"], "lang": "en-US"}
+    since = device.client.emit("recognizer_loop:utterance", said, context)
+    device.client.wait_for(TURN_DONE, since=since)
+    assert ("'recall'" in str(device.brain.requests[-1].get("tools"))) == is_own
 
 
 @pytest.mark.parametrize(
@@ -170,3 +200,10 @@ def test_a_refusal_is_said_if_only_a_shrug_would_follow_or_the_words_were_ours(d
 def test_a_session_that_forbids_the_agent_is_not_claimed(device):
     room = Room(device, uuid.uuid4().hex)
     assert answerer(room, "remember my shoes", blacklisted_skills=[SKILL_ID]) == {UNKNOWN}
+
+
+def test_the_stage_goes_with_the_skill(device, room):
+    since = device.client.emit("skillmanager.deactivate", {"skill": SKILL_ID})
+    device.client.wait_for("detach_skill", since=since)
+    assert answerer(room, "who is in the study") == {KNOWLEDGE}
+    assert not room.messages(f"{SKILL_ID}.claim")

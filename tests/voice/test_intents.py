@@ -6,6 +6,7 @@ import pytest
 
 from ovos_skill_agent.speech.phrases import LOCALE, lines
 from support.household import NO_TOOLS, Room
+from support.installer import STAGE_OFF
 from support.ovos import SKILL_ID, running_ovos
 from support.scripted import last_message, says
 
@@ -32,7 +33,7 @@ def ovos(request, tmp_path_factory, server):
     env = {"PYTHONPATH": str(folder / "hidden")}
     with running_ovos(folder, settings, engine=request.param, config=config, env=env) as ovos:
         # With no fallback in the pipeline, only a confident match reaches the skill.
-        ovos.only_intents = [f"ovos-{request.param}-pipeline-plugin-high"]
+        ovos.only_intents = [f"ovos-{request.param}-pipeline-plugin-high", STAGE_OFF]
         yield ovos
 
 

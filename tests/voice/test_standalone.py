@@ -2,9 +2,6 @@
 
 import pytest
 
-from harness.ovos import pipeline
-from ovos_skill_agent.cli.doctor.pipeline import installed_stages, mended
-from ovos_skill_agent.settings import Settings
 from support.household import Room, echo
 from support.neighbour import NEIGHBOUR, SHRUG, TIME
 from support.ovos import QUICK_ENGINE, SKILL_ID, launch_apart, running_ovos
@@ -18,8 +15,7 @@ DOOR = "door.test"
 
 @pytest.fixture(scope="module")
 def device(tmp_path_factory):
-    stages = mended(pipeline(QUICK_ENGINE), Settings(), installed_stages())
-    config = {"intents": {"pipeline": stages}, "skills": {"blacklisted_skills": []}}
+    config = {"skills": {"blacklisted_skills": []}}
     with (
         ScriptedBrain(respond=echo) as brain,
         running_ovos(
@@ -57,6 +53,12 @@ def test_a_skill_that_core_does_not_list_is_described_and_takes_a_command(device
     assert room.ask("agent let me in") == ["The door is open."]
     assert len(room.messages("door.unlocked")) == 1
     assert "Unlock the front door" in str(device.brain.requests[-1]["tools"])
+
+
+def test_a_core_that_starts_again_finds_the_skill_that_kept_running(device):
+    device.restart_core()
+    text = "remember what time is it"
+    assert Room(device).ask(text) == [f"You said {text}."]
 
 
 def test_other_skills_go_on_once_ours_has_been_killed(device):
