@@ -12,7 +12,7 @@ Span = tuple[int, int]
 
 # "We'll" is cut like an elision, since it would be another word without its apostrophe.
 _WORD = regex.compile(
-    r"""(?:[cdjlmnst]|\p{L}{0,6}qu)['’](?=[aeiouyhàâäéèêëîïôöùûüœ]) | we['’](?=ll|re)
+    r"""(?:[cdjlmnst]|\p{L}{0,6}qu)['’](?=[\daeiouyhàâäéèêëîïôöùûüœ]) | we['’](?=ll|re)
       | [\p{L}\p{N}](?:[\p{L}\p{N}\p{M}]|['’](?=[\p{L}\p{N}])|(?<=\d)[.,:/\u00a0\u202f](?=\d))*+
       | (?!(?<=[\p{L}\p{M}])[-_][\p{L}\p{N}]|(?<=\d)[-_]\p{L})\S""",
     regex.VERBOSE | regex.IGNORECASE,

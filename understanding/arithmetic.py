@@ -8,17 +8,15 @@ import re
 from dataclasses import dataclass
 from functools import cache
 
-from ovos_skill_agent.speech.phrases import has_words_for, locale_folder
+from ovos_skill_agent.speech.phrases import locale_folder
 from ovos_skill_agent.speech.vocabulary import table
-from ovos_skill_agent.understanding.spoken.lexicon import Phrases, key_of
+from ovos_skill_agent.speech.words import Word, tokenize
+from ovos_skill_agent.understanding.spoken.lexicon import Phrases
+from ovos_skill_agent.understanding.utterance import Utterance, read
 
 _MAX_CHARS = 300
 _PLAIN = r"(?:0|[1-9][0-9]*)(?:\.[0-9]+)?"
 _NUMBER = re.compile(rf"-?(?:{_PLAIN}(?:/[1-9][0-9]*)?|\([0-9]+\+[0-9]+/[1-9][0-9]*\))")
-_TOKEN = re.compile(
-    r"(?<![\w)])-?\(\d+\+\d+/\d+\)|(?:(?<![\w)%])-)?\d(?:[\w/]|[-.,:](?=\d))*"
-    r"|(?:qu|[cdl])'|\w+(?:[-']\w+)*|\S"
-)
 _SIGNS = {"+": ["+"], "-": ["-", "−"], "*": ["*", "×", "x"], "/": ["/", "÷"], "^": ["^"]}
 _PAUSES = frozenset(",.?!¿¡=:")
 
@@ -38,15 +36,20 @@ class _Grammar:
     sentences: list[tuple[str, list[str]]]
 
 
-def arithmetic(heard_text: str, lang: str) -> str | None:
-    """`heard_text` is the text that `hear` gave, with its numbers in digits."""
-    if not has_words_for(lang) or len(heard_text) > _MAX_CHARS:
+def arithmetic(text: str, lang: str) -> str | None:
+    return sum_in(read(text, lang))
+
+
+def sum_in(utterance: Utterance) -> str | None:
+    if not utterance.numbers or len(utterance.text) > _MAX_CHARS:
         return None
-    grammar = _grammar(locale_folder(lang))
-    text = key_of(heard_text)
-    if re.search(r"\d\s*!|\^\s*-?\d+/|(?<!\w)[.,]\d", text):
-        return None  # A factorial or a cry; 2^1/2; a decimal without its zero.
-    words = _unframed(_TOKEN.findall(text), grammar)
+    if re.search(r"\d\s*!|\^\s*-?\d+/|(?<!\w)[.,]\d|\d-\d|\d:", utterance.text):
+        return None  # A factorial or a cry; 2^1/2; a decimal without its zero; a range; a time.
+    grammar = _grammar(locale_folder(utterance.lang))
+    terms = (
+        one.key if isinstance(one, Word) else utterance.at(one.span) for one in utterance.terms
+    )
+    words = _unframed(list(terms), grammar)
     return _sentence(words, grammar) or _chain(words, grammar)
 
 
@@ -148,12 +151,18 @@ def _ends_with(phrases: Phrases, words: list[str], at: int) -> bool:
     return tuple(words[at:]) in phrases.meanings
 
 
+def _keys(phrase: str) -> list[str]:
+    if phrase[0] == "{":
+        return [phrase]
+    return [word.key for word in tokenize(phrase) if word.text != "'"]
+
+
 @cache
 def _grammar(folder: str) -> _Grammar:
     rows = table(folder, "hearing_sums.list")
 
     def named(name: str, *signs: str) -> Phrases:
-        return Phrases({name: [*rows.get(name, ()), *signs]})
+        return Phrases({name: [*rows.get(name, ()), *signs]}, _keys)
 
     def placed(place: str) -> dict[str, tuple[str, ...]]:
         keys = (key for key in rows if key.startswith(f"{place} "))
@@ -165,11 +174,11 @@ def _grammar(folder: str) -> _Grammar:
         percent=named("percent", "%"),
         of=named("of"),
         off=named("off"),
-        infix=Phrases({sign: [*rows[sign], *written] for sign, written in _SIGNS.items()}),
-        prefix=Phrases(placed("before")),
-        postfix=Phrases(placed("after")),
+        infix=Phrases({sign: [*rows[sign], *written] for sign, written in _SIGNS.items()}, _keys),
+        prefix=Phrases(placed("before"), _keys),
+        postfix=Phrases(placed("after"), _keys),
         sentences=[
-            (expression, key_of(pattern).split())
+            (expression, [word for part in pattern.split() for word in _keys(part)])
             for expression, patterns in placed("whole").items()
             for pattern in patterns
         ],

@@ -88,8 +88,10 @@ def find_clauses(text: str, lang: str) -> tuple[Clause, ...]:
             clauses[-1] = replace(clauses[-1], span=(clauses[-1].span[0], end))
             continue
         if clauses and words["please"].fullmatch(said):
-            mood = Mood.request if clauses[-1].mood is Mood.unclear else clauses[-1].mood
-            clauses[-1] = replace(clauses[-1], span=(clauses[-1].span[0], end), mood=mood)
+            last, before = clauses[-1], plain(text[slice(*clauses[-1].span)])
+            is_terse = last.mood is Mood.unclear and before[_past_lead_in(before, words) :]
+            mood = Mood.request if is_terse else last.mood
+            clauses[-1] = replace(last, span=(last.span[0], end), mood=mood)
             continue
         first, *others = _read(said, words)
         if first.mood is Mood.unclear and _tells_a_state(text[start:end], words):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -19,7 +20,7 @@ from ovos_skill_agent.understanding.spoken.measures import (
 from ovos_skill_agent.understanding.spoken.ordinary import keep_wording, settle
 from ovos_skill_agent.understanding.spoken.pairs import read_code, read_pair
 from ovos_skill_agent.understanding.spoken.times import read_time
-from ovos_skill_agent.understanding.spoken.tokens import Form, Token, tokenize
+from ovos_skill_agent.understanding.spoken.tokens import Form, Line, Token, line_of
 
 
 class Number(NamedTuple):
@@ -35,9 +36,17 @@ class Number(NamedTuple):
 class Hearing(NamedTuple):
     text: str
     """Numbers are in digits, with a decimal point and no grouping, in every language."""
-    numbers: tuple[Number, ...] = ()
-    sources: tuple[tuple[Span, Span], ...] = ()
+    placed: tuple[Number, ...]
+    sources: tuple[tuple[Span, Span], ...]
     """Stretches of the text, each with where it was said."""
+
+    @property
+    def numbers(self) -> tuple[float, ...]:
+        return tuple(number.value for number in self.placed)
+
+    @property
+    def guesses(self) -> tuple[str, ...]:
+        return tuple(self.text[slice(*number.span)] for number in self.placed if number.guess)
 
 
 def hear(text: str, lang: str) -> Hearing:
@@ -45,7 +54,7 @@ def hear(text: str, lang: str) -> Hearing:
     if not has_words_for(lang):
         return _unchanged(text)
     words = lexicon(lang)
-    line = tokenize(text, words)
+    line = line_of(text, words)
     digits = partial(read_digits, group_mark=_group_mark(lang, words))
     if line.mentions("about_words"):
         return _unchanged(text, line.rewritten(digits).tokens)
@@ -58,15 +67,25 @@ def hear(text: str, lang: str) -> Hearing:
     return _written(line.tokens)
 
 
+def in_digits(text: str, lang: str) -> str:
+    """For a calculator: each number word is a number, a fraction has brackets, nothing is guessed.
+
+    Digits are taken to have a decimal point, whatever the language.
+    """
+    line = line_of(text, lexicon(lang)).rewritten(partial(read_digits, group_mark=","))
+    tokens = Line(line.tokens, line.words, is_sum=True).rewritten(read_amount).tokens
+    for at, token in enumerate(tokens):
+        if token.form is Form.FRACTION and token.source and token.text[0] != "(":
+            is_spelt = any(map(str.isalpha, text[slice(*token.source)]))
+            tokens[at] = replace(token, text=f"({token.text})") if is_spelt else token
+    return _written(tokens).text
+
+
 def is_only_filler(text: str, lang: str) -> bool:
     if not has_words_for(lang) or not any(map(str.isalpha, text)):
         return False
-    rest = tokenize(text, lexicon(lang)).rewritten(drop_filler).tokens
+    rest = line_of(text, lexicon(lang)).rewritten(drop_filler).tokens
     return not any(char.isalnum() for token in rest for char in token.text)
-
-
-def counts_in_dozens(text: str, lang: str) -> bool:
-    return has_words_for(lang) and tokenize(text, lexicon(lang)).mentions("dozen")
 
 
 def _group_mark(lang: str, words: Lexicon) -> str:

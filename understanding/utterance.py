@@ -39,6 +39,12 @@ class Utterance:
         return tokenize(self.text)
 
     @cached_property
+    def terms(self) -> tuple[Word | Number, ...]:
+        """The words, with each number as one item: "-5" and "(1+1/3)" are several words."""
+        owner = {at: one for one in self.numbers for at in range(*one.span)}
+        return tuple(dict.fromkeys(owner.get(word.span[0], word) for word in self.words))
+
+    @cached_property
     def plain(self) -> str:
         """The text as word classes match it."""
         return plain(self.text)

@@ -6,9 +6,10 @@ from hypothesis import strategies as st
 
 from ovos_skill_agent.agent.results import to_json
 from ovos_skill_agent.agent.tools import Asker, ToolContext
+from ovos_skill_agent.speech.numbers import say_count
 from ovos_skill_agent.speech.vocabulary import languages
 from ovos_skill_agent.toolboxes.math import operations, wording
-from ovos_skill_agent.toolboxes.number_words import in_digits, say_count
+from ovos_skill_agent.understanding.hearing import in_digits
 
 
 def calculated(expression, lang="en-US"):
@@ -32,6 +33,13 @@ def converted(value, source, target, lang):
         ("en-US", "5 dollars and 5 cents * 2", 10.1),
         ("en-GB", "5 pounds + 50p", 5.5),
         ("en-US", "12 euros an hour * 6 hours", 72),
+        ("en-US", "½ of 8", 4),
+        ("en-US", "3 grand / 4", 750),
+        ("en-US", "five minus minus three", 8),
+        ("en-US", "one times sin(0) plus a third of nine", 3),
+        ("de-DE", "=1.125 Millionen", 1125000),
+        ("de-DE", "8 mal die Hälfte", 4),
+        ("fr-FR", "8 sur un tiers", 24),
         ("en-US", "2¹⁰", 1024),
         ("en-US", "10⁻³", 0.001),
         ("en-US", "2²³", 2**23),
@@ -174,6 +182,6 @@ def test_one_number_for_two_units_is_refused():
     assert "both numbers" in converted(5.1, "feet and inches", "cm", "en-US")["error"]
 
 
-@pytest.mark.parametrize("text", ["½ of 8", "² of 8", "1½ cups", "① apple", "m² per acre"])
+@pytest.mark.parametrize("text", ["² of 8", "① apple", "m² per acre"])
 def test_a_sign_that_only_looks_like_a_digit_is_left_as_it_is(text):
     assert in_digits(text, "en-US") == text

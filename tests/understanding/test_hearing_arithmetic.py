@@ -4,7 +4,6 @@ import pytest
 
 from ovos_skill_agent.toolboxes.math.expression import calculate
 from ovos_skill_agent.understanding.arithmetic import arithmetic
-from ovos_skill_agent.understanding.hearing import hear
 
 
 @pytest.mark.parametrize(
@@ -30,6 +29,8 @@ from ovos_skill_agent.understanding.hearing import hear
         ("en", "the difference between three and ten", 7),
         ("en", "two to the fifth power", 32),
         ("en", "5*3+1", 16),
+        ("en", "three grand split four ways", 750),
+        ("en", "split a grand eight ways", 125),
         ("de", "siebzehn mal dreiundzwanzig", 391),
         ("de", "was ist 1.250 mal 1,250", 1562.5),
         ("de", "ziehe drei von zehn ab", 7),
@@ -42,7 +43,7 @@ from ovos_skill_agent.understanding.hearing import hear
     ],
 )
 def test_a_plain_sum_is_worked_out(lang, said, result):
-    assert calculate(arithmetic(hear(said, lang).text, lang)) == pytest.approx(result)
+    assert calculate(arithmetic(said, lang)) == pytest.approx(result)
 
 
 @pytest.mark.parametrize(

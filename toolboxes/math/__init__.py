@@ -6,8 +6,8 @@ from typing import Any
 
 from ovos_skill_agent.agent.define import tool
 from ovos_skill_agent.agent.tools import Example, Tool, Toolbox
+from ovos_skill_agent.speech.numbers import say_count
 from ovos_skill_agent.toolboxes.math import operations, plain_requests, units, wording
-from ovos_skill_agent.toolboxes.number_words import in_digits
 
 
 def _sum(request: str, expression: str, **more: Any) -> Example:
@@ -128,4 +128,4 @@ class MathTools(Toolbox):
 
     def warm(self, timeout: float) -> None:
         units.load()
-        in_digits("one", "en")  # its first use loads a parser
+        say_count(2, "en")  # its first use loads a parser

@@ -4,10 +4,9 @@ import re
 from dataclasses import dataclass
 
 from ovos_skill_agent.agent.errors import ToolError
-from ovos_skill_agent.speech.phrases import locale_folder
 from ovos_skill_agent.toolboxes.math import units
 from ovos_skill_agent.toolboxes.math.expression import Number, tidy
-from ovos_skill_agent.toolboxes.math.spoken import any_of
+from ovos_skill_agent.toolboxes.math.spoken import and_words
 
 Measure = tuple[Number, str]
 """A number and a key of units.list."""
@@ -50,7 +49,7 @@ def restate(value: float, from_unit: str, to_unit: str, lang: str) -> Restated:
 
 
 def _amounts(value: float, unit: str, lang: str) -> list[tuple[float, str]]:
-    joiner = any_of(locale_folder(lang), "number_names.list", "and")
+    joiner = and_words(lang)
     pattern = rf"(\D+?),?(?: {joiner})? (\d+(?:\.\d+)?) ?(\D*)"
     found = len(unit) <= units.MAX_NAME_CHARS and re.fullmatch(pattern, unit.strip())
     if found and (first := units.known(found[1], lang)) and not units.known(unit, lang):
@@ -64,7 +63,7 @@ def _amounts(value: float, unit: str, lang: str) -> list[tuple[float, str]]:
 
 
 def _two_units(text: str, lang: str) -> tuple[str, str]:
-    joiner = any_of(locale_folder(lang), "number_names.list", "and")
+    joiner = and_words(lang)
     names = re.split(rf" {joiner} | ?[&+,] ?| ", text[: units.MAX_NAME_CHARS].strip())
     if len(names) != 2 or units.known(text, lang):
         return text, ""

@@ -6,12 +6,12 @@ from fractions import Fraction
 from ovos_skill_agent.agent.errors import ToolError
 from ovos_skill_agent.agent.tools import Arguments, ToolContext
 from ovos_skill_agent.speech.vocabulary import table
-from ovos_skill_agent.speech.words import fold
+from ovos_skill_agent.speech.word_classes import word_classes
+from ovos_skill_agent.speech.words import fold, plain
 from ovos_skill_agent.toolboxes.math import units
 from ovos_skill_agent.toolboxes.math.measures import restate
 from ovos_skill_agent.toolboxes.math.quantities import SHARE_OF_A_MEASURE
 from ovos_skill_agent.understanding.arithmetic import arithmetic
-from ovos_skill_agent.understanding.hearing import counts_in_dozens
 
 _MAX_CHARS = 120
 _UNIT_WORDS = 4
@@ -71,6 +71,10 @@ def _dozens(text: str, context: ToolContext) -> str | None:
     return f"{float(dozens):.12g}*12" if dozens.denominator in (1, 2, 4) else None
 
 
+def counts_in_dozens(text: str, lang: str) -> bool:
+    return bool(word_classes(lang, "hearing_cues.list")["dozen"].search(plain(text)))
+
+
 def _with_second_unit(parts: list[tuple[str, str]]) -> list[tuple[str, str]]:
     """The tool takes "5 feet 10 inches" as 5 of the unit "feet 10 inches"."""
     at = "".join(role for role, _ in parts).find("nunu")
@@ -91,6 +95,7 @@ def _parts(text: str, lang: str) -> list[tuple[str, str]]:
         fold(word): role
         for role, some in table(lang, "conversion_words.list").items()
         for word in some
+        if role != "to"
     }
     words = [fold(one) if one.isalpha() else one for one in _WORD.findall(text)]
     parts = []

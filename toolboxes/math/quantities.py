@@ -11,7 +11,7 @@ from ovos_skill_agent.speech.words import fold
 from ovos_skill_agent.toolboxes.math import units
 from ovos_skill_agent.toolboxes.math.expression import CONSTANTS, FUNCTIONS, Number, calculate
 from ovos_skill_agent.toolboxes.math.measures import SMALLER, Measure, Restated, restate
-from ovos_skill_agent.toolboxes.math.spoken import any_of
+from ovos_skill_agent.toolboxes.math.spoken import and_words, any_of
 
 _WORD = r"(?:[^\W\d_]|°)[\w°]*"
 _UNIT = rf"{_WORD}(?:[ /]{_WORD})*+(?:\^[23])?"
@@ -45,7 +45,7 @@ def calculate_with_units(text: str, lang: str) -> Quantity | None:
     text = " ".join(text.split()).partition(" = ")[0]
     if len(text) > _LONGEST:
         return None
-    to = any_of(locale_folder(lang), "math_words.list", "to")
+    to = any_of(locale_folder(lang), "conversion_words.list", "to")
     match = re.fullmatch(rf"(?P<source>.+) {to} (?P<target>{_UNIT}) ?(?P<rest>[-+*/].*)?", text)
     source = _tidied(match["source"] if match else text, lang)
     named = list(dict.fromkeys(filter(None, map(_unit_of, _QUANTITY.finditer(source)))))
@@ -129,7 +129,7 @@ def _in_unit(source: str, named: list[str], target: str, lang: str) -> Quantity:
 def _tidied(text: str, lang: str) -> str:
     """`5 feet 3 inches`, `5 foot 3` and `5'3"` get their plus."""
     text = re.sub(r"""(?<![\d.])(\d++) ?['′’] ?([\d.]++) ?(?:["″”]|'')?""", r"\1 feet \2 ", text)
-    joiner = any_of(locale_folder(lang), "number_names.list", "and")
+    joiner = and_words(lang)
     text = re.sub(rf"(?<=[^\W\d]),? (?:{joiner} )?(?=\d)", " ", text)
 
     def joined(match: re.Match[str]) -> str:

@@ -5,11 +5,10 @@ import math
 from dataclasses import dataclass
 from fractions import Fraction
 
-from ovos_skill_agent.speech.numbers import say_about, say_given, say_price
+from ovos_skill_agent.speech.numbers import say_about, say_count, say_given, say_price
 from ovos_skill_agent.speech.phrases import phrase
 from ovos_skill_agent.speech.vocabulary import table
 from ovos_skill_agent.toolboxes.math.expression import Number
-from ovos_skill_agent.toolboxes.number_words import say_count
 
 _MOST_NUMBERS = 6
 _LARGEST_MIXED = 10

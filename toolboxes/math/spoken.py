@@ -11,7 +11,7 @@ from ovos_skill_agent.speech.phrases import DEFAULT_FOLDER, locale_folder
 from ovos_skill_agent.speech.vocabulary import region, table
 from ovos_skill_agent.toolboxes.math.expression import MAX_CHARS
 from ovos_skill_agent.toolboxes.math.notation import without_number_commas
-from ovos_skill_agent.toolboxes.number_words import in_digits
+from ovos_skill_agent.understanding.hearing import in_digits
 
 PLAIN = "="
 """Leads an expression whose points are decimal points, whoever asks."""
@@ -20,7 +20,16 @@ _POINT_REGIONS = {"MX", "US", "PR", "DO", "GT", "HN", "NI", "PA", "SV", "PE", "C
 _DOTTED = re.compile(r"(?<![\w.,])[1-9]\d{0,2}(?:\.\d{3})+(?![\d.])")
 _SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺", "0123456789-+")
 _AMOUNT = r"(?<![\d.])\d++(?:\.\d+)?+"
-_OPERAND = r"(?= ?(?:[-\d(.√$€£¥]|(?:sqrt|cbrt|pi|x)\b))"
+_OPERAND = r"[-\d(.√π$€£¥]|\w+\(|(?:sqrt|cbrt|pi|tau|[a-z])\b"
+_WORDS = re.compile(r"(?:[^\W_]|(?<=\d)\.(?=\d)|(?<=[^\W\d])[-'’](?=[^\W\d])|(?<=\w) (?=\w))++")
+_SIGNS = {
+    "before sqrt({})": "√",
+    "before cbrt({})": "cbrt",
+    "off": "off",
+    "^": "**",
+    **{sign: sign for sign in ("/", "-", "+", "*", "of")},
+}
+"""By their rows in hearing_sums.list, which is also the grammar of a plain sum."""
 _PRICE = re.compile(r"(?<![\d.])(?:[1-9]\d++\.\d\d|[1-9]\.(?:\d0|[49]9|95))(?![\d%])")
 
 
@@ -68,34 +77,25 @@ def _power(found: re.Match[str]) -> str:
 
 def _in_signs(text: str, folder: str) -> str:
     def words(key: str) -> str:
-        return any_of(folder, "math_words.list", key)
+        return any_of(folder, "hearing_sums.list", key)
 
-    text = re.sub(words("%"), "%", text)  # first, since "pour cent" holds a number word
-    text = _with_fractions(in_digits(text, folder), folder)
-    for sign in ("**2", "**3"):
-        text = re.sub(rf"(?<=[\d)x]) {words(sign)}", sign, text)
-    for sign in ("√", "cbrt", "off", "**", "/", "-", "+", "*", "of"):
-        text = re.sub(words(sign) + _OPERAND, f" {sign} ", text)
+    def numbers(run: re.Match[str]) -> str:
+        if not re.search(r"[^\W\d]{2}", run[0]):
+            return run[0]
+        return in_digits(in_digits(run[0], folder), DEFAULT_FOLDER)
+
+    text = re.sub(words("percent"), "%", text)  # first, since "pour cent" holds a number word
+    for power in "23":
+        text = re.sub(rf"(?<=\S) {words('after {}^' + power)}", f"**{power}", text)
+    text = re.sub(words("half"), "(1/2)", _WORDS.sub(numbers, text))
+    text = re.sub(r"(?<=\d\)) (?=\d)", " of ", text)
+    for row, sign in _SIGNS.items():
+        text = re.sub(rf"{words(row)}(?= *(?:{_OPERAND}|{words('-')}))", f" {sign} ", text)
     return " ".join(text.split())
 
 
-def _with_fractions(text: str, folder: str) -> str:
-    article, joiner = (
-        any_of(folder, "math_words.list", "a"),
-        any_of(folder, "number_names.list", "and"),
-    )
-    if folder == DEFAULT_FOLDER:
-        text = re.sub(rf"{article} (?=\d)", "", text)
-    for fraction in ("3/4", "1+1/2", "1/2"):
-        name = any_of(folder, "math_words.list", fraction)
-        text = re.sub(rf"(?:(?<![\d.])1 |{article} )?{name}", f"({fraction})", text)
-    for each in (folder, DEFAULT_FOLDER):
-        for below, (one, *others) in table(each, "fractions.list").items():
-            names = "|".join([one.partition(" ")[2], *others])
-            text = re.sub(rf"(?i)(?<![\d.])(\d++)[ -](?:{names})\b", rf"(\1/{below})", text)
-            text = re.sub(rf"(?i)\b{one}\b", f"(1/{below})", text)
-    text = re.sub(rf"(?<![\d.])(\d++) {joiner} \((\d+/\d+)\)", r"(\1+\2)", text)
-    return re.sub(r"(?<=\d\)) (?=\d)", " of ", text)  # half a dozen
+def and_words(lang: str) -> str:
+    return any_of(locale_folder(lang), "hearing_cues.list", "and")
 
 
 def _without_money(text: str, folder: str) -> tuple[str, bool]:
@@ -113,7 +113,7 @@ def _without_money(text: str, folder: str) -> tuple[str, bool]:
         raise ToolError("money cannot be converted, or mixed, without today's exchange rate")
     if not named:
         return re.sub(rf"(?<=\d) ?{cent}", "", text), False
-    joiner = any_of(folder, "number_names.list", "and")
+    joiner = and_words(folder)
     text = re.sub(
         rf"(?<![\d.])(\d++) ?{named[0]} (?:{joiner} )?(?:(\d\d?) ?{cent}|(\d\d)(?![\d.]| ?[%\w]))",
         lambda found: f"{found[1]}.{found[2] or found[3]:0>2}",

@@ -49,7 +49,8 @@ def _whole(line: Line, at: int, count: Count) -> Rewrite:
         return count.end, [number(count.value)]
     if line[at].values:
         return count.end, [line[at]]
-    if line.past(at, "articles", "only_articles", "doubtful"):
+    doubtful = ("only_articles",) if line.is_sum else ("articles", "only_articles", "doubtful")
+    if line.past(at, *doubtful):
         return count.end, [Token("", line[at].text, Form.WHOLE, (count.value,), unsure=True)]
     return count.end, [number(count.value)]
 
@@ -171,7 +172,7 @@ def _fraction(line: Line, at: int, count: Count | None) -> Rewrite | None:
     is_measure = line.past(measured, "units") or scale(line, measured)
     in_sum = line.follows(at, "operators") or line.past(end, "operators")
     before_number = cardinal(line, measured) and not line.past(measured, "articles")
-    if not count:
+    if not count and not line.is_sum:
         # Alone, only a half or a quarter of a unit: "half of" is an operation.
         bare = line.past(at, "bare_parts") and not line.follows(at, "determiners")
         if line[at - 1].values or line.words.numbers.end_at(line.keys, at):
@@ -180,7 +181,7 @@ def _fraction(line: Line, at: int, count: Count | None) -> Rewrite | None:
             return None
         if not is_measure and line.follows(at, "clock_minus") and line.mentions("at", "hours"):
             return None
-    elif (
+    elif not line.is_sum and (
         line.past(end - 1, "also_nouns") or value >= 1 or line.past(at, "articles", "only_articles")
     ):
         of_something = line.past(end, "of") and (

@@ -36,6 +36,11 @@ def scale(line: Line, at: int) -> int | None:
         return None
     if line.past(at, "dozen"):
         return DOZEN
+    if line.past(at, "grand"):
+        # "Three grand each" is money, and "three grand pianos" is not.
+        is_noun = line[at + 1].text.isalpha() and not line.words.numbers.at(line.keys, at + 1)
+        is_closed = line.past(at + 1, "joints", "operators", "split", "each", "after_grand")
+        return None if is_noun and not is_closed else 1000
     found = line.words.numbers.at(line.keys, at)
     return int(found[0]) if found and int(found[0]) in _SCALES else None
 
@@ -55,7 +60,7 @@ def _below(line: Line, at: int, levels: int, limit: int) -> Count | None:
         if not 0 < head.value <= most:
             return head
         total = Count(head.value * size, end + 1)
-    elif size <= 1000:
+    elif size <= 1000 and not line.past(end, "grand"):
         total = Count(Fraction(size), end + 1)
     else:
         return None

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from itertools import product
@@ -23,11 +23,13 @@ def key_of(word: str) -> str:
 class Phrases:
     """Phrases of one or more words, each with the key of its row in a table."""
 
-    def __init__(self, rows: Mapping[str, Iterable[str]]) -> None:
+    def __init__(
+        self,
+        rows: Mapping[str, Iterable[str]],
+        keys: Callable[[str], list[str]] = lambda phrase: key_of(phrase).split(),
+    ) -> None:
         self.meanings = {
-            tuple(key_of(phrase).split()): meaning
-            for meaning, phrases in rows.items()
-            for phrase in phrases
+            tuple(keys(phrase)): meaning for meaning, phrases in rows.items() for phrase in phrases
         }
         self.first_words = {words[0] for words in self.meanings}
         self.longest = max(map(len, self.meanings), default=0)

@@ -64,6 +64,10 @@ def settle(line: Line, at: int) -> Rewrite | None:
 
 
 def _counts(line: Line, at: int) -> bool:
+    if line.follows_a_device(at) and line.past(at, "one_in_names"):
+        is_closed = line.past(at + 1, "switches", "joints", "courtesy") or line.ends(at + 1)
+        is_article = line.past(at, "articles") and not (is_closed or line.is_number(at + 1))
+        return not is_article and not line.past(at + 1, "of")
     operator_end = line.past(at + 1, "operators")
     if line.past(at, "articles"):
         if operator_end and line[operator_end].values:

@@ -52,8 +52,10 @@ def read_pair(line: Line, at: int) -> Rewrite | None:
     second, end = found
     if start > at + 1 and (line.follows(at, "between") or not line.mentions("money", "height")):
         return None
-    if line.past(at, "only_articles") or line.mentions("lists"):
+    if line.past(at, "only_articles") or line.mentions("lists") or line.follows_a_device(at):
         return None
+    if (percent := line.past(end, "percent")) and not line.past(percent, "of"):
+        return None  # Nothing is set to 240 percent, though that much of a sum may be asked for.
     if line[at].unsure and line.follows(at, "determiners"):
         return None
     if line.past(at, "articles") and not line.mentions("height"):

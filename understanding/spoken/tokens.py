@@ -1,24 +1,18 @@
 """An utterance as a row of tokens, which each step of hearing rewrites."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from enum import Enum, auto
 from fractions import Fraction
 
-from ovos_skill_agent.speech.words import Span
+from ovos_skill_agent.speech.words import Span, tokenize
 from ovos_skill_agent.understanding.spoken.lexicon import Lexicon, key_of
 
-_TOKEN = re.compile(
-    r"""(\s*+)(
-        [ap]\.m\b\.?
-      | [cdjlmnst]['’](?=[^\W\d]{2}|[ahyà]\b) | qu['’]
-      | \w(?:[\w\u0300-\u036f]|[-'’.@/:]++(?=\w)|(?<=\d)[,\u00a0\u202f](?=\d))*+
-      | \S
-    )""",
-    re.VERBOSE | re.IGNORECASE,
-)
+_GLUE = re.compile(r"[-_'’.@/:]*")
+_ELIDED = re.compile(r"(?:\w|qu)['’]", re.IGNORECASE)
+_DAYPART = re.compile(r"[ap]\.m\.", re.IGNORECASE)
 _DIGITS_THEN_UNIT = re.compile(r"(\d+[.,][\d.,]+)([^\W\d]+)")
 
 
@@ -54,7 +48,9 @@ Rewrite = tuple[int, list[Token]]
 class Line:
     """Tokens, and questions about them. A place outside the row holds an empty word."""
 
-    def __init__(self, tokens: list[Token], words: Lexicon) -> None:
+    def __init__(self, tokens: list[Token], words: Lexicon, is_sum: bool = False) -> None:
+        self.is_sum = is_sum
+        """Every word that can be a number is one, as in a calculator's argument."""
         self.tokens = tokens
         self.words = words
         self.keys = [key_of(token.text) for token in tokens]
@@ -82,7 +78,10 @@ class Line:
 
     def first(self, cue: str) -> int | None:
         if cue not in self._mentions:
-            places = (at for at in range(len(self)) if self.past(at, cue))
+            opening = self.words.cues[cue].first_words
+            places = (
+                at for at, key in enumerate(self.keys) if key in opening and self.past(at, cue)
+            )
             self._mentions[cue] = next(places, None)
         return self._mentions[cue]
 
@@ -98,6 +97,11 @@ class Line:
     def is_number(self, at: int) -> bool:
         return bool(self[at].values) and not self[at].unsure
 
+    def follows_a_device(self, at: int) -> bool:
+        """As the 2 of "lamp 2" does, which is part of a name. A compound counts by its end."""
+        devices = tuple(self.words.cues["devices"].first_words)
+        return at > 0 and self.keys[at - 1].endswith(devices)
+
     def ends(self, at: int) -> bool:
         return self[at].text in ("", ".", ",", "?", "!", ";")
 
@@ -107,28 +111,46 @@ class Line:
         at = 0
         while at < len(self):
             readings = (reading for read in readers if (reading := read(self, at)))
-            end, new = next(readings, (at + 1, [self[at]]))
+            end, new = next(readings, (at + 1, [self.tokens[at]]))
             if new and new[0].gap != self[at].gap:
                 new[0] = replace(new[0], gap=self[at].gap)
             for token in new:
                 source = token.source or self._source(at, end)
                 tokens.append(token if token.source else replace(token, source=source))
             at = end
-        return Line(tokens, self.words)
+        return self if tokens == self.tokens else Line(tokens, self.words, self.is_sum)
 
     def _source(self, start: int, end: int) -> Span:
         edges = [edge for token in self.tokens[start:end] for edge in token.source or ()]
         return min(edges), max(edges)
 
 
-def tokenize(text: str, words: Lexicon) -> Line:
-    tokens = [
-        replace(token, source=found.span(2))
-        for found in _TOKEN.finditer(text.rstrip())
-        for token in _split(found[1], found[2], words)
-    ]
+def line_of(text: str, words: Lexicon) -> Line:
+    tokens, at = [], 0
+    for start, end in _written_as_one(text):
+        tokens += _split(Token(text[at:start], text[start:end], source=(start, end)), words)
+        at = end
     line = Line(tokens, words)
     return line.rewritten(_unglue_times) if words.cues["glued_times"].meanings else line
+
+
+def _written_as_one(text: str) -> list[Span]:
+    """No part of "one-way", "two.txt" or "p.m." is read by itself."""
+    spans: list[Span] = []
+    head = -1
+    for word in tokenize(text):
+        start, end = spans[head] if head >= 0 else (0, 0)
+        if word.is_sign:
+            joins = word.span[0] == end == start + 3 and _DAYPART.match(text, start)
+        else:
+            is_glued = head >= 0 and _GLUE.fullmatch(text, end, word.span[0])
+            joins = is_glued and not _ELIDED.fullmatch(text, start, end)
+        if joins:
+            spans[head:] = [(start, word.span[1])]
+        else:
+            head = head if word.is_sign else len(spans)
+            spans.append(word.span)
+    return spans
 
 
 def _unglue_times(line: Line, at: int) -> Rewrite | None:
@@ -158,20 +180,19 @@ def number(value: Fraction | int, places: int = 0, guess: bool = False) -> Token
     return Token(" ", text, Form.DECIMAL if places else Form.WHOLE, (value,), guess)
 
 
-def _split(gap: str, word: str, words: Lexicon) -> Iterator[Token]:
+def _split(whole: Token, words: Lexicon) -> list[Token]:
     """Only numbers are taken apart: "twenty-one" and "zweihundertdrei", but not "one-way"."""
+    gap, word = whole.gap, whole.text
     if glued := _DIGITS_THEN_UNIT.fullmatch(word) if word[0].isdigit() else None:
-        yield from (Token(gap, glued[1]), Token("", glued[2]))
-        return
+        return [replace(whole, text=glued[1]), replace(whole, gap="", text=glued[2])]
     pieces = []
     for index, part in enumerate(word.split("-")):
         seamed = words.compound_seams.split(part) if words.compound_seams else [part]
         for place, piece in enumerate(filter(None, seamed)):
-            pieces.append(Token("" if place else "-" if index else gap, piece))
-    if len(pieces) > 1 and _are_number([key_of(piece.text) for piece in pieces], word, words):
-        yield from pieces
-    else:
-        yield Token(gap, word)
+            pieces.append(("" if place else "-" if index else gap, piece))
+    if len(pieces) > 1 and _are_number([key_of(piece) for _, piece in pieces], word, words):
+        return [replace(whole, gap=gap, text=piece) for gap, piece in pieces]
+    return [whole]
 
 
 def _are_number(keys: list[str], word: str, words: Lexicon) -> bool:
