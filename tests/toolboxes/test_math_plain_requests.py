@@ -1,14 +1,14 @@
 import pytest
 
-from ovos_skill_agent.agent.tools import Asker, ToolContext
+from ovos_skill_agent.agent.tools import Asker
 from ovos_skill_agent.toolboxes.math.plain_requests import read_conversion, read_sum
-from ovos_skill_agent.understanding.hearing import hear
+from ovos_skill_agent.understanding.utterance import read
 from support.bench import bench, said
 
 
-def read(text, lang="en-US"):
-    calls = read_conversion(hear(text, lang).text, ToolContext(Asker(lang)))
-    return calls and tuple(calls[0].values())
+def conversion(text, lang="en-US"):
+    call = read_conversion(read(text, lang))
+    return call and tuple(call.values())
 
 
 @pytest.mark.parametrize(
@@ -18,6 +18,7 @@ def read(text, lang="en-US"):
         ("en-US", "convert minus 4.5 celsius to kelvin", (-4.5, "celsius", "kelvin")),
         ("en-US", "how much is three quarters of a cup in ml", (0.75, "cup", "ml")),
         ("en-US", "how many feet are there in a mile", (1, "mile", "feet")),
+        ("en-US", "what's 12km in miles", (12, "km", "miles")),
         ("en-US", "9 stone is how many pounds", (9, "stone", "pounds")),
         ("en-US", "how many square feet is 9 square meters", (9, "square meters", "square feet")),
         ("en-US", "six foot two in meters", (6, "feet 2 inches", "meters")),
@@ -30,7 +31,7 @@ def read(text, lang="en-US"):
     ],
 )
 def test_a_plain_conversion_is_read(lang, text, call):
-    assert read(text, lang) == call
+    assert conversion(text, lang) == call
 
 
 @pytest.mark.parametrize(
@@ -49,7 +50,7 @@ def test_a_plain_conversion_is_read(lang, text, call):
     ],
 )
 def test_anything_else_is_left_to_the_model(text):
-    assert read(text) is None
+    assert conversion(text) is None
 
 
 @pytest.mark.parametrize(
@@ -101,4 +102,4 @@ def test_dozens_alone_are_multiplied_out_and_need_no_model(lang, text, reply):
     ],
 )
 def test_another_question_about_dozens_is_left_to_the_model(text):
-    assert read_sum(hear(text, "en-US").text, ToolContext(as_said=text)) is None
+    assert read_sum(read(text, "en-US")) is None

@@ -4,10 +4,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from ovos_skill_agent.agent.claims import Claim, Sure
 from ovos_skill_agent.agent.define import tool
-from ovos_skill_agent.agent.tools import Example, Tool, Toolbox
+from ovos_skill_agent.agent.messages import ToolCall
+from ovos_skill_agent.agent.tools import Example, Tool, Toolbox, ToolContext
 from ovos_skill_agent.speech.numbers import say_count
 from ovos_skill_agent.toolboxes.math import operations, plain_requests, units, wording
+from ovos_skill_agent.understanding.utterance import Utterance
 
 
 def _sum(request: str, expression: str, **more: Any) -> Example:
@@ -25,7 +28,6 @@ TOOLS = (
         description="Calculate with + - * / ^ % sqrt() mean().",
         short_name="calc",
         calculator=True,
-        read_call=plain_requests.read_sum,
         examples=(
             _sum("postage for 6 parcels at 14 euros", "6*14"),
             _sum("raise 48 by 9 percent", "48+9%"),
@@ -69,8 +71,6 @@ TOOLS = (
         acts=False,
         description="Convert a value between units.",
         short_name="convert",
-        read_call=plain_requests.read_conversion,
-        also_fits=units.mixes_units,
         examples=(
             _units("how many quarts make a liter", 1, "liters", "quarts"),
             Example(
@@ -125,6 +125,17 @@ class MathTools(Toolbox):
 
     def tools(self) -> Sequence[Tool]:
         return TOOLS
+
+    def read(self, utterance: Utterance, context: ToolContext) -> Claim | None:
+        if context.is_hurried:
+            return None  # any skill may have a sum
+        if found := plain_requests.read_sum(utterance):
+            return Claim(Sure.CAN, "a plain sum", (ToolCall("evaluate_expression", found),))
+        if found := plain_requests.read_conversion(utterance):
+            return Claim(Sure.CAN, "a plain conversion", (ToolCall("unit_convert", found),))
+        if units.mixes_units(utterance.plain.split(), utterance.lang):
+            return Claim(Sure.HELPS, "it names units of one kind", tools=("unit_convert",))
+        return None
 
     def warm(self, timeout: float) -> None:
         units.load()

@@ -4,7 +4,7 @@ import difflib
 import math
 import re
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
@@ -118,11 +118,14 @@ def known(text: str, lang: str) -> str | None:
     return names.get(folded) or names.get(folded.removesuffix("s") if len(folded) > 3 else "")
 
 
-def mixes_units(text: str, lang: str) -> bool:
-    """Whether it names two units of one quantity, as "gallons" and "liters" are."""
-    named = {known(word, lang) for word in re.findall(r"[^\W\d]{3,}", text)}
-    quantities = [_category(unit) for unit in named if unit]
-    return len(set(quantities)) < len(quantities)
+def mixes_units(words: Iterable[str], lang: str) -> bool:
+    """Whether they name two units of one quantity, as "gallons" and "liters" do."""
+    bare = (word.lstrip("0123456789") for word in words)
+    named = {unit for word in bare if len(word) > 2 and (unit := known(word, lang))}
+    if len(named) < 2:
+        return False  # without waiting for pint to load
+    with _pint():
+        return len(set(map(_category, named))) < len(named)
 
 
 @contextmanager
