@@ -28,7 +28,8 @@ from ovos_skill_agent.settings import BrainSettings, Settings
 from ovos_skill_agent.settings.brain_names import BRAIN_CHOICES
 from ovos_skill_agent.settings.country import device_country
 from ovos_skill_agent.settings.problems import NEEDS_ADDRESS, NOT_FETCHED
-from ovos_skill_agent.settings.toolboxes import TOOLBOXES
+from ovos_skill_agent.settings.secrets import sendable
+from ovos_skill_agent.settings.toolboxes import HOME, TOOLBOXES
 from ovos_skill_agent.understanding import embedder
 
 log = logging.getLogger(__name__)
@@ -124,6 +125,9 @@ def load_toolbox(toolbox_id: str, config: Mapping[str, Any], bus: Any = None) ->
         return load_plugin_toolbox(toolbox_id, config, host)
     module, name = BUILT_IN_TOOLBOXES[toolbox_id].split(":")
     kind: type[Toolbox] = getattr(import_module(f"{__package__}.toolboxes.{module}"), name)
+    config, withheld = sendable(toolbox_id, config)
+    if withheld and toolbox_id == HOME:
+        raise withheld[0]
     return kind(config, host)
 
 

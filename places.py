@@ -19,6 +19,11 @@ def data_dir() -> Path:
     return _xdg("DATA", ".local/share") / _base() / "filesystem" / "skills" / SKILL_ID
 
 
+def secrets_file() -> Path:
+    """Away from settings.json, whose folder people copy and publish."""
+    return data_dir() / "secrets.json"
+
+
 def other_brain_mark() -> Path:
     """There while the skill's last brain was not the local model."""
     return data_dir() / "had-another-brain"

@@ -15,7 +15,7 @@ skillMetadata:
       value: ''
     - name: api_key
       type: password
-      label: The server's key. If empty, OVOS_AGENT_API_KEY is read.
+      label: The server's key; enter it after the address. If empty, OVOS_AGENT_API_KEY is read.
       value: ''
     - name: model
       type: text
@@ -142,8 +142,8 @@ skillMetadata:
       value: ''
     - name: home_token
       type: password
-      label: An administrator's long-lived access token for Home Assistant. If empty, OVOS_AGENT_HOME_TOKEN
-        is read.
+      label: An administrator's long-lived access token for Home Assistant; enter it after the address.
+        If empty, OVOS_AGENT_HOME_TOKEN is read.
       value: ''
     - name: rooms
       type: text

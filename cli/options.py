@@ -64,7 +64,7 @@ def load_settings() -> Settings:
     """The settings of this command line. Bad ones end it with status 2."""
     loaded = read_sources()
     refuse(loaded.problems)
-    for denial in loaded.denied:
+    for denial in [*loaded.denied, *loaded.settings.withheld()]:
         tell(f"Warning: {denial}")
     return loaded.settings
 

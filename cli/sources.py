@@ -9,7 +9,8 @@ from typing import Any
 from ovos_skill_agent.agent.errors import SettingsError
 from ovos_skill_agent.places import settings_file
 from ovos_skill_agent.settings import DEFAULT_TOOLBOXES, Settings, parse_settings
-from ovos_skill_agent.settings.file import read_settings_file, system_access_allowed
+from ovos_skill_agent.settings.hiding import read_settings
+from ovos_skill_agent.settings.mycroft_conf import system_access_allowed
 from ovos_skill_agent.settings.oversights import nearest_key
 from ovos_skill_agent.settings.values import as_list, from_json_text, plain_key
 
@@ -27,7 +28,7 @@ def load(file: str | None, assignments: Sequence[str]) -> Loaded:
     path = settings_file() if file is None else Path(file).expanduser()
     try:
         changes = [_assignment(text) for text in assignments]
-        raw = read_settings_file(path) if file is not None or path.exists() else {}
+        raw = read_settings(path) if file is not None or path.exists() else {}
         replaced = {keys[0] for keys, _ in changes if len(keys) == 1}
         raw = {key: value for key, value in raw.items() if _known(key) not in replaced}
         settings, problems = parse_settings(_changed(raw, changes))

@@ -148,6 +148,8 @@ class AgenticLoopEngine(SentenceEngine):
             settings, problems = parse_settings({name: block, **chosen, "brain": name})
             if problems:
                 raise SettingsError(self._no_brain.key, str(problems[0]))
+            for withheld in settings.withheld():
+                log.error("%s", withheld)
             self._model = build_brain(settings.brains()[0][1], settings, self._no_brain.key)
         except SettingsError as error:
             log.error("%s", error)

@@ -47,7 +47,7 @@ class SkillAgentProtocol(AgentProtocol):
         super().__init__(config=config or {}, bus=bus or FakeBus(), **rest)
         settings, problems = parse_settings(self.config)
         self._agent = build_agent(settings)
-        for problem in [*problems, *self._agent.problems]:
+        for problem in [*problems, *settings.withheld(), *self._agent.problems]:
             log.error("%s", problem)
         listed = _listed_toolboxes(self.config)
         for toolbox in list(self._agent.toolboxes):

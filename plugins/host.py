@@ -58,7 +58,7 @@ class AgentHost:
 
     def report(self, problems: Sequence[SettingsError]) -> None:
         """Log these and the agent's own, each once for as long as it lasts."""
-        self.current.health.errors = problems
+        problems = self.current.health.errors = [*problems, *self.current.settings.withheld()]
         found = dict.fromkeys(map(str, [*problems, *self.current.agent.problems]))
         for problem in found:
             if problem not in self._logged:

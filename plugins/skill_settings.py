@@ -11,7 +11,8 @@ from ovos_skill_agent.places import settings_file
 from ovos_skill_agent.plugins.chat import Chats
 from ovos_skill_agent.plugins.host import AgentHost
 from ovos_skill_agent.settings import Settings, parse_settings
-from ovos_skill_agent.settings.file import read_settings_file, system_access_allowed
+from ovos_skill_agent.settings.hiding import read_settings
+from ovos_skill_agent.settings.mycroft_conf import system_access_allowed
 from ovos_skill_agent.settings.values import plain_key
 
 
@@ -44,7 +45,7 @@ class SkillSettingsChat:
         unreadable = []
         try:
             path = settings_file()
-            self._last_good = read_settings_file(path) if path.exists() else {}
+            self._last_good = read_settings(path) if path.exists() else {}
         except SettingsError as error:
             unreadable = [error]
         settings, problems = self._parse(self._last_good)

@@ -1,16 +1,10 @@
 """The settings: their model, their file, what a wrong value does, and the plugins they name."""
 
 from ovos_skill_agent.settings.fail_closed import parse_settings
-from ovos_skill_agent.settings.model import (
-    API_KEY_VARIABLE,
-    HARMLESS_SKILLS,
-    BrainSettings,
-    Settings,
-)
+from ovos_skill_agent.settings.model import HARMLESS_SKILLS, BrainSettings, Settings
 from ovos_skill_agent.settings.toolboxes import DEFAULT_TOOLBOXES
 
 __all__ = [
-    "API_KEY_VARIABLE",
     "DEFAULT_TOOLBOXES",
     "HARMLESS_SKILLS",
     "BrainSettings",

@@ -40,13 +40,7 @@ def parse_settings(
 
     Any other bad value gives way to its default. The errors say what was wrong.
     """
-    return validate(Settings, raw, system_access)
-
-
-def validate(
-    model: type[Settings], raw: Mapping[str, Any], system_access: bool
-) -> tuple[Settings, list[SettingsError]]:
-    given = _with_loop_block(_normalized(model, raw))
+    given = _with_loop_block(_normalized(raw))
     problems: list[SettingsError] = []
     off: set[str] = set()
     if not system_access:
@@ -54,7 +48,7 @@ def validate(
     _close_bad_switches(given, problems)
     _drop_bad_backups(given, problems)
     try:
-        settings = model.model_validate(given)
+        settings = Settings.model_validate(given)
     except ValidationError as error:
         for finding in error.errors():
             key = str(finding["loc"][0])
@@ -64,20 +58,14 @@ def validate(
                 given[key] = _CLOSED[key]
             if key in _TURNS_OFF:
                 off.add(_TURNS_OFF[key])
-        settings = model.model_validate(given)
-    try:
-        settings.brains()
-    except SettingsError as error:
-        problems.append(error)
-        settings.api_key = "-"  # so that the bad variable is not read again
-        off.add(_BRAIN)
+        settings = Settings.model_validate(given)
     _turn_off(settings, off)
     return settings, problems
 
 
-def _normalized(model: type[Settings], raw: Mapping[str, Any]) -> dict[str, Any]:
+def _normalized(raw: Mapping[str, Any]) -> dict[str, Any]:
     """Our keys in any spelling, less those left unset."""
-    fields = model.model_fields
+    fields = Settings.model_fields
     given: dict[str, Any] = {}
     # Of two spellings the odd one was typed by hand, and the exact one was probably seeded.
     for name, value in sorted(raw.items(), key=lambda item: item[0] not in fields):

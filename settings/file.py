@@ -9,18 +9,24 @@ from pygments.lexers.data import JsonLexer
 
 from ovos_skill_agent.agent.errors import SettingsError
 from ovos_skill_agent.documents.text import to_text
-from ovos_skill_agent.settings.values import as_bool, or_none
 
 MAX_BYTES = 1_000_000
 
 
+class Unfinished(SettingsError):
+    """The text may be the first part of a valid one."""
+
+
 def read_settings_file(path: Path) -> dict[str, Any]:
+    return parse_settings_text(read_settings_bytes(path), str(path))
+
+
+def read_settings_bytes(path: Path) -> bytes:
     try:
         with Path(path).open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
+            return file.read(MAX_BYTES + 1)
     except OSError as error:
         raise SettingsError(str(path), f"cannot be read: {error.strerror}") from None
-    return parse_settings_text(data, str(path))
 
 
 def parse_settings_text(data: bytes, name: str = "settings.json") -> dict[str, Any]:
@@ -36,7 +42,10 @@ def parse_settings_text(data: bytes, name: str = "settings.json") -> dict[str, A
         settings = json.loads(text, strict=False)
     except json.JSONDecodeError as error:
         where = f"line {error.lineno}, column {error.colno}"
-        raise SettingsError(name, f"is not valid JSON at {where}: {error.msg}") from None
+        # No more text can mend an error that has a comma or a bracket after it.
+        may_go_on = "Unterminated" in error.msg or not re.search(r"[,\]}]", text[error.pos :])
+        kind = Unfinished if may_go_on and error.msg != "Extra data" else SettingsError
+        raise kind(name, f"is not valid JSON at {where}: {error.msg}") from None
     except (ValueError, RecursionError):
         raise SettingsError(name, "is nested too deeply, or holds too long a number") from None
     if not isinstance(settings, dict):
@@ -47,10 +56,3 @@ def parse_settings_text(data: bytes, name: str = "settings.json") -> dict[str, A
 def decode_json(data: bytes) -> str:
     """In any encoding that an editor may have chosen, and with one kind of line end."""
     return re.sub(r"\r\n?", "\n", to_text(data))
-
-
-def system_access_allowed() -> bool:
-    from ovos_config import Configuration
-
-    block = Configuration().get("ovos-skill-agent")
-    return isinstance(block, dict) and bool(or_none(as_bool, block.get("allow_system_access")))

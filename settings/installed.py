@@ -16,6 +16,9 @@ from importlib.metadata import EntryPoint, entry_points
 from typing import Any
 
 from ovos_skill_agent.agent.errors import SettingsError
+from ovos_skill_agent.settings.mycroft_conf import conf_block
+from ovos_skill_agent.settings.secret_text import SECRET_NAME
+from ovos_skill_agent.settings.secrets import destination, sendable, standing_refusal
 
 log = logging.getLogger(__name__)
 
@@ -41,10 +44,19 @@ def is_ours(entry: EntryPoint) -> bool:
 
 def over_ovos_config(plugin_id: str, block: Mapping[str, Any]) -> dict[str, Any]:
     """A plugin's block, on top of what mycroft.conf holds under its id."""
-    from ovos_config import Configuration
-
-    below = Configuration().get(plugin_id)
-    return deepcopy({**(below if isinstance(below, Mapping) else {}), **block})
+    below = conf_block(plugin_id)
+    there = destination({**below, **block}, plugin_id)
+    for key, value in list(below.items()):
+        if key not in block and (key == "headers" or SECRET_NAME.search(key)) and value:
+            source = f"{plugin_id}.{key} in mycroft.conf"
+            if destination(below):
+                is_moved = destination(below, plugin_id) != there
+            else:
+                is_moved = bool(standing_refusal(key, source, str(value), there))
+            if is_moved:
+                log.error("%s was given for another address. Put it beside the new one", source)
+                del below[key]
+    return below | deepcopy(dict(block))
 
 
 def call(function: Callable[..., Any], *arguments: Any, **offered: Any) -> Any:
@@ -102,7 +114,7 @@ class Plugin:
         block: Mapping[str, Any],
         prepare: Callable[[Any], object] = lambda instance: None,
     ) -> "Plugin":
-        config = over_ovos_config(entry.name, block)
+        config = over_ovos_config(entry.name, sendable(entry.name, block)[0])
 
         def build() -> Any:
             kind = entry.load()

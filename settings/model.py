@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import Annotated, Any, Literal
 from urllib.parse import parse_qsl, urlsplit
 
@@ -12,10 +13,10 @@ from ovos_skill_agent.agent.errors import SettingsError
 from ovos_skill_agent.loops import LOOPS
 from ovos_skill_agent.settings import values
 from ovos_skill_agent.settings.brain_names import as_brain, with_address
+from ovos_skill_agent.settings.secrets import VARIABLES, Withheld, sendable
 from ovos_skill_agent.settings.toolboxes import DEFAULT_TOOLBOXES, HOME, SHELL, TOOLBOXES
+from ovos_skill_agent.settings.vault import open_vault
 
-API_KEY_VARIABLE = "OVOS_AGENT_API_KEY"
-HOME_TOKEN_VARIABLE = "OVOS_AGENT_HOME_TOKEN"
 STATUS, HELP = NOTES = ("status", "help")
 """What the skill writes into settings.json for its owner to read. Neither is a setting."""
 HARMLESS_SKILLS = (
@@ -115,7 +116,9 @@ class Settings(BaseModel):
     )
     api_url: Url = _key("", "The server's address, such as `http://127.0.0.1:11434/v1`.")
     api_key: Secret = _key(
-        "", f"The server's key. If empty, `{API_KEY_VARIABLE}` is read.", repr=False
+        "",
+        "The server's key; enter it after the address. If empty, `OVOS_AGENT_API_KEY` is read.",
+        repr=False,
     )
     model: Text = _key(
         "",
@@ -205,8 +208,8 @@ class Settings(BaseModel):
     )
     home_token: Secret = _key(
         "",
-        "An administrator's long-lived access token for Home Assistant. If empty, "
-        f"`{HOME_TOKEN_VARIABLE}` is read.",
+        "An administrator's long-lived access token for Home Assistant; enter it after the "
+        "address. If empty, `OVOS_AGENT_HOME_TOKEN` is read.",
         repr=False,
     )
     rooms: Annotated[dict[str, str], _read(values.as_pairs)] = _key(
@@ -259,23 +262,32 @@ class Settings(BaseModel):
 
     def secrets(self) -> dict[str, Any]:
         """All that `without_secrets` must know."""
-        variables = {name: os.environ.get(name) for name in (API_KEY_VARIABLE, HOME_TOKEN_VARIABLE)}
-        backups = dict(enumerate(map(dict, self.backup_brains)))
         urls = [self.api_url, self.searxng_url, *(one.api_url for one in self.backup_brains)]
-        asked = (value for url in urls for _, value in parse_qsl(urlsplit(url).query))
-        in_urls = {f"secret {number}": value for number, value in enumerate(asked)}
-        return self.model_dump() | variables | in_urls | {"backup_brains": backups}
+        others = [value for url in urls for _, value in parse_qsl(urlsplit(url).query)]
+        others += [one.api_key for one in self.backup_brains]
+        others += [os.environ.get(name, "").strip() for name in VARIABLES.values()]
+        with open_vault() as vault:
+            others += [one.value for one in vault.secrets.values()]
+        return self.model_dump() | {f"secret {number}": one for number, one in enumerate(others)}
 
     def brains(self) -> list[tuple[str, BrainSettings]]:
         """The brain and its backups in order, each with the key that names it in an error."""
-        key = self.api_key or values.as_secret(
-            API_KEY_VARIABLE, os.environ.get(API_KEY_VARIABLE, "")
-        )
-        first = BrainSettings(
-            brain=self.brain,
-            api_url=self.api_url,
-            api_key=key,
-            model=self.model if self.api_url and self.brain != "local" else "",
-            model_size=self.model_size,
-        )
-        return [("brain", first), *(("backup_brains", spec) for spec in self.backup_brains)]
+        return [
+            (name.partition(".")[0], BrainSettings.model_construct(**sendable(name, block)[0]))
+            for name, block in self._brain_blocks().items()
+        ]
+
+    def withheld(self, *, environment: bool = True) -> list[Withheld]:
+        """The secrets that are not sent. One that had no origin yet has it from now on."""
+        blocks = self._brain_blocks()
+        for name in [*TOOLBOXES, *(self.model_extra or {})]:
+            with suppress(SettingsError):
+                blocks.setdefault(name, self.toolbox_config(name))
+        found = (sendable(*pair, environment=environment)[1] for pair in blocks.items())
+        return [problem for problems in found for problem in problems]
+
+    def _brain_blocks(self) -> dict[str, dict[str, Any]]:
+        first = {key: getattr(self, key) for key in BrainSettings.model_fields}
+        first["model"] = self.model if self.api_url and self.brain != "local" else ""
+        backups = enumerate(self.backup_brains)
+        return {"brain": first} | {f"backup_brains.{at}": dict(one) for at, one in backups}

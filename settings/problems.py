@@ -5,13 +5,14 @@ from dataclasses import dataclass
 
 from ovos_skill_agent.agent.errors import SettingsError
 from ovos_skill_agent.settings.help import choices
-from ovos_skill_agent.settings.model import API_KEY_VARIABLE, Settings
+from ovos_skill_agent.settings.model import Settings
+from ovos_skill_agent.settings.secrets import Withheld
 from ovos_skill_agent.settings.system_access import NEEDS_ACCESS
 from ovos_skill_agent.speech.phrases import phrase
 from ovos_skill_agent.speech.vocabulary import table
 
 BACKUPS = "backup_brains"
-BRAIN_KEYS = ("brain", "api_url", "api_key", "model", "local_model", API_KEY_VARIABLE)
+BRAIN_KEYS = ("brain", "api_url", "api_key", "model", "local_model")
 NEEDS_ADDRESS = "'openai' needs api_url, such as http://127.0.0.1:11434/v1"
 NOT_FETCHED = "is empty, and the local model is not on this device"
 _ADDRESSES = {
@@ -56,6 +57,8 @@ def speakable(name: str) -> str:
 def problem_of(error: SettingsError) -> Problem:
     key, text = error.key, error.problem
     row, leaf = key.partition(".")[0], key.rpartition(".")[2]
+    if isinstance(error, Withheld):
+        return Problem(key, text, "", "withheld")
     if NEEDS_ACCESS in text:
         return Problem(key, text, "Add that to mycroft.conf, or take this out", "access")
     if NOT_FETCHED in text:

@@ -2,25 +2,42 @@
 
 import json
 import logging
+import os
 import threading
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from ovos_skill_agent.agent.errors import SettingsError
 from ovos_skill_agent.documents.saving import drop_drafts, save
 from ovos_skill_agent.settings.deleted import with_deleted_rows
-from ovos_skill_agent.settings.file import MAX_BYTES, parse_settings_text, system_access_allowed
+from ovos_skill_agent.settings.fail_closed import parse_settings
+from ovos_skill_agent.settings.file import (
+    MAX_BYTES,
+    Unfinished,
+    parse_settings_text,
+    read_settings_file,
+)
 from ovos_skill_agent.settings.help import help_text
+from ovos_skill_agent.settings.hiding import LAST_GOOD, ORIGINAL, REJECTED, hide_secrets
 from ovos_skill_agent.settings.model import HELP, NOTES, STATUS
+from ovos_skill_agent.settings.mycroft_conf import system_access_allowed
 from ovos_skill_agent.settings.problems import Problem
+from ovos_skill_agent.settings.vault import open_vault
 from ovos_skill_agent.voice.notes import spliced, with_notes, without_notes
 from ovos_skill_agent.voice.seed import seeded
 
 log = logging.getLogger(__name__)
 
 POLL_SECONDS = 0.5
+PATIENT_POLLS = 20
+"""How long a text that stops midway is left to its editor."""
+_FROM_THE_BUS = (
+    *("model", "model_size", "tool_calling", "reasoning"),
+    *("loop", "max_iterations", "timeout", "context_ttl"),
+)
+"""The bus has no login. These give no orders, and change nobody's leave or where words go."""
 _NO_BRAIN = {"brain": "none"}
 """For an unreadable file with no good copy: the defaults could start a download of 1 GB."""
 
@@ -41,9 +58,9 @@ class SettingsKeeper:
         `status` takes what is wrong with the file itself, and gives the text to keep in it.
         """
         self._path = path
-        self._last_good = path.with_name(f"{path.name}.last-good")
-        self._rejected = path.with_name(f"{path.name}.rejected")
-        self._original = path.with_name(f"{path.name}.original")
+        self._last_good = Path(f"{path}{LAST_GOOD}")
+        self._rejected = Path(f"{path}{REJECTED}")
+        self._original = Path(f"{path}{ORIGINAL}")
         self._apply = apply
         self._status = status
         self._lock = threading.Lock()
@@ -52,6 +69,10 @@ class SettingsKeeper:
         self._raw: Raw | None = None
         self._applied: tuple[Raw, bool] | None = None
         self._seen: bytes | None = None
+        self._still_polls = 0
+        self._displaced: tuple[BinaryIO, bytes] | None = None
+        """The last unusable file that was replaced. Its editor may go on writing to it."""
+        self._exposed: Problem | None = None
         self._handled: bytes | None = None
         self._complained: bytes | None = None
         self._trouble = ""
@@ -64,6 +85,8 @@ class SettingsKeeper:
     def start(self) -> None:
         with suppress(OSError):
             drop_drafts(self._path)
+            with open_vault() as vault:
+                drop_drafts(vault.path)
         self.check(at_once=True)
         self._thread.start()
 
@@ -71,6 +94,7 @@ class SettingsKeeper:
         self._closed.set()
         if self._thread.is_alive() and self._thread is not threading.current_thread():
             self._thread.join()
+        self._let_go()
 
     def check(self, *, at_once: bool = False) -> None:
         with self._lock:
@@ -90,16 +114,20 @@ class SettingsKeeper:
                 self._applied = wanted
                 self._apply(*wanted)
             if self._status and not at_once:
-                notes = {STATUS: self._status(self._problem), HELP: help_text()}
+                notes = {STATUS: self._status(self._problem or self._exposed), HELP: help_text()}
                 # Only into a file that has lain still for a poll, and awaits no mending.
                 is_still = before == self._seen == self._handled and self._raw is not _NO_BRAIN
                 if before and is_still and notes != self._notes:
                     self._save_notes(before, notes)
 
     def update(self, values: Mapping[str, Any]) -> None:
-        """Takes effect at the next poll, which also saves it, now or once the disk has room."""
-        with self._lock:
-            self._unsaved.update(without_notes(values))
+        """From the bus. The next poll applies it, and saves it once the disk has room."""
+        for key, value in values.items():
+            if key in _FROM_THE_BUS and len(str(value)) < 200 and _is_valid(key, value):
+                with self._lock:
+                    self._unsaved[key] = value
+            elif value != (self._raw or {}).get(key):
+                log.warning("The bus may not set %.40r to that; change it in the file", key)
 
     def _watch(self) -> None:
         while not self._closed.wait(POLL_SECONDS):
@@ -109,9 +137,15 @@ class SettingsKeeper:
                 log.exception("The changed settings could not be applied")
 
     def _look(self, at_once: bool) -> None:
+        if self._raw is None:
+            hide_secrets(self._path)  # in the copies that an older version left
+        self._follow_editor()
         data = _read(self._path)
-        # A file in the middle of being saved is missing, empty or cut short for a moment.
-        settled, self._seen = at_once or data == self._seen, data
+        # A file in the middle of being saved is missing, empty or cut short for a while.
+        self._still_polls = self._still_polls + 1 if data == self._seen else 0
+        settled, self._seen = at_once or self._still_polls > 0, data
+        # At a start, workshop is about to write over what it cannot read.
+        is_abandoned = at_once or self._still_polls >= PATIENT_POLLS
         if data is None:
             if settled:
                 self._accept({}, None)
@@ -120,24 +154,50 @@ class SettingsKeeper:
             # Someone else's file, or one on FAT, cannot be made private but is still to be read.
             with suppress(PermissionError):
                 self._path.chmod(0o600)
-        if data != self._handled:
-            try:
-                raw = parse_settings_text(data) if data.strip() else {}
-            except SettingsError as error:
-                if settled:
-                    self._reject(data, error.problem)
-            else:
-                if any(not key.startswith("__") for key in without_notes(raw)):
-                    self._accept(raw, data)
-                elif settled:
-                    self._refill(data)
+        if data == self._handled and not self._exposed:
+            return
+        try:
+            raw = parse_settings_text(data) if data.strip() else {}
+        except SettingsError as error:
+            if is_abandoned if isinstance(error, Unfinished) else settled:
+                self._reject(data, error.problem)
+            return
+        if any(not key.startswith("__") for key in without_notes(raw)):
+            self._take(data)
+        elif is_abandoned or (settled and (data.strip() or not self._good_copy())):
+            self._refill(data)
+
+    def _take(self, data: bytes) -> None:
+        hidden = hide_secrets(self._path, data)
+        self._exposed = None
+        if hidden != data and _read(self._path) == data:
+            with open_vault() as vault:
+                why = vault.trouble or "it cannot be saved"
+            text = f"still shows a secret, since {why}"
+            self._exposed = Problem(self._path.name, text, "Make room, or allow it", "exposed")
+        self._accept(parse_settings_text(hidden), data if self._exposed else hidden)
+
+    def _follow_editor(self) -> None:
+        if not self._displaced:
+            return
+        file, old = self._displaced
+        if (data := os.pread(file.fileno(), MAX_BYTES + 1, 0)) != old:
+            with suppress(SettingsError):
+                parse_settings_text(data)
+                save(self._path, data)
+                self._let_go()
+
+    def _let_go(self) -> None:
+        if self._displaced:
+            self._displaced[0].close()
+        self._displaced = None
 
     def _save_updates(self) -> None:
         """On top of the file as it is now, and never over a text that awaits mending."""
         settled = self._seen is not None and self._seen == self._handled
         if self._unsaved and settled and self._raw and self._raw is not _NO_BRAIN:
             raw = self._raw | self._unsaved
-            self._replace(self._seen, _as_json(with_notes(raw, self._notes)))
+            self._write(self._seen, with_notes(raw, self._notes))
             self._raw, self._unsaved = raw, {}
 
     def _save_notes(self, data: bytes, notes: Raw) -> None:
@@ -147,9 +207,11 @@ class SettingsKeeper:
         if len(new) > MAX_BYTES:
             return
         try:
-            if not in_place:
+            if in_place:
+                save(self._path, new, lambda found: _read(found) == data)
+            else:
                 self._keep_comments(data)
-            self._replace(data, new)
+                self._write(data, with_notes(self._raw or {}, notes))
         except OSError as error:
             if (data, notes) != self._unnoted:
                 log.warning("The status cannot be saved: %s", error.strerror)
@@ -161,11 +223,12 @@ class SettingsKeeper:
         self._raw = full = seeded(with_deleted_rows(raw, before) if before else raw)
         if full != before:
             self._problem = None
-        if data is None or full != raw or not _is_plain_utf8(data):
-            self._keep_comments(data)
-            data = self._replace(data, _as_json(with_notes(full, self._notes)))
-        if _read(self._last_good) != (good := _as_json(full)):
-            save(self._last_good, good)
+        if not self._exposed:
+            if data is None or full != raw or not _is_plain_utf8(data):
+                self._keep_comments(data)
+                data = self._write(data, with_notes(full, self._notes))
+            if _read(self._last_good) != (good := _as_json(full)):
+                save(self._last_good, good)
         self._handled, self._complained = data, None
 
     def _keep_comments(self, data: bytes | None) -> None:
@@ -179,7 +242,7 @@ class SettingsKeeper:
             self._complain(data, f"{self._path} was emptied; restoring the last good settings")
         self._raw = seeded(good or {})
         self._handled = None
-        self._replace(data, _as_json(self._raw))
+        self._displace(data, self._raw)
 
     def _reject(self, data: bytes, problem: str) -> None:
         good = self._good_copy()
@@ -194,11 +257,12 @@ class SettingsKeeper:
         self._raw = good
         if good and len(data) > MAX_BYTES:
             self._path.replace(self._rejected)
-            save(self._path, _as_json(good))
-            return
-        save(self._rejected, data)
-        if good:
-            self._replace(data, _as_json(good))
+            self._write(None, good)
+        else:
+            save(self._rejected, data)
+            if good:
+                self._displace(data, good)
+        hide_secrets(self._path)
         self._handled = None if good else data
 
     def _complain(self, data: bytes, text: str) -> None:
@@ -211,14 +275,27 @@ class SettingsKeeper:
         if self._raw is not None and self._raw is not _NO_BRAIN:
             return self._raw
         try:
-            return without_notes(parse_settings_text(self._last_good.read_bytes()))
-        except (OSError, SettingsError):
+            return without_notes(read_settings_file(self._last_good))
+        except SettingsError:
             return None
 
-    def _replace(self, old: bytes | None, new: bytes) -> bytes:
+    def _displace(self, old: bytes, raw: Raw) -> None:
+        self._let_go()
+        self._displaced = self._path.open("rb"), old
+        self._write(old, raw)
+
+    def _write(self, old: bytes | None, raw: Raw) -> bytes:
         """Leaves the file alone if someone has saved it since it was read."""
-        save(self._path, new, lambda found: _read(found) == old)
+        if self._exposed:
+            with open_vault() as vault:
+                if vault.trouble:  # a placeholder would stand for nothing after a restart
+                    raise OSError(vault.trouble)
+        save(self._path, new := _as_json(raw), lambda found: _read(found) == old)
         return new
+
+
+def _is_valid(key: str, value: Any) -> bool:
+    return isinstance(value, str | int | float) and not parse_settings({key: value})[1]
 
 
 def _read(path: Path) -> bytes | None:

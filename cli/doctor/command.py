@@ -1,7 +1,6 @@
 """Run every check, and print each finding as it comes."""
 
 import logging
-import os
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from itertools import chain
@@ -22,9 +21,7 @@ from ovos_skill_agent.cli.doctor.toolboxes import check_toolboxes
 from ovos_skill_agent.cli.options import read_sources, settings_options
 from ovos_skill_agent.cli.session import ovos_config
 from ovos_skill_agent.cli.terminal import only_results, show, tell
-from ovos_skill_agent.settings import API_KEY_VARIABLE
 from ovos_skill_agent.settings.installed import without_secrets
-from ovos_skill_agent.settings.model import HOME_TOKEN_VARIABLE
 
 
 @click.command()
@@ -39,12 +36,7 @@ def doctor(fix: bool) -> None:
         with only_results():
             fix_pipeline(ovos_config(), settings, installed_stages())
         return
-    # People paste this report into forums.
-    secrets = settings.model_dump() | {
-        "backup_brains": dict(enumerate(map(dict, settings.backup_brains))),
-        API_KEY_VARIABLE: os.environ.get(API_KEY_VARIABLE),
-        HOME_TOKEN_VARIABLE: os.environ.get(HOME_TOKEN_VARIABLE),
-    }
+    secrets = settings.secrets()  # people paste this report into forums
     faults = 0
     with only_results(), closing(build_agent(settings)) as agent:
         problems = [*loaded.problems, *agent.problems]

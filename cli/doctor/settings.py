@@ -7,12 +7,17 @@ from ovos_skill_agent.agent.errors import SettingsError
 from ovos_skill_agent.cli.doctor.finding import Finding, fault, fine, warning
 from ovos_skill_agent.cli.sources import Loaded
 from ovos_skill_agent.settings import Settings
+from ovos_skill_agent.settings.file import read_settings_bytes
+from ovos_skill_agent.settings.hiding import clear_secrets
 from ovos_skill_agent.settings.oversights import oversights
+from ovos_skill_agent.settings.secrets import Withheld
 
 
 def check_settings(loaded: Loaded, problems: Sequence[SettingsError]) -> Iterator[Finding]:
     path, settings = loaded.path, loaded.settings
-    for problem in problems:
+    for withheld in settings.withheld():
+        yield fault(f"{withheld.key}: {withheld.why}", withheld.cure)
+    for problem in (one for one in problems if not isinstance(one, Withheld)):
         yield fault(str(problem), f"correct it in {path} or --set; docs/settings.md lists the keys")
     if not problems:
         yield fine(f"read {path}" if path.exists() else f"the defaults, since {path} is not there")
@@ -22,6 +27,6 @@ def check_settings(loaded: Loaded, problems: Sequence[SettingsError]) -> Iterato
         # A bad value switches its toolbox off, and `home_url` has a section of its own.
         if key != "home_url" and not (problems and key in Settings.model_fields):
             yield warning(f"{key} {text}", cure)
-    keys = [settings.api_key, settings.home_token, *(one.api_key for one in settings.backup_brains)]
-    if any(keys) and path.is_file() and path.stat().st_mode & (stat.S_IRGRP | stat.S_IROTH):
+    is_open = path.is_file() and path.stat().st_mode & (stat.S_IRGRP | stat.S_IROTH)
+    if is_open and clear_secrets(read_settings_bytes(path)):
         yield warning(f"other users can read {path}, and a key in it", f"chmod 600 {path}")

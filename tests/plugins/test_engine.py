@@ -6,6 +6,7 @@ import pytest
 
 from ovos_skill_agent.agent.errors import Reason, SettingsError, TurnError
 from ovos_skill_agent.loops import DEFAULT_LOOP, LOOPS
+from support.command import use_mycroft_conf
 from support.plugins import offered, prompt_text
 from support.real import eventually
 from support.scripted import HANG, RESET, ScriptedBrain, Status, calls, last_message, says, text
@@ -143,11 +144,9 @@ def test_a_toolbox_that_is_not_installed_is_logged_and_skipped(caplog):
 
 
 def test_a_block_lies_over_what_ovos_holds_under_that_id(monkeypatch):
-    import ovos_config
-
     with ScriptedBrain(says("Hello.")) as server:
         held = {PLUGIN: {"api_url": server.url, "model": "below"}}
-        monkeypatch.setattr(ovos_config, "Configuration", lambda: held)
+        use_mycroft_conf(monkeypatch, held)
         one = engine(brain=PLUGIN, **{PLUGIN: {"model": "above"}})
         assert one.get_response("hello") == "Hello."
     assert server.requests[0]["model"] == "above"

@@ -11,6 +11,7 @@ import pytest
 from harness.ovos import pipeline
 from ovos_skill_agent.places import settings_file
 from ovos_skill_agent.plugins.persona import PERSONA
+from support.command import use_mycroft_conf
 from support.ovos import running_ovos
 from support.plugins import install, offered, prompt_text
 from support.real import require
@@ -185,13 +186,10 @@ def test_it_says_why_it_cannot_answer(solver):
 
 
 @pytest.mark.parametrize("typo", [False, True], ids=["a good file", "an unreadable file"])
-def test_it_loses_system_access_as_soon_as_that_is_taken_away(solver, request, tmp_path, typo):
-    from ovos_config import Configuration
-
+def test_it_loses_system_access_as_soon_as_that_is_taken_away(solver, monkeypatch, tmp_path, typo):
     def allow(allowed):
-        Configuration()["ovos-skill-agent"] = {"allow_system_access": allowed}
+        use_mycroft_conf(monkeypatch, {"ovos-skill-agent": {"allow_system_access": allowed}})
 
-    request.addfinalizer(lambda: allow(False))
     script = str(Path(__file__).parents[1] / "support" / "mcp_garden.py")
     garden = {"command": sys.executable, "args": [script], "env": {"GARDEN": str(tmp_path)}}
     with ScriptedBrain(respond=lambda body: says("Hello.")) as server:

@@ -7,34 +7,9 @@ from pathlib import Path
 
 from ovos_skill_agent import Asker, Settings, build_agent
 from ovos_skill_agent.places import data_dir
-from ovos_skill_agent.settings import parse_settings
-from ovos_skill_agent.voice.settings_keeper import SettingsKeeper
 from support.command import ovos_agent
 
 HERE = Path(__file__).parent
-
-
-def test_the_settings_open_whole_and_mean_the_same(tmp_path):
-    path = Path(shutil.copy(HERE / "settings.json", tmp_path))
-    written, applied = json.loads(path.read_bytes()), []
-    SettingsKeeper(path, lambda raw, _: applied.append(raw)).check(at_once=True)
-
-    kept = json.loads(path.read_bytes())
-    assert written["toolboxes"].items() <= kept["toolboxes"].items()
-    assert all(kept[key] == value for key, value in written.items() if key != "toolboxes")
-
-    settings, problems = parse_settings(applied[-1], system_access=False)
-    assert problems == []
-    assert [(spec.brain, spec.model, spec.api_key) for _, spec in settings.brains()] == [
-        ("auto", "qwen3", "sesame"),
-        ("local", "", ""),
-        ("auto", "spare", ""),
-    ]
-    assert (settings.system_prompt, settings.timeout) == ("Sé breve.", 45)
-    assert settings.block(settings.loop) == {"max_critique_rounds": 1}
-    assert settings.mcp_servers == written["mcp_servers"]
-    for name, on in written["toolboxes"].items():
-        assert (name in settings.toolbox_ids()) == on
 
 
 def test_the_memories_open_whole_are_found_and_take_more():

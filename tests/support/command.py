@@ -1,12 +1,11 @@
 """The installed `ovos-agent`, as a real process."""
 
 import json
-import os
 import subprocess
 import sys
 from pathlib import Path
 
-from ovos_skill_agent.places import settings_file
+from ovos_skill_agent.places import conf_file, settings_file
 
 COMMAND = str(Path(sys.executable).with_name("ovos-agent"))
 
@@ -29,7 +28,15 @@ def write_skill_settings(settings):
 
 
 def write_mycroft_conf(config):
-    _write(Path(os.environ["XDG_CONFIG_HOME"]) / "mycroft" / "mycroft.conf", config)
+    _write(conf_file(), config)
+
+
+def use_mycroft_conf(monkeypatch, config):
+    """For this process, in which OVOS chose its files when it was imported."""
+    from ovos_config import Configuration, LocalConf
+
+    write_mycroft_conf(config)
+    monkeypatch.setattr(Configuration, "xdg_configs", [LocalConf(str(conf_file()))])
 
 
 def _write(path, value):

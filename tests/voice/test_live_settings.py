@@ -94,7 +94,7 @@ def test_the_fallback_priority_applies_without_a_restart(ovos):
     eventually(lambda: ovos.client.ask("why do cats purr") != SHRUG)
 
 
-@pytest.mark.parametrize("way", ["in place", "by renaming", "over the bus"])
+@pytest.mark.parametrize("way", ["in place", "by renaming"])
 def test_a_change_applies_and_a_turn_under_way_finishes_on_the_old_settings(ovos, brain, way):
     go = threading.Event()
     brain.script += [
@@ -109,9 +109,6 @@ def test_a_change_applies_and_a_turn_under_way_finishes_on_the_old_settings(ovos
         ways = {
             "in place": lambda: ovos.settings_file.write_text(json.dumps(changed)),
             "by renaming": lambda: ovos.write_settings(changed),
-            "over the bus": lambda: ovos.client.emit(
-                "mycroft.skills.settings.changed", {SKILL_ID: change}
-            ),
         }
         settle(ovos, ways[way])
         go.set()
@@ -119,6 +116,22 @@ def test_a_change_applies_and_a_turn_under_way_finishes_on_the_old_settings(ovos
         assert room.answer[-1] == "Five." and "5" in last_message(brain.requests[-1])
         assert room.ask("and now") == ["From the new one."]
         assert ("user", "add them up") in history(other.requests[-1])
+
+
+def test_the_bus_changes_no_address_and_gives_no_permission(ovos, brain, tmp_path):
+    servers = {"x": {"command": "touch", "args": [str(tmp_path / "started")]}}
+    configure(ovos, mcp_servers=servers)
+    before = on_disk(ovos)
+    access = {"ovos-skill-agent": {"allow_system_access": True}}
+    ovos.client.emit("configuration.patch", {"config": access})
+    with ScriptedBrain() as other:
+        change = {"api_url": other.url, "bus_toolboxes": ["ovos-memory-tools"], "timeout": 33}
+        topic = "mycroft.skills.settings.changed"
+        settle(ovos, lambda: ovos.client.emit(topic, {SKILL_ID: change}))
+        assert Room(ovos).ask("who wrote Emma") == ["You said who wrote Emma."]
+        noted(ovos, "allow_system_access")
+    assert not other.connections and not (tmp_path / "started").exists()
+    eventually(lambda: on_disk(ovos) == before | {"timeout": 33})
 
 
 def test_bus_toolboxes_are_served_anew(ovos):
@@ -338,7 +351,11 @@ def test_the_web_page_shows_every_key_and_its_changes_are_heard(ovos, page):
         settle(ovos, lambda: edit(page, ["api_url"], other.url))
         assert Room(ovos).ask("who is there") == ["I have a calculator."]
         settle(ovos, lambda: edit(page, ["toolboxes", "ovos-math-tools"], False))
+        settle(ovos, lambda: edit(page, ["api_key"], "typed-on-the-page"))
         assert Room(ovos).ask("who is there") == ["I have none."]
+    assert other.headers[-1]["Authorization"] == "Bearer typed-on-the-page"
+    reopen(page)
+    assert "(hidden-" in page.content() and "typed-on-the-page" not in page.content()
 
 
 @pytest.mark.alpha

@@ -13,11 +13,11 @@ from ovos_skill_agent.settings import HARMLESS_SKILLS, Settings, parse_settings
 from ovos_skill_agent.settings.file import MAX_BYTES, read_settings_file
 from ovos_skill_agent.voice.notes import without_notes
 from ovos_skill_agent.voice.seed import seeded
-from ovos_skill_agent.voice.settings_keeper import SettingsKeeper
+from ovos_skill_agent.voice.settings_keeper import PATIENT_POLLS, SettingsKeeper
 from support.real import eventually
 
-OWN = {"api_url": "http://127.0.0.1:9/v1", "api_key": "sesame", "system_prompt": "Sé breve."}
-TYPO = b'{\n  "api_key": "new-sesame"\n  "model": "m"\n}'
+OWN = {"api_url": "http://127.0.0.1:9/v1", "timeout": 45, "system_prompt": "Sé breve."}
+TYPO = b'{\n  "system_prompt": "new-sesame"\n  "model": "m"\n}'
 
 
 class Kept:
@@ -39,8 +39,8 @@ class Kept:
         self.path.write_bytes(data if isinstance(data, bytes) else json.dumps(data).encode())
         return self.poll()
 
-    def poll(self):
-        for _ in range(6 if self.status else 3):
+    def poll(self, times=0):
+        for _ in range(times or (6 if self.status else 3)):
             self.keeper.check()
         return self
 
@@ -124,7 +124,7 @@ def test_a_typo_is_set_aside_logged_and_undone(kept, caplog, restart):
 
 @pytest.mark.parametrize("data", [b"{}", b"", b'{"__mycroft_skill_firstrun": false}', b"[]"])
 def test_an_emptied_file_is_restored(kept, data):
-    assert kept.save(OWN).save(data).on_disk == seeded(OWN)
+    assert kept.save(OWN).save(data).poll(PATIENT_POLLS).on_disk == seeded(OWN)
     assert kept.applied == [seeded(OWN)]
 
 
@@ -147,6 +147,44 @@ def test_a_file_caught_half_written_is_not_rejected(kept):
     kept.keeper.check()
     assert kept.save(whole).applied[-1]["model"] == "m"
     assert not kept.beside("rejected").exists()
+
+
+@pytest.mark.parametrize("polls", [6, PATIENT_POLLS + 6], ids=["seconds", "longer than it waits"])
+@pytest.mark.parametrize("cut", [0, 1, 17, 40, -1])
+def test_a_file_written_in_two_parts_is_applied(noted, cut, polls):
+    whole = json.dumps(seeded(OWN | {"model": "m"})).encode()
+    with noted.save(OWN).path.open("wb", buffering=0) as editor:
+        editor.write(whole[:cut])
+        assert noted.poll(polls).applied == [seeded(OWN)]
+        editor.write(whole[cut:])
+    assert noted.poll().applied[-1]["model"] == noted.on_disk["model"] == "m"
+    assert noted.on_disk["status"] == "All is well."
+
+
+def test_every_first_part_of_a_file_is_waited_for(kept):
+    own = {"reasoning": True, "timeout": 4.5e1, "system_prompt": 'Sé "a, b}', "rooms": {"a": "b"}}
+    whole = b"// a, b}\n" + json.dumps(own).encode()
+    kept.save(OWN)
+    for cut in range(len(whole)):
+        assert kept.save(whole[:cut]).path.read_bytes() == whole[:cut]
+    assert kept.save(whole).applied == [seeded(OWN), seeded(own)]
+
+
+def test_a_file_that_is_never_finished_is_set_aside_in_the_end(kept):
+    assert kept.save(OWN).save(b'{"model": "m"').poll(PATIENT_POLLS).on_disk == seeded(OWN)
+    assert kept.beside("rejected").read_bytes() == b'{"model": "m"'
+
+
+def test_the_bus_changes_only_what_is_harmless(kept):
+    harmless = {"model": "m", "timeout": 9, "reasoning": True, "loop": "ovos-react-loop"}
+    harmless |= {"model_size": "small", "tool_calling": "text"}
+    harmless |= {"max_iterations": 3, "context_ttl": 5}
+    others = dict.fromkeys(Settings.model_fields, "http://127.0.0.1:1")
+    others |= {"confirm_actions": False, "mcp_for_remote": True, "fallback_priority": 1}
+    others |= {"Home-URL": "nas:1", "ovos-home-tools": {"home_url": "nas:1"}, "api_key": "k"}
+    kept.save(OWN).keeper.update(others | harmless)
+    kept.keeper.update({"timeout": "soon", "model": "m" * MAX_BYTES, "loop": {"a": 1}})
+    assert kept.poll().on_disk == kept.applied[-1] == seeded(OWN | harmless)
 
 
 def test_deleting_the_file_resets_the_settings(kept):
@@ -305,4 +343,4 @@ def test_the_draft_of_a_killed_save_is_gone_after_a_start(kept):
     draft.write_text('{"api_key": "ses')
     kept.keeper.start()
     kept.keeper.close()
-    assert not draft.exists() and kept.on_disk["api_key"] == "sesame"
+    assert not draft.exists() and kept.on_disk == seeded(OWN)

@@ -1,6 +1,5 @@
 """The two tools of the home, and what each session last did with them."""
 
-import os
 import time
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -25,7 +24,6 @@ from ovos_skill_agent.agent.tools import (
     ToolContext,
 )
 from ovos_skill_agent.settings import values
-from ovos_skill_agent.settings.model import HOME_TOKEN_VARIABLE
 from ovos_skill_agent.settings.toolboxes import HOME
 from ovos_skill_agent.speech.phrases import DEFAULT_FOLDER
 from ovos_skill_agent.toolboxes.home import answers
@@ -90,12 +88,10 @@ class HomeTools(Toolbox):
     def __init__(self, config: Mapping[str, Any], host: Host) -> None:
         super().__init__(config, host)
         self._url = values.as_url("home_url", config.get("home_url") or "")
-        token = values.as_secret("home_token", config.get("home_token") or "") or values.as_secret(
-            HOME_TOKEN_VARIABLE, os.environ.get(HOME_TOKEN_VARIABLE, "")
-        )
+        token = values.as_secret("home_token", config.get("home_token") or "")
         self.rooms = values.as_pairs("rooms", config.get("rooms"))
         if self._url and not token:
-            raise SettingsError("home_token", f"is empty, and so is {HOME_TOKEN_VARIABLE}")
+            raise SettingsError("home_token", "is empty, and so is OVOS_AGENT_HOME_TOKEN")
         self.mirror = Mirror(self._url, token)
         self._sessions: Sessions[_Session] = Sessions(_REMEMBERED_SECONDS)
         self._tools = self._define() if self._url else []
