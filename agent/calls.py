@@ -11,7 +11,7 @@ from ovos_skill_agent.agent import limits
 from ovos_skill_agent.agent.arguments import check_arguments
 from ovos_skill_agent.agent.brain import Text
 from ovos_skill_agent.agent.cancel import Cancellation
-from ovos_skill_agent.agent.errors import Cancelled, ToolError, TurnError
+from ovos_skill_agent.agent.errors import Cancelled, OutcomeUnknown, ToolError, TurnError
 from ovos_skill_agent.agent.events import Event, ToolCalled, ToolResult
 from ovos_skill_agent.agent.gate import Admitted, Asked, Gate
 from ovos_skill_agent.agent.history import Step
@@ -218,7 +218,8 @@ class Caller:
             if not isinstance(error, ToolError | TurnError):
                 log.warning("The tool %s raised %s", tool.name, type(error).__name__)
                 error = ToolError(f"{type(error).__name__}: {error}")
-            return failure(call, cut(encodable(str(error)), limits.TOOL_RESULT_CHARS))
+            failed = failure(call, cut(encodable(str(error)), limits.TOOL_RESULT_CHARS))
+            return replace(failed, done=None) if isinstance(error, OutcomeUnknown) else failed
         if stream:
             yield from self._speech.speak_vetted(stream.flush(), self._instructions)
             return Outcome(call, "It was said to the user.", result, heard=True)

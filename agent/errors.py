@@ -17,6 +17,10 @@ class ToolError(Exception):
     """For the model, which may try again: the text says what was wrong and what is valid."""
 
 
+class OutcomeUnknown(ToolError):
+    """The call went out and no answer came, so it may have been carried out."""
+
+
 class Reason(StrEnum):
     """Why a turn failed. The listener hears the dialog `error_<value>`."""
 

@@ -13,6 +13,7 @@ from ovos_skill_agent.plugins.host import AgentHost
 from ovos_skill_agent.settings import Settings, parse_settings
 from ovos_skill_agent.settings.hiding import read_settings
 from ovos_skill_agent.settings.mycroft_conf import system_access_allowed
+from ovos_skill_agent.settings.toolboxes import MCP
 from ovos_skill_agent.settings.values import plain_key
 
 
@@ -20,7 +21,12 @@ class SkillSettingsChat:
     """Builds nothing before the first question, and reads the settings anew for each."""
 
     def __init__(self, overrides: Mapping[str, Any]) -> None:
-        self._overrides = overrides
+        # Whoever names servers for a persona, whose every asker is remote, means them for it.
+        own_servers = "mcp_servers" in map(plain_key, overrides)
+        self._overrides = {
+            **({"mcp_for_remote": True, MCP: {}} if own_servers else {}),
+            **overrides,
+        }
         self._chats = Chats()
         self._host = AgentHost()
         self._lock = threading.Lock()

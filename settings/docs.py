@@ -42,7 +42,9 @@ server. The last row, `help`, explains every key and how to paste an MCP block.
   starts is announced aloud.
 - A block under a plugin's id configures that [loop](loops.md), [toolbox](toolboxes.md) or plugin,
   and wins over a flat key.
-- The page is open to the whole network, and shows keys in clear. So the shell, an MCP `command` and
+- A key or token turns into a placeholder such as `(hidden-3fa9c2d1)` within a second, and is
+  [sent only to its own server](security.md#secrets). After changing an address, enter it again.
+- The page is open to the whole network. So the shell, an MCP `command` and
   another `files_root` also need **system access**, which only mycroft.conf can give:
   `{{"ovos-skill-agent": {{"allow_system_access": true}}}}`.
 """

@@ -5,7 +5,7 @@ import pytest
 from ovos_skill_agent.agent.errors import SettingsError
 from ovos_skill_agent.settings import DEFAULT_TOOLBOXES, Settings, parse_settings
 from ovos_skill_agent.settings.file import parse_settings_text
-from ovos_skill_agent.toolboxes import FILES, MCP, SHELL
+from ovos_skill_agent.settings.toolboxes import FILES, MCP, SHELL
 
 
 def test_values_may_be_typed_as_text_in_any_case():

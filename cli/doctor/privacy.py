@@ -12,8 +12,8 @@ from ovos_skill_agent.cli.doctor.pipeline import LEAVE_IT_TO_THE_STAGE, is_guard
 from ovos_skill_agent.plugins.stage_order import QUESTIONS, parts
 from ovos_skill_agent.settings.brain_names import OWN_BRAINS
 from ovos_skill_agent.settings.model import Settings
+from ovos_skill_agent.settings.toolboxes import MCP, WEB
 from ovos_skill_agent.settings.values import as_servers
-from ovos_skill_agent.toolboxes import MCP, WEB
 
 _CONVERSATION = "questions, history and tool results, memories among them,"
 

@@ -6,6 +6,8 @@ from ovos_skill_agent.agent.agent import Agent
 from ovos_skill_agent.cli.doctor.brains import check_brains
 from ovos_skill_agent.cli.doctor.pipeline import check_pipeline
 from ovos_skill_agent.cli.doctor.privacy import check_privacy
+from ovos_skill_agent.cli.doctor.settings import check_settings
+from ovos_skill_agent.cli.sources import load
 from ovos_skill_agent.loops.native import native
 from ovos_skill_agent.settings import Settings
 from support.command import ovos_agent, write_mycroft_conf, write_skill_settings
@@ -21,6 +23,13 @@ GOOD = [
     "ovos-agent-pipeline-plugin-medium",
     "fallback_medium",
 ]
+
+
+def test_a_key_in_a_file_that_others_can_read_is_named(tmp_path):
+    (file := tmp_path / "mine.json").write_text('{"home_token": "hush"}')
+    for mode, fixes in ((0o644, [f"chmod 600 {file}"]), (0o600, [])):
+        file.chmod(mode)
+        assert [one.fix for one in check_settings(load(str(file), []), []) if one.fix] == fixes
 
 
 def assert_every_finding_has_a_fix(report):
@@ -73,7 +82,6 @@ def test_each_fault_is_reported_with_a_fix_and_without_the_key(tmp_path, monkeyp
     assert_every_finding_has_a_fix(done.stdout)
     for words in (
         "correct api_key",
-        "chmod 600",
         "write timeout",
         "allow_system_access",
         "does not list the model absent",

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from ovos_skill_agent.cli.sources import load
-from ovos_skill_agent.toolboxes import FILES, SHELL
+from ovos_skill_agent.settings.toolboxes import FILES, SHELL
 from support.command import write_skill_settings
 
 GREEDY = {

@@ -42,18 +42,18 @@ class Listing(BaseModel):
     total: int
 
 
-class Match(BaseModel):
+class MatchingLine(BaseModel):
     file: str
     line_number: int
     line: str
 
 
 class Matches(BaseModel):
-    matches: list[Match]
+    matches: list[MatchingLine]
     total: int
 
 
-class Found(BaseModel):
+class FoundFiles(BaseModel):
     files: list[str]
     total: int
 
@@ -90,10 +90,10 @@ class Files:
             names = sorted(str(entry.relative_to(folder)) for entry in found)
         return Listing(entries=names[:MAX_NAMES], path=path, total=len(names))
 
-    def find_files(self, glob: str, context: ToolContext, path: str = ".") -> Found:
+    def find_files(self, glob: str, context: ToolContext, path: str = ".") -> FoundFiles:
         """Find files by a glob such as **/*.txt."""
         names = [self.root.name(file) for file in self._files(path, glob, context)]
-        return Found(files=names[:MAX_NAMES], total=len(names))
+        return FoundFiles(files=names[:MAX_NAMES], total=len(names))
 
     def search_in_files(
         self, pattern: str, context: ToolContext, path: str = ".", glob: str = "**/*"
@@ -103,7 +103,7 @@ class Files:
         with _explained(path):
             start = self.root.resolve(path)
             files = [start] if start.is_file() else self._files(path, glob, context)
-        matches: list[Match] = []
+        matches: list[MatchingLine] = []
         total = 0
         for file in files:
             name = self.root.name(file)
@@ -120,7 +120,7 @@ class Files:
                 if (excerpt := _excerpt(wanted, line)) is not None:
                     total += 1
                     if total <= MAX_MATCHES:
-                        matches.append(Match(file=name, line_number=number, line=excerpt))
+                        matches.append(MatchingLine(file=name, line_number=number, line=excerpt))
         return Matches(matches=matches, total=total)
 
     def _files(self, path: str, glob: str, context: ToolContext) -> list[Path]:

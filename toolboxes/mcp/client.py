@@ -34,7 +34,7 @@ OnTools = Callable[[list[RemoteTool], list[str]], None]
 """Takes the server's tools, and why any others were skipped."""
 
 
-class Connection:
+class MCPConnection:
     """`run` blocks its thread for the connection's life. `call` and `probe` are for others."""
 
     def __init__(self, config: ServerConfig, stop: Cancellation, on_tools: OnTools) -> None:

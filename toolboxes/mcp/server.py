@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, TypeVar
 
 from ovos_skill_agent.agent.cancel import Cancellation
-from ovos_skill_agent.agent.errors import Cancelled, ToolError, missing_extra
+from ovos_skill_agent.agent.errors import Cancelled, OutcomeUnknown, ToolError, missing_extra
 from ovos_skill_agent.agent.results import cut_listing, encodable
 from ovos_skill_agent.agent.tools import Arguments, ToolContext
 from ovos_skill_agent.toolboxes.mcp.config import ServerConfig
@@ -18,7 +18,7 @@ from ovos_skill_agent.toolboxes.mcp.errors import NotDelivered
 from ovos_skill_agent.toolboxes.mcp.redaction import THREAD_PREFIX, Redactor
 
 if TYPE_CHECKING:
-    from ovos_skill_agent.toolboxes.mcp.client import Connection
+    from ovos_skill_agent.toolboxes.mcp.client import MCPConnection
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -36,7 +36,7 @@ class _Attempt:
         self.stop = Cancellation()
         self.settled = threading.Event()
         """Set once the connection is open, or has failed."""
-        self.connection: Connection | None = None
+        self.connection: MCPConnection | None = None
         self.thread: threading.Thread
         self.ended = False
         self.trusted_until = 0.0
@@ -93,7 +93,7 @@ class Server:
                 attempt.stop.cancel()
             except Exception:
                 attempt.stop.cancel()
-                raise ToolError(
+                raise OutcomeUnknown(
                     f"the connection to the server {self.config.name} was lost, "
                     "so the outcome is unknown"
                 ) from None
@@ -170,12 +170,12 @@ class Server:
 
         try:
             # The SDK takes seconds to import on a Pi, and tens of megabytes.
-            from ovos_skill_agent.toolboxes.mcp.client import Connection
+            from ovos_skill_agent.toolboxes.mcp.client import MCPConnection
         except ImportError as error:
             return f"the installed MCP SDK does not fit ({error}): {missing_extra('mcp')}"
         if attempt.stop.cancelled:
             return "it was closed"
-        attempt.connection = Connection(self.config, attempt.stop, listed)
+        attempt.connection = MCPConnection(self.config, attempt.stop, listed)
         return self._redactor.error(attempt.connection.run())[:_CAUSE_CHARS]
 
     def _take(self, tools: list[RemoteTool], skipped: list[str]) -> None:
@@ -195,7 +195,7 @@ class Server:
 
 
 def _finish(
-    attempt: _Attempt, begin: "Callable[[Connection], Future[T]]", cancel: Cancellation
+    attempt: _Attempt, begin: "Callable[[MCPConnection], Future[T]]", cancel: Cancellation
 ) -> T:
     """Wait for work on the connection. A stop cancels it, which the SDK tells the server."""
 

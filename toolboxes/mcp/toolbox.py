@@ -10,7 +10,16 @@ from importlib.util import find_spec
 from typing import Any
 
 from ovos_skill_agent.agent.errors import SettingsError, missing_extra
-from ovos_skill_agent.agent.tools import NAME_CHARS, Asker, Host, Tool, Toolbox, legal_name
+from ovos_skill_agent.agent.tools import (
+    NAME_CHARS,
+    Asker,
+    Assessment,
+    Host,
+    Risk,
+    Tool,
+    Toolbox,
+    legal_name,
+)
 from ovos_skill_agent.settings.values import as_bool, as_servers
 from ovos_skill_agent.toolboxes.mcp.config import parse_server
 from ovos_skill_agent.toolboxes.mcp.content import RemoteTool
@@ -104,18 +113,16 @@ def _named_tools(lists: Iterable[tuple[Server, list[RemoteTool]]]) -> list[Tool]
 
 
 def _as_tool(name: str, remote: RemoteTool, server: Server) -> Tool:
-    local = server.config.transport == "stdio"
+    stays_here = server.config.transport == "stdio" and remote.closed_world
     ids = (f"mcp:{server.config.name}", f"mcp:{server.config.name}:{remote.name}")
-    return Tool(
-        name,
-        remote.description,
-        remote.schema,
-        partial(server.call, remote.name),
-        acts=not remote.read_only,
+    risk = Risk(
         brings_outside_text=True,
-        leaves_device=not (local and remote.closed_world),
-        trust_ids=lambda arguments, context: ids,
+        private=stays_here,
+        leaves_device=not stays_here,
+        assess=lambda arguments, context: Assessment(trust_ids=ids),
     )
+    run = partial(server.call, remote.name)
+    return Tool(name, remote.description, remote.schema, run, acts=not remote.read_only, risk=risk)
 
 
 def _marked(name: str) -> str:

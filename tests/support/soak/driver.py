@@ -210,6 +210,7 @@ class Soak(contextlib.ExitStack):
             "system_prompt": f"This is edition {self.changes.total()}.",
             "toolboxes": always + self._dice.sample(_OPTIONAL, 2),
             "timeout": self._think + 2,
+            "max_iterations": 10 + self.changes.total() % 7,  # which the bus may change too
             "allow_shell": True,
             "allowed_commands": ["mktemp"],
             "mcp_servers": {"garden": garden},
