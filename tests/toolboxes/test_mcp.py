@@ -123,8 +123,9 @@ def test_only_read_only_tools_look_and_only_a_local_closed_world_stays_on_the_de
     found = tools(toolbox)
     assert (found["moisture"].acts, found["water"].acts) == (False, True)
     assert all(tool.outside for tool in found.values())
-    assert found["read_sign"].leaves_device
-    assert found["moisture"].leaves_device == (transport != "stdio")
+    assert found["read_sign"].risk.leaves_device and not found["read_sign"].risk.private
+    assert found["moisture"].risk.leaves_device == (transport != "stdio")
+    assert found["moisture"].risk.private == (transport == "stdio")
 
 
 def test_an_error_result_is_a_tool_error(shared):
@@ -292,8 +293,8 @@ def test_a_server_that_never_answers_holds_up_neither_the_list_nor_the_close(tmp
 
 def test_a_server_that_died_is_started_again_and_the_call_is_not_repeated(tmp_path):
     with connected(garden=garden(tmp_path)) as toolbox:
-        with pytest.raises(ToolError, match="outcome is unknown"):
-            call(toolbox, "die")
+        outcome = Agent(None, native, [toolbox], Policy(confirm_actions=False)).call("die", {})
+        assert outcome.done is None and "outcome is unknown" in outcome.error
         assert call(toolbox, "moisture", bed="herbs") == "herbs is dry"
         assert (tmp_path / "died").read_text() == "\n"
         os.kill(pids(tmp_path)[-1], 9)
