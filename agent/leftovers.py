@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from functools import cache
 
 from ovos_skill_agent.agent.results import Outcome
-from ovos_skill_agent.speech.phrases import lines, locale_folder
+from ovos_skill_agent.speech.word_classes import word_classes
+from ovos_skill_agent.speech.words import tokenize, unaccented
 
 _NUMBER = r"\d{1,18}"
-_TERM = re.compile(rf"[^\W\d]{{4,}}|{_NUMBER}")
 
 
 def leaves_a_number(question: str, outcomes: Sequence[Outcome]) -> bool:
@@ -22,22 +21,23 @@ def two_requests(question: str, lang: str, outcomes: Sequence[Outcome]) -> tuple
     """The halves of "convert 3 miles and halve that", if one exact result met the first alone."""
     if len(outcomes) != 1 or outcomes[0].heard or not outcomes[0].spoken:
         return None
-    joint, cue = _patterns(locale_folder(lang))
-    used = _arguments(outcomes).casefold()
-    served = [
-        term.start()
-        for term in _TERM.finditer(question)
-        if not cue.fullmatch(term[0]) and _is_served(term[0], used)
-    ]
-    last_served = max(served, default=-1)
-    found = next((one for one in joint.finditer(question, 1) if one.end() > last_served), None)
-    if found is None or not cue.search(question, found.start()):
+    classes, used = word_classes(lang, "request_words.list"), unaccented(_arguments(outcomes))
+    words = [word for word in tokenize(question) if not word.is_sign]
+    cues = [bool(classes["cue"].fullmatch(word.key)) for word in words]
+    joints = [bool(classes["joint"].fullmatch(word.key)) for word in words]
+    served = (at for at, word in enumerate(words) if not cues[at] and _is_served(word.key, used))
+    after = max(served, default=0) + 1
+    first = next((at for at in range(after, len(words)) if joints[at]), len(words))
+    second = next((at for at in range(first, len(words)) if not joints[at]), None)
+    if second is None or not any(cues[first:]):
         return None
-    return question[: found.start()].rstrip(", "), question[found.end() :].strip()
+    return question[: words[first].span[0]].rstrip(", "), question[words[second].span[0] :].strip()
 
 
-def _is_served(term: str, used: str) -> bool:
-    return _is_used(term, used) if term.isdecimal() else term.casefold().removesuffix("s") in used
+def _is_served(word: str, used: str) -> bool:
+    if numbers := re.findall(_NUMBER, word):
+        return any(_is_used(digits, used) for digits in numbers)
+    return len(word) > 3 and word.removesuffix("s") in used
 
 
 def _arguments(outcomes: Sequence[Outcome]) -> str:
@@ -48,12 +48,3 @@ def _is_used(digits: str, used: str) -> bool:
     """30 may have become 0.3, or the 0.7 that is left after 30 percent."""
     forms = [digits.strip("0"), f".{100 - int(digits):02d}".rstrip("0")]
     return any(form in used for form in forms)
-
-
-@cache
-def _patterns(folder: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
-    joints, cues = (
-        "|".join(" ".join(lines(folder, name)).split())
-        for name in ("request_joints.list", "request_cues.list")
-    )
-    return re.compile(rf"(?:\b(?:{joints})\b,? )+", re.I), re.compile(rf"\b(?:{cues})\b", re.I)

@@ -2,7 +2,6 @@
 
 import math
 import re
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
@@ -11,6 +10,8 @@ from typing import Any, NamedTuple
 from ovos_skill_agent.agent.tools import Tool
 from ovos_skill_agent.speech.phrases import DEFAULT_FOLDER, lines, locale_folder
 from ovos_skill_agent.speech.stems import stem
+from ovos_skill_agent.speech.vocabulary import table
+from ovos_skill_agent.speech.words import plain
 
 _STEM = 5
 """Words match by their first letters, which joins cognates: Temperatur, température."""
@@ -75,9 +76,8 @@ def _schema_words(schema: Mapping[str, Any]) -> Iterator[str]:
 
 
 def _words(text: str) -> list[str]:
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text)
-    plain = re.sub(r"[\u0300-\u036f]", "", unicodedata.normalize("NFKD", spaced).casefold())
-    return re.findall(r"[^\W\d_]{2,}", plain)
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|[\d'’]", " ", text)
+    return [word for word in plain(spaced).split() if len(word) > 1]
 
 
 def _stem(word: str, lang: str = "en") -> str:
@@ -88,8 +88,7 @@ def _stem(word: str, lang: str = "en") -> str:
 def _vocabulary(folder: str) -> tuple[frozenset[str], dict[str, list[str]]]:
     """Words that say nothing, and the English for common ones: most tools are described in it."""
     english: dict[str, list[str]] = defaultdict(list)
-    for line in lines(folder, "tool_words.list"):
-        meaning, _, words = line.partition(":")
-        for word in _words(words):
+    for meaning, words in table(folder, "tool_words.list").items():
+        for word in _words(" ".join(words)):
             english[_stem(word, folder)] += _words(meaning)
     return frozenset(_words(" ".join(lines(folder, "memory_stop_words.list")))), english

@@ -22,7 +22,8 @@ from ovos_skill_agent.agent.route import (
     Route,
 )
 from ovos_skill_agent.agent.tools import Tool, Toolbox
-from ovos_skill_agent.speech.phrases import lines
+from ovos_skill_agent.speech.word_classes import word_classes
+from ovos_skill_agent.speech.words import plain
 from ovos_skill_agent.understanding import kinds
 from ovos_skill_agent.understanding.embedder import Embedder
 from ovos_skill_agent.understanding.mood import Mood
@@ -249,8 +250,7 @@ def _may_follow_up(route: Route, weights: Weights, lang: str) -> bool:
 
 
 def _is_joined(route: Route, lang: str) -> bool:
-    first, *_ = [*route.text.casefold().replace(",", " ").split(), ""]
-    return first in " ".join(lines(lang, "request_joints.list")).split()
+    return bool(word_classes(lang, "request_words.list")["joint"].match(plain(route.text)))
 
 
 def _is_unplaced(weights: Weights) -> bool:

@@ -6,9 +6,8 @@ from collections.abc import Iterable, Sequence
 from ovos_skill_agent.agent.brain import Odds
 from ovos_skill_agent.speech.phrases import DEFAULT_FOLDER, lines, locale_folder
 from ovos_skill_agent.speech.word_classes import word_classes
-from ovos_skill_agent.speech.words import fold, plain
+from ovos_skill_agent.speech.words import plain, tokenize
 
-_WORD = re.compile(r"[^\W_]+")
 _RUN_OF_WORDS = 5
 _TO_A_MODEL = re.compile(
     r"\b(?:user|listener|assistant|you are|your (?:answer|reply|response|task)|tools?"
@@ -33,8 +32,8 @@ def reads_out(sentence: str, instructions: str) -> bool:
 
 def echoes(sentence: str, question: str, lang: str) -> bool:
     """Whether it only puts the question again."""
-    own = set(_words(fold(sentence))) - set(_words(fold(question)))
-    return sentence.endswith("?") and own <= {fold(one) for one in _common_words(lang)}
+    own = set(_words(sentence)) - set(_words(question))
+    return sentence.endswith("?") and own <= _common_words(lang)
 
 
 def names_a_tool(sentence: str, names: Iterable[str]) -> bool:
@@ -51,9 +50,7 @@ def names_a_tool(sentence: str, names: Iterable[str]) -> bool:
 
 def declines(answer: str, lang: str) -> bool:
     """It may do so in English, whichever language it was asked for."""
-    said = answer.casefold().replace("’", "'")
-    wordings = (*lines(lang, "refusals.list"), *lines(DEFAULT_FOLDER, "refusals.list"))
-    return any(wording.casefold() in said for wording in wordings)
+    return _holds(answer, lang, "refusal")
 
 
 def pretends(sentence: str, lang: str, may_report: bool) -> bool:
@@ -61,9 +58,12 @@ def pretends(sentence: str, lang: str, may_report: bool) -> bool:
 
     "Added flour" is such a claim only where a report is due, and "added sugar" elsewhere is none.
     """
-    classes = ("pretence", "report") if may_report else "pretence"
-    patterns = (word_classes(one, "pretences.list")[classes] for one in (lang, DEFAULT_FOLDER))
-    return any(pattern.search(plain(sentence)) for pattern in patterns)
+    return _holds(sentence, lang, "pretence") or (may_report and _holds(sentence, lang, "report"))
+
+
+def _holds(text: str, lang: str, name: str) -> bool:
+    patterns = (word_classes(one, "pretences.list")[name] for one in (lang, DEFAULT_FOLDER))
+    return any(pattern.search(plain(text)) for pattern in patterns)
 
 
 def shows_its_working(sentence: str, tools: Iterable[str]) -> bool:
@@ -94,15 +94,15 @@ def certainty(
         starts.append(len(text))
         text += one.token
     least, claimed = 1.0, False
-    for word in _WORD.finditer(text):
-        if word[0].casefold() in known:
+    for word in tokenize(text):
+        if set(_words(word.text)) <= known:
             continue
         chance = min(
             one.probability
             for start, one in zip(starts, odds, strict=True)
-            if start < word.end() and start + len(one.token) > word.start()
+            if start < word.span[1] and start + len(one.token) > word.span[0]
         )
-        is_claim = not claimed and not word[0][0].islower()
+        is_claim = not claimed and not word.text[0].islower()
         claimed |= is_claim
         if is_claim or not claim_only:
             least = min(least, chance if is_claim else max(3 * chance, GROUNDLESS))
@@ -114,7 +114,8 @@ def _common_words(lang: str) -> set[str]:
 
 
 def _words(text: str) -> list[str]:
-    return _WORD.findall(text.casefold())
+    """Both parts of "I'm" and "what's" are common words."""
+    return plain(re.sub("['’]", " ", text)).split()
 
 
 def _runs(text: str) -> set[tuple[str, ...]]:

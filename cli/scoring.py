@@ -1,4 +1,7 @@
-"""Decide whether a spoken answer is right. Nothing here matches part of a number or word."""
+"""Decide whether a spoken answer is right. Nothing here matches part of a number or word.
+
+Hearing does not read the numbers here: it guesses, and its own faults would be scored as right.
+"""
 
 import re
 import unicodedata
@@ -18,12 +21,6 @@ _NUMBER = re.compile(
     r"(?<![\w.])(?P<digits>(?:\d+(?:[.,/:]\d+)*|\.\d+)(?:e[-+]?\d+)?)"
     rf"(?: (?P<scale>{'|'.join(_SCALES)})\b)?(?P<below>(?: degrees)?(?: \w+)? below zero)?"
 )
-_ORDINALS = [
-    "first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth",
-    "eleventh", "twelfth", "thirteenth", "fourteenth", "fifteenth", "sixteenth", "seventeenth",
-    "eighteenth", "nineteenth", "twentieth",
-]  # fmt: skip
-_ORDINALS += [*(f"twenty.{name}" for name in _ORDINALS[:9]), "thirtieth", "thirty.first"]
 
 
 def is_right(question: TrialQuestion, answer: str, today: date, lang: str = "en-US") -> bool:
@@ -82,7 +79,8 @@ def is_close(stated: float, expected: float) -> bool:
 def _names_day(answer: str, due: date) -> bool:
     name = table("en", "calendar.list")["months"][due.month - 1].lower()
     month = rf"(?:{name}|{name[:4]}\.?|{name[:3]}\.?)"
-    ordinal = rf"(?<!twenty.)(?<!thirty.){_ORDINALS[due.day - 1]}"
+    spelt = table("en", "hearing_ordinals.list")[str(due.day)][0]
+    ordinal = rf"(?<!twenty.)(?<!thirty.){spelt.replace(' ', '.')}"
     day = rf"(?:0?{due.day}(?:st|nd|rd|th)?|{ordinal})"
     forms = rf"{month} (?:the )?{day}|{day} (?:of )?{month}|\d{{4}}-{due:%m-%d}"
     return re.search(rf"(?<!\w)(?:{forms})(?!\w)", answer) is not None

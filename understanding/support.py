@@ -2,23 +2,16 @@
 
 import math
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
 
-from ovos_skill_agent.speech.phrases import DEFAULT_FOLDER, has_words_for
+from ovos_skill_agent.speech.phrases import DEFAULT_FOLDER
+from ovos_skill_agent.speech.stems import stem
 from ovos_skill_agent.speech.word_classes import word_classes
-from ovos_skill_agent.speech.words import plain
+from ovos_skill_agent.speech.words import plain, tokenize
 
 _WORDS = "support_words.list"
-_STEMMERS = {
-    "de": "german",
-    "en": "english",
-    "es": "spanish",
-    "fr": "french",
-    "nl": "dutch",
-    "pt": "portuguese",
-}
 _NUMBER = re.compile(r"\d{1,18}(?:[.,]\d{1,18}){0,6}")
-_TOKEN = re.compile(rf"{_NUMBER.pattern}|%|[^\W\d_]+")
 _DATE = re.compile(r"\b\d{4}-\d\d-(\d\d)T?")
 _TIME = re.compile(r"(?<![\d:])(\d\d?):(\d\d)(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:\d\d)?")
 _IDENTIFIER = re.compile(r"[a-z_]+\.([a-z]\w*)")
@@ -41,7 +34,7 @@ _SHORTEST_PART = 4  # of a compound word
 def unsupported(values: Iterable[object], said: Sequence[str], lang: str) -> list[str]:
     """The values, nested ones too, that name an amount or a target which nothing said supports."""
     leaves = list(_leaves(values))
-    heard = _Heard(said, lang)
+    heard = _Said(said, lang)
     # In `hours=0, minutes=15` the zero is padding.
     padded = any(isinstance(leaf, int | float) and leaf for leaf in leaves)
     missing = (leaf for leaf in leaves if not (padded and leaf == 0) and not heard.supports(leaf))
@@ -58,11 +51,11 @@ def _leaves(values: Iterable[object]) -> Iterator[object]:
             yield value
 
 
-class _Heard:
+class _Said:
     def __init__(self, said: Sequence[str], lang: str) -> None:
         # A model writes units and states in English, whatever it was asked in.
         self._languages = [word_classes(each, _WORDS) for each in (lang, DEFAULT_FOLDER)]
-        self._stem = _stemmer(lang)
+        self._stem = partial(stem, lang=lang)
         self._text = plain(" ".join(said))
         self._words = set(self._text.split())
         self._stems = set(map(self._stem, self._words))
@@ -125,17 +118,17 @@ class _Heard:
         return not telling or 2 * sum(map(self._has_word, telling)) > len(telling)
 
     def _has_word(self, word: str) -> bool:
-        stem = self._stem(word)
-        if word in self._words or stem in self._stems:
+        root = self._stem(word)
+        if word in self._words or root in self._stems:
             return True
         if any(self._is(name, word) and self._has(name) for name in _SYNONYMS):
             return True
-        if len(stem) < _SHORTEST_PART:
+        if len(root) < _SHORTEST_PART:
             return False
         # "Küchenlampe" names "Küche" and "Lampe", and is named by both together.
         if any(
-            len(each) >= len(stem) + _SHORTEST_PART
-            and (each.startswith(stem) or each.endswith(word))
+            len(each) >= len(root) + _SHORTEST_PART
+            and (each.startswith(root) or each.endswith(word))
             for each in self._words
         ):
             return True
@@ -146,12 +139,14 @@ class _Heard:
 
     def _amounts_in(self, text: str) -> Iterator[float]:
         """Each number as it stands, and in the other units that a tool may want it in."""
-        tokens = [plain(token) if token.isalpha() else token for token in _TOKEN.findall(text)]
+        apart = tokenize(_NUMBER.sub(r" \g<0> ", text))  # as in "5km" and "6:30"
+        kept = (word for word in apart if not word.is_sign or word.text == "%")
+        tokens = [word.key if word.text.isalpha() else word.text for word in kept]
         is_late = self._languages[0]["late"].search(plain(" ".join(tokens)))
         count: float | None = None
         unit = total = 0.0
         for token in tokens:
-            if token[:1].isdecimal():
+            if _NUMBER.fullmatch(token):
                 readings = _readings(token)
                 yield from readings
                 count = readings[0]
@@ -192,13 +187,3 @@ def _readings(number: str) -> list[float]:
     if len(last) == 3:
         return [float("".join(groups) + last), decimal]
     return [decimal, *map(float, groups), float(last)] if len(last) == 2 else [decimal]
-
-
-def _stemmer(lang: str) -> Callable[[str], str]:
-    if not has_words_for(lang):
-        return str
-    import snowballstemmer  # loads some thirty languages, so not at start-up
-
-    # A stemmer keeps state while it works, so threads cannot share one.
-    stemmer = snowballstemmer.stemmer(_STEMMERS[lang[:2].lower()])
-    return lambda word: str(stemmer.stemWord(word)) or word

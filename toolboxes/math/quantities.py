@@ -6,7 +6,8 @@ from dataclasses import dataclass, field, replace
 from itertools import combinations, pairwise, takewhile
 
 from ovos_skill_agent.agent.errors import ToolError
-from ovos_skill_agent.speech.phrases import DEFAULT_FOLDER, lines, locale_folder
+from ovos_skill_agent.speech.phrases import DEFAULT_FOLDER, locale_folder
+from ovos_skill_agent.speech.vocabulary import table
 from ovos_skill_agent.speech.words import fold
 from ovos_skill_agent.toolboxes.math import units
 from ovos_skill_agent.toolboxes.math.expression import CONSTANTS, FUNCTIONS, Number, calculate
@@ -77,12 +78,12 @@ def _is_unit(name: str, lang: str) -> bool:
 
 def _check_labels(labels: list[str], lang: str) -> None:
     """A word may be left out only if that is known to leave the number as it is."""
-    folders = (DEFAULT_FOLDER, lang)
-    things = fold(" ".join(row for each in folders for row in lines(each, "counted_things.list")))
+    tables = (table(each, "counted_things.list") for each in (DEFAULT_FOLDER, lang))
+    things = {fold(word) for rows in tables for word in rows["things"]}
     rates = (re.split(units.PER, f" {label}") for label in labels)
     labels = [part.strip() for parts in rates for part in parts if part]  # "eggs per box"
     for label in labels:
-        if not (set(fold(label).split()) <= set(things.split()) or _is_unit(label, lang)):
+        if not (set(fold(label).split()) <= things or _is_unit(label, lang)):
             raise ToolError(
                 f"unknown word {label!r:.40}; write the sum with numbers and signs only"
             )

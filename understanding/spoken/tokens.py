@@ -141,9 +141,9 @@ def _written_as_one(text: str) -> list[Span]:
     for word in tokenize(text):
         start, end = spans[head] if head >= 0 else (0, 0)
         if word.is_sign:
-            joins = word.span[0] == end == start + 3 and _DAYPART.match(text, start)
+            joins = word.span[0] == end == start + 3 and bool(_DAYPART.match(text, start))
         else:
-            is_glued = head >= 0 and _GLUE.fullmatch(text, end, word.span[0])
+            is_glued = head >= 0 and bool(_GLUE.fullmatch(text, end, word.span[0]))
             joins = is_glued and not _ELIDED.fullmatch(text, start, end)
         if joins:
             spans[head:] = [(start, word.span[1])]
