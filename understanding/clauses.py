@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from ovos_skill_agent.speech.phrases import has_words_for
 from ovos_skill_agent.speech.word_classes import WordClasses, word_classes
 from ovos_skill_agent.speech.words import Plain, Span, plain
+from ovos_skill_agent.understanding.times import Time
 
 Joint = Literal["", "pause", "and", "or", "but", "then", "except"]
 
@@ -32,7 +33,7 @@ class Clause:
     """What is not to be done. Where the negation stands in its midst, that is part of it."""
     negation: Span | None = None
     """The words that rule it out: "don't", "nicht", "except"."""
-    when: Any = None
+    when: Time | None = None
     """The time at which its act is wanted."""
 
 

@@ -6,7 +6,6 @@ What is read here does not depend on the clock, the home or the dialogue.
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
-from typing import Any
 
 from ovos_skill_agent.speech.phrases import has_words_for
 from ovos_skill_agent.speech.words import Span, Word, overlap, plain, tokenize, within
@@ -14,12 +13,13 @@ from ovos_skill_agent.understanding.clauses import Clause, Mood, find_clauses, g
 from ovos_skill_agent.understanding.conditions import find_conditions
 from ovos_skill_agent.understanding.hearing import Number, hear
 from ovos_skill_agent.understanding.moves import Move, find_correction, find_move
+from ovos_skill_agent.understanding.times import Time, find_times
 
 
 @lru_cache(maxsize=128)
 def read(said: str, lang: str) -> "Utterance":
     text, numbers, sources = hear(said, lang)
-    return Utterance(said, text, lang, numbers, (), sources)
+    return Utterance(said, text, lang, numbers, find_times(text, lang), sources)
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Utterance:
     """With numbers in digits, without fillers, and with what the speaker corrected replaced."""
     lang: str
     numbers: tuple[Number, ...]
-    times: tuple[Any, ...]
+    times: tuple[Time, ...]
     _sources: tuple[tuple[Span, Span], ...] = field(repr=False)
 
     @cached_property
@@ -116,7 +116,7 @@ class Utterance:
     def _keeping(self, spans: list[Span]) -> "Utterance":
         said = text = ""
         numbers: list[Number] = []
-        times: list[Any] = []
+        times: list[Time] = []
         sources: list[tuple[Span, Span]] = []
         for span in spans:
             if not (piece := self.at(span).strip()):
@@ -134,7 +134,11 @@ class Utterance:
                 if within(one.span, kept)
             ]
             times += [
-                replace(one, span=_moved(one.span, by))
+                replace(
+                    one,
+                    span=_moved(one.span, by),
+                    day_span=one.day_span and _moved(one.day_span, by),
+                )
                 for one in self.times
                 if within(one.span, kept)
             ]

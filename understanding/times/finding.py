@@ -1,0 +1,203 @@
+"""Join pieces that stand together into times, and see whether a neighbour changes their meaning."""
+
+from dataclasses import dataclass, replace
+from datetime import time
+
+from ovos_skill_agent.speech.phrases import has_words_for, locale_folder
+from ovos_skill_agent.speech.vocabulary import region, table
+from ovos_skill_agent.speech.words import Span, fold
+from ovos_skill_agent.understanding.hearing import hear
+from ovos_skill_agent.understanding.times.grammar import Fitter
+from ovos_skill_agent.understanding.times.marks import Marked
+from ovos_skill_agent.understanding.times.pieces import Doubt, Piece, read_piece
+from ovos_skill_agent.understanding.times.when import When
+
+_PHRASE_CHARS = 200
+_LINKS = ("or", "and", "through", "before", "after", "except")
+_COUNTED_FROM = ("the", "bare_part", "period", "number")
+_STRAYS = ("shifts_next", "nth", "suffix", "every", "other", "half", "quarter", "past", "final")
+
+
+@dataclass(frozen=True)
+class Time:
+    span: Span
+    """All of its words, with the preposition."""
+    when: When | None
+    """None if one of them is not understood: "at sunset", "at 7 or 8"."""
+    lead: str = ""
+    """The sense of its preposition: at, for, until, since or by. Empty without one."""
+    doubtful: bool = False
+    """It may be no time at all: "set it at 20", "erhöhe die Heizung um 2"."""
+    day_span: Span | None = None
+    """The words that name the day or the delay, without their preposition."""
+
+
+def find_times(text: str, lang: str) -> tuple[Time, ...]:
+    """`text` has its numbers in digits. A language without word lists has no times."""
+    return _Finder(text, lang).times() if has_words_for(lang) else ()
+
+
+def read_when(phrase: str, lang: str, as_date: bool = False) -> When | None:
+    """A tool's argument or an answer that is one time as a whole, in `lang` or in English.
+
+    A bare "7.10" is a time of day, or with `as_date` a day.
+    """
+    if len(phrase) > _PHRASE_CHARS:
+        return None
+    english = lang if locale_folder(lang) == "en-US" and has_words_for(lang) else ""
+    for each in dict.fromkeys([lang, english or f"en-{region(lang) or 'ZZ'}"]):
+        rows = table(each, "times.list")
+        if fold(phrase) in map(fold, rows["now"]):
+            return When()
+        unsure = None
+        for lead in ("", *rows["implied_date" if as_date else "implied_clock"]):
+            text = hear(f"{lead} {phrase}".strip(), each).text
+            for one in find_times(text, each):
+                if not any(map(str.isalnum, text[: one.span[0]] + text[one.span[1] :])):
+                    if one.when and not one.doubtful:
+                        return one.when
+                    unsure = unsure or one.when
+        if unsure:
+            return unsure
+        phrase = hear(phrase, each).text
+    return None
+
+
+class _Finder:
+    def __init__(self, text: str, lang: str) -> None:
+        self._line = Marked(text, lang)
+        self._fitter = Fitter(self._line)
+
+    def times(self) -> tuple[Time, ...]:
+        line, found, at, floor = self._line, [], 0, 0
+        while at < len(line.words):
+            if not (run := self._run(at)):
+                at += 1
+                continue
+            start, at = at, run[-1].fit[-1].end
+            if run[0].form == "idiom":
+                continue
+            when, doubtful = _meaning(run), _is_doubtful(run)
+            while further := self._further(run, at):
+                when, (at, run_after) = None, further
+                doubtful = doubtful and (not run_after or _is_doubtful(run_after))
+            while (earlier := self._earlier(run, start)) is not None and earlier >= floor:
+                when, start, doubtful = None, earlier, doubtful and run[0].form != "holiday"
+            day_span = self._day_span(run) if when else None
+            found.append(Time(line.span(start, at), when, run[0].lead, doubtful, day_span))
+            floor = at
+        return tuple(found)
+
+    def _run(self, at: int) -> list[Piece]:
+        line, run = self._line, list[Piece]()
+        while len(run) < 8:
+            earlier = (_joined(run) or When()) if run else None
+            after_comma = line.past(at, "comma")
+            places = dict.fromkeys([after_comma, line.past(after_comma, "of")]) if run else [at]
+            pieces = filter(None, (read_piece(self._fitter, line, one, earlier) for one in places))
+            piece = max(pieces, key=lambda one: one.fit[-1].end, default=None)
+            if not piece or (run and _stands_apart(run, piece)):
+                break
+            run.append(piece)
+            at = piece.fit[-1].end
+        return run
+
+    def _further(self, run: list[Piece], end: int) -> tuple[int, list[Piece]] | None:
+        """Past a word after the run that changes it, and past the time that this word brings."""
+        line, last = self._line, run[-1]
+        is_length = last.form == "length"
+        if link := line.at(line.past(end, "comma"), *_LINKS):
+            if other := self._run(link.end):
+                stop = other[-1].fit[-1].end
+                # In "the kettle at 7 and at 8 the lamp", each time has its own clause.
+                is_own = other[0].lead or other[0].form == "delay" or link.start > end
+                is_own = link.name == "and" and is_own and not line.is_edge(stop)
+                is_own = is_own or other[0].form == "idiom"
+                if not is_own and is_length == (other[0].form == "length"):
+                    return stop, other
+            number = line.at(line.past(link.end, "the", "on", "near"), "number", "nth")
+            is_range = bool(line.at(end - 1, "number", "suffix", "nth")) and last.doubt
+            is_range = is_range or last.form == "date" or run[0].lead == "since"
+            counts = number and line.at(number.end, "counted", "unit")
+            if number and not counts and not is_length and (link.name != "through" or is_range):
+                return line.past(number.end, "suffix"), []
+        if is_length:
+            return None
+        if end > last.fit[-1].end and (other := self._run(end)):
+            return other[-1].fit[-1].end, other
+        if mark := line.at(end, "shifts_last", "meridiem") or line.at(end + 1, "zone"):
+            return mark.end, []
+        mark = line.at(end, "number", "period", "which_after")
+        if mark and (line.is_edge(mark.end) or line.at(mark.end, "opens", "at", "at_hour")):
+            return mark.end, []
+        if run[-1].form == "offset" and end == last.fit[-1].end and not line.is_edge(end):
+            return line.past(end, "the") + (line.past(end, "the") < len(line.words)), []
+        return None
+
+    def _earlier(self, run: list[Piece], start: int) -> int | None:
+        """The start of a word before the run that changes it, or of the rest of that phrase."""
+        line, first = self._line, run[0]
+        if mark := line.before(start, "except"):
+            return mark.start
+        if first.fit[0].name in ("at", "at_hour", "in", "during") and start == first.fit[0].start:
+            return None
+        link = line.before(start, *_LINKS)
+        number = link and (line.before(link.start, "number") or line.before(link.start, "nth"))
+        is_sum = link and link.name == "and" and first.form in ("length", "delay")
+        if number and not is_sum and line.at(line.past(start, "the"), "number"):
+            return number.start
+        if first.form == "length":
+            return None
+        if start < first.fit[0].start and (mark := line.before(start, *_COUNTED_FROM)):
+            return mark.start
+        for name in ("the", "of"):
+            start = mark.start if (mark := line.before(start, name)) else start
+            if name == "of" and mark and (whole := line.before(start, "period", "end", "unit")):
+                return whole.start
+        if mark := line.before(start, "shifts_next"):
+            return mark.start
+        mark = None if first.lead else line.before(start, *_STRAYS, "which")
+        return mark.start if mark and (mark.name, mark.value) != ("which", "0") else None
+
+    def _day_span(self, run: list[Piece]) -> Span | None:
+        days = [at for at, one in enumerate(run) if one.form not in ("clock", "part", "length")]
+        if not days or days[-1] - days[0] >= len(days):
+            return None
+        return self._line.span(run[days[0]].body[0].start, run[days[-1]].fit[-1].end)
+
+
+def _stands_apart(run: list[Piece], piece: Piece) -> bool:
+    if {run[-1].form, piece.form} & {"idiom", "length"} or piece.lead == "for":
+        return True
+    may_be_amount = any(one.form == "clock" and one.doubt for one in (piece, run[-1]))
+    return may_be_amount and run[-1].form == piece.form
+
+
+def _is_doubtful(run: list[Piece]) -> bool:
+    doubt = max(piece.doubt for piece in run)
+    return doubt > (Doubt.NONE if len(run) == 1 else Doubt.ALONE)
+
+
+def _joined(pieces: list[Piece]) -> When | None:
+    when: When | None = When()
+    for piece in pieces:
+        when = when and piece.when and when.joined(piece.when)
+    return when
+
+
+def _meaning(run: list[Piece]) -> When | None:
+    offsets = [piece for piece in run if piece.form == "offset"]
+    when = _joined([piece for piece in run if piece.form != "offset"])
+    if not when or any(piece.lead == "until" for piece in run[1:]) or run[-1].form == "offset":
+        return None
+    if when.part == "noon" and not when.clock:
+        when = replace(when, clock=time(12), exact=True, part="")
+    if any(mark.name == "weekly" for piece in run for mark in piece.fit):
+        if when.weekday is None:
+            return when if when.repeat else None
+        when = replace(when, weekday=None).joined(When(repeat=(when.weekday,)))
+    elif when.shift.days < 0 and when.weekday is not None and when.which is None:
+        when = replace(when, which=-1)  # "two weeks ago on Friday"
+    for piece in offsets:
+        when = when and piece.when and when.moved(piece.when.shift)
+    return when

@@ -1,0 +1,364 @@
+"""What a piece of a time means, such as "tomorrow" or "at 7", if its place allows it to be one."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from datetime import date, datetime, time
+from enum import IntEnum
+from fractions import Fraction
+
+from ovos_skill_agent.speech.vocabulary import region
+from ovos_skill_agent.understanding.times.days import LAST
+from ovos_skill_agent.understanding.times.grammar import Fit, Fitter
+from ovos_skill_agent.understanding.times.length import Length
+from ovos_skill_agent.understanding.times.marks import Marked
+from ovos_skill_agent.understanding.times.when import When
+
+_ROLES = ("for", "until", "since", "by")
+_AT = ("at", "at_hour", "near", "at_last")
+_PREPOSITIONS = (*_ROLES, *_AT, "during", "on", "in_period", "at_event")
+_TIMELY = (*_ROLES, *_AT, "on", "in", "part", "bare_part", "days", "weekday", "which", "number")
+
+
+class Doubt(IntEnum):
+    NONE = 0
+    ALONE = 1
+    """It may be something else, unless another piece stands beside it."""
+    ALWAYS = 2
+
+
+@dataclass(frozen=True)
+class Piece:
+    when: When | None
+    doubt: Doubt = Doubt.NONE
+    form: str = ""
+    fit: Fit = ()
+
+    @property
+    def lead(self) -> str:
+        name = self.fit[0].name
+        is_at = name in (*_PREPOSITIONS, "in", "part")
+        return "for" if name == "during" else name if name in _ROLES else "at" * is_at
+
+    @property
+    def body(self) -> Fit:
+        """Without the preposition."""
+        return tuple(mark for mark in self.fit if mark.name not in _PREPOSITIONS)
+
+
+class Place:
+    """Words that fit a form, with what stands around them."""
+
+    def __init__(self, line: Marked, fit: Fit, earlier: When | None) -> None:
+        self.line, self.fit, self.earlier = line, fit, earlier
+        self.start, self.end = fit[0].start, fit[-1].end
+
+    def has(self, *names: str) -> bool:
+        return any(mark.name in names for mark in self.fit)
+
+    def values(self, *names: str) -> list[str]:
+        return [mark.value for mark in self.fit if mark.name in names]
+
+    def value(self, *names: str) -> str:
+        return next(iter(self.values(*names)), "")
+
+    def number(self, *names: str) -> int | None:
+        return int(value) if (value := self.value(*names)) else None
+
+    def precedes(self, *names: str) -> bool:
+        return bool(self.line.at(self.end, *names))
+
+    @property
+    def stands_free(self) -> bool:
+        """No noun follows, as one does in "the third floor" and "the Christmas lights"."""
+        after = self.line.past(self.end, "of")
+        is_timed = self.line.at(self.line.past(after, "the"), *_TIMELY, "period")
+        return self.line.is_edge(self.end) or self.precedes("opens") or bool(is_timed)
+
+
+def read_piece(fitter: Fitter, line: Marked, at: int, earlier: When | None) -> Piece | None:
+    """The longest that begins here. `earlier` is what the pieces just before it say."""
+    if not line.marks[at : at + 1] or not line.marks[at]:
+        return None
+    fits = [(form, fit) for form in _READERS for fit in fitter.fits(form, at)]
+    for form, fit in sorted(fits, key=lambda pair: -pair[1][-1].end):
+        place = Place(line, fit, earlier)
+        counts = line.at(place.end - 1, "number", "half", "quarter") and place.precedes(
+            "counted", "unit"
+        )
+        if not counts and (piece := _READERS[form](place)):
+            return replace(piece, form=form, fit=fit)
+    return None
+
+
+def _amounts(place: Place) -> Length | None:
+    total, count, unit = Length(), Fraction(1), Length()
+    for mark in place.fit:
+        if mark.name == "count":
+            count = Fraction(mark.value)
+        elif mark.name in ("unit", "whole_unit", "one_day"):
+            size, _, name = (mark.value or "1 days").partition(" ")
+            unit = Length(**{name: int(size)})
+            total, count = total + unit * count, Fraction(1)
+        elif mark.name == "minute":  # "dans 2 heures 10"
+            if unit.seconds not in (60, 3600) or not place.stands_free:
+                return None
+            total += Length(seconds=int(mark.value) * unit.seconds // 60)
+    return total or None
+
+
+def _delay(place: Place) -> Piece | None:
+    length = _amounts(place)
+    return (
+        Piece(When(shift=length * (-1 if place.has("ago", "ago_first") else 1))) if length else None
+    )
+
+
+def _offset(place: Place) -> Piece | None:
+    if not (length := _amounts(place)):
+        return None
+    is_weeks = length == Length(days=length.days // 7 * 7) and place.precedes("weekday", "days")
+    if not place.has("after", "before") and (place.has("in") or not is_weeks):
+        return None
+    return Piece(When(shift=length * (-1 if place.has("before") else 1)))
+
+
+def _length(place: Place) -> Piece | None:
+    length, is_article = _amounts(place), place.fit[0].name == "a"
+    return Piece(When(length=length), Doubt(is_article)) if length else None
+
+
+def _clock(place: Place) -> Piece | None:
+    if (doubt := _clock_doubt(place)) is None:
+        return None
+    said = place.value("hhmm", "dotted", "packed", "hour") or "1"
+    digits = [said[:-2], said[-2:]] if place.has("packed") else re.split("[:.]", said)
+    hour, minute, second = map(int, [*digits, 0, 0][:3])
+    exact, part = hour > 12 or said[0] == "0" or place.has("military"), "night" * (hour == 24)
+    if place.has("noon", "midnight"):
+        hour, exact, part = (12, True, "") if place.has("noon") else (0, True, "night")
+    if meridiem := place.value("meridiem"):
+        if not 1 <= hour <= 12 and (hour % 24 > 12) != (meridiem == "pm"):
+            return Piece(None)
+        hour, exact = hour % 12 + 12 * (meridiem == "pm"), True
+    when = When(clock=time(hour % 24, minute, second), exact=exact, part=part)
+    minutes = place.number("minute") or 15 * place.has("quarter") + 30 * place.has("half")
+    minutes *= -1 if place.has("to", "minus") else 1
+    minutes += 30 * place.has("half_after") - 30 * place.has("half_before")
+    minutes -= place.number("quarter_before") or 0
+    return Piece(when.moved(Length(seconds=60 * minutes)) if minutes else when, doubt)
+
+
+def _clock_doubt(place: Place) -> Doubt | None:
+    """None where the number is no time of day at all."""
+    has, line, minute = place.has, place.line, place.value("minute")
+    is_led = has("at", "at_hour", "until") or (has("at_last") and place.stands_free)
+    is_led = is_led or bool(place.earlier and place.earlier.shift.seconds)
+    is_named, in_part = has("noon", "midnight"), place.precedes("part")
+    if has("minute", "quarter", "half") and not has("plus", "minus", "past", "to"):
+        if not minute or not (has("oclock", "hours") or is_named or len(minute) == 2):
+            return None
+    elif has("to", "past") and minute and not has("minutes"):
+        # "Ten to six" is also a range and a change of setting.
+        is_round = int(minute) in range(5, 31, 5)
+        if not is_round or has("since") or not (is_led or is_named):
+            return None
+    if has("to", "past") and (place.number("hour") or 0) > 12 and not has("oclock", "hours"):
+        return None
+    if has("military") and not (has("packed", "hhmm") and has(*_AT)):
+        return None
+    if has("dotted") and not has(*_AT, *_ROLES) and place.value("dotted").endswith(".25"):
+        return None  # as hearing writes "tres y cuarto"
+    if is_named or has("hhmm", "oclock", "meridiem", "military", "sharp", "past"):
+        return Doubt.NONE
+    hour = place.number("hour") or 0
+    if has("hours"):
+        # "2 heures" is a length too, and "2h" is written for the clock.
+        marks = next(mark for mark in place.fit if mark.name == "hours")
+        is_glued = line.words[marks.start - 1].span[1] == line.words[marks.start].span[0]
+        if has(*_AT, "until", "by") or in_part or has("dotted") or 12 < hour < 24:
+            return Doubt.NONE
+        if is_glued and not has("for"):
+            return Doubt.ALONE
+        return Doubt.ALWAYS if place.earlier or place.precedes("days", "on", "weekday") else None
+    if has("packed") and place.value("packed")[0] != "0" and int(place.value("packed")) < 600:
+        return None
+    if has("one_oclock") and not (place.stands_free and has(*_AT)):
+        return None
+    if has("at_hour") or (has(*_AT, *_ROLES) and (in_part or has("quarter", "half"))):
+        return Doubt.NONE
+    if is_led:
+        return Doubt.ALWAYS if hour > 12 or has("packed") else Doubt.ALONE
+    return Doubt.ALWAYS if in_part and hour <= 12 else None
+
+
+def _part(place: Place) -> Piece | None:
+    if place.has("bare_part") and not place.has("of"):
+        # "Movie night" is no time, and "um 7 morgen" is tomorrow.
+        earlier = place.earlier
+        is_day = place.line.at(place.end - 1, "days")
+        if not earlier or (is_day and not (earlier.names_day or earlier.repeat)):
+            return None
+    return Piece(When(part=place.value("part", "bare_part")))
+
+
+def _days(place: Place) -> Piece:
+    days, _, part = place.value("days").partition(" ")
+    return Piece(When(days=int(days), part=part))
+
+
+def _named(place: Place) -> When:
+    return When(
+        weekday=place.number("weekday", "short_weekday", "abbreviated"),
+        month=place.number("month"),
+        year=place.number("year"),
+        which=place.number("which", "which_after"),
+        period=place.value("period"),
+        shift=Length(days=place.number("week_on") or 0),
+    )
+
+
+def _weekday(place: Place) -> Piece | None:
+    is_short = place.has("short_weekday")
+    if (
+        place.has("the")
+        and not place.has("which", "week_on")
+        and not place.precedes("before", "after", "of")
+    ):
+        return None
+    return None if is_short and not place.stands_free else Piece(_named(place), Doubt(is_short))
+
+
+def _date(place: Place) -> Piece | None:
+    when, doubt = _named(place), Doubt.NONE
+    day = place.number("nth", "cardinal", "first")
+    digits = place.value("iso", "digits", "few_digits")
+    try:
+        if ":" in digits:
+            moment = datetime.fromisoformat(digits.upper()).replace(microsecond=0)
+            return Piece(when.joined(When.of(moment)))
+        if digits:
+            if place.has("few_digits") and not place.has("on", "suffix", "weekday", "until"):
+                return None
+            year, month, day = _digits(digits, place.line.lang)
+            when = replace(when, year=year, month=month)
+            doubt = Doubt(not year and not (place.has("suffix") and place.has("on")))
+        date(when.year or 2000, when.month or 1, day or 1)
+    except ValueError:
+        return None if place.has("few_digits") else Piece(None)
+    return Piece(when.joined(When(day=day)), doubt)
+
+
+def _digits(said: str, lang: str) -> tuple[int | None, int, int]:
+    first, second, *rest = re.split("[-./]", said)
+    if len(first) == 4:
+        return int(first), int(second), int(rest[0])
+    day, month, year = int(first), int(second), int(rest[0]) if rest else None
+    month_first = region(lang) == "US" or lang == "en" or (not rest and "-" in said)
+    if month > 12 or (month_first and day <= 12):
+        day, month = month, day
+    if year is not None and len(rest[0]) == 2:
+        year += 2000 if year < 50 else 1900
+    if not day or not month:
+        raise ValueError
+    return year, month, day
+
+
+def _day_of_month(place: Place) -> Piece | None:
+    is_ordinal, is_led = place.has("nth", "suffix"), place.has("on", *_ROLES)
+    is_named = place.has("weekday", "short_weekday", "abbreviated", "day_word")
+    is_numbered = place.value("on") == "number" or place.has("day_word")
+    is_of = place.precedes("of") or (place.earlier and place.earlier.is_period)
+    if not (is_named or (is_ordinal and (is_led or is_of or place.has("suffix"))) or is_numbered):
+        return None
+    if not (place.stands_free or (is_led and place.line.is_edge(place.start - 1))):
+        return None
+    if place.has("which") and not is_named or place.has("first") and not place.has("day_word"):
+        return None
+    when = _named(place).joined(When(day=place.number("nth", "cardinal", "first")))
+    return Piece(when, Doubt.NONE if is_named else Doubt.ALONE)
+
+
+def _in_month(place: Place) -> Piece | None:
+    """The last day of a month or a year, or a month's first, second or last Monday."""
+    when, line = _named(place), place.line
+    has_which = line.at(line.past(place.end, "of", "in_period"), "which", "this_period")
+    if not (when.month or when.period or has_which):
+        return None
+    if when.period and not place.precedes("which_after"):
+        when = replace(when, which=0)
+    if place.has("end"):
+        is_year = when.period == "year"
+        return Piece(when.joined(When(day=LAST, month=12 if is_year else None)))
+    return Piece(when.joined(When(nth=place.number("nth", "cardinal") or LAST)))
+
+
+def _holiday(place: Place) -> Piece | None:
+    is_led, line = place.has("on", "which", "year", *_ROLES) and not place.has("the"), place.line
+    describes = line.before(place.start, "of") and not line.before(place.start, "before", "after")
+    if not place.earlier and (describes or not (is_led or place.stands_free)):
+        return None
+    rule, _, part = place.value("holiday").partition(" ")
+    if rule.startswith("easter"):
+        day = When(easter=int(rule.removeprefix("easter")))
+    else:
+        month, number, *nth = (int(one) if one != "last" else LAST for one in rule.split("-"))
+        day = (
+            When(month=month, weekday=number, nth=nth[0]) if nth else When(month=month, day=number)
+        )
+    is_sure = (is_led and place.stands_free) or place.has("year")
+    return Piece(_named(place).joined(replace(day, part=part)), Doubt(not is_sure))
+
+
+def _period(place: Place) -> Piece | None:
+    when = _named(place)
+    if place.has("this_period"):
+        period, _, which = place.value("this_period").partition(" ")
+        when = When(period=period, which=int(which or 0))
+    is_bare = when.which is None and not (when.month and when.year)
+    if is_bare and not (place.has("in_period", "until", "since", "year_word") or place.earlier):
+        return None
+    if place.has("the") and place.has("which") and place.value("the") == "only":
+        return Piece(None)  # "the next week" is not next week
+    return Piece(when, Doubt(is_bare and not when.month))
+
+
+def _repeat(place: Place) -> Piece | None:
+    days = [int(day) for day in place.values("weekday", "weekdays", "short_weekday")]
+    if place.has("short_weekday") and not place.stands_free:
+        return None
+    if place.fit[0].name == "habit" and place.precedes("of") and not place.precedes("part"):
+        return None  # "le lundi de la semaine prochaine"
+    if place.has("through"):
+        days = [(days[0] + step) % 7 for step in range((days[1] - days[0]) % 7 + 1)]
+    elif not days and not place.has("weekly"):
+        days = [int(day) for day in place.value("each", "repeat") or "0123456"]
+    return Piece(When(repeat=tuple(sorted(set(days))), part=place.value("bare_part")))
+
+
+def _maybe(place: Place) -> Piece | None:
+    is_small = all(value.isdecimal() and len(value) <= 2 for value in place.values("number"))
+    is_last = place.line.is_edge(place.end) or place.has("through") or place.earlier
+    return Piece(None, Doubt.ALONE) if is_small and is_last else None
+
+
+_READERS: dict[str, Callable[[Place], Piece | None]] = {
+    "idiom": lambda place: Piece(None),
+    "clock": _clock,
+    "delay": _delay,
+    "offset": _offset,
+    "length": _length,
+    "part": _part,
+    "days": _days,
+    "repeat": _repeat,
+    "date": _date,
+    "nth": _in_month,
+    "end": _in_month,
+    "holiday": _holiday,
+    "weekday": _weekday,
+    "day_of_month": _day_of_month,
+    "period": _period,
+    "vague": lambda place: Piece(None),
+    "maybe": _maybe,
+}
+"""Of two pieces of one length, the first here wins."""
