@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from bisect import bisect_left, bisect_right
+from functools import lru_cache
 from typing import NamedTuple
 
 import regex
@@ -18,7 +19,6 @@ _WORD = regex.compile(
     regex.VERBOSE | regex.IGNORECASE,
 )
 _ACCENT = regex.compile(r"\P{Canonical_Combining_Class=0}")
-_APOSTROPHE = re.compile("['’]")
 _LETTERS = re.compile(r"[^\W_]+")
 
 
@@ -47,6 +47,7 @@ def fold(text: str) -> str:
     return " ".join(re.sub(r"[_-]", " ", re.sub(r"['’.]", "", unaccented(text))).split())
 
 
+@lru_cache(maxsize=16)  # one utterance is split for many readers in a row
 def tokenize(text: str) -> tuple[Word, ...]:
     return tuple(Word(found[0], _key(found[0]), found.span()) for found in _WORD.finditer(text))
 
@@ -91,4 +92,4 @@ def within(inner: Span, outer: Span) -> bool:
 
 
 def _key(word: str) -> str:
-    return _APOSTROPHE.sub("", unaccented(word)) or word
+    return unaccented(word).replace("'", "").replace("’", "") or word

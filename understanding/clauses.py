@@ -47,7 +47,7 @@ class _Part(NamedTuple):
     joint: Joint = ""
 
 
-_PAUSE = re.compile(r"[,;:.!?…]+(?:\s|$)|[¿¡\n]|$")
+_PAUSE = re.compile(r"(?<![,;:.!?…])[,;:.!?…]++(?:\s|$)|[¿¡\n]|$")
 _QUESTION_MARK = re.compile(r"[\s.!]{0,4}\?")
 _UNMARKED = (Mood.remark, Mood.unclear)
 _STRONGEST_FIRST = (Mood.request, Mood.negation, Mood.question, Mood.remark)

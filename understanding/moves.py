@@ -74,8 +74,9 @@ def find_correction(text: str, lang: str) -> Span | None:
         or (closing and words["contrast"].match(closing[0]) and _is_pair(text, right, closing[0]))
         or words["the_other"].fullmatch(said, start, end)
     )
-    is_part = len(find_clauses(new, lang)) == 1 and _mood(new, lang) is Mood.unclear
-    return span if is_marked and is_part and not words["verdict"].search(said) else None
+    if not is_marked or words["verdict"].search(said):
+        return None
+    return span if [clause.mood for clause in find_clauses(new, lang)] == [Mood.unclear] else None
 
 
 def _is_pair(text: str, middle: int, rejected: str) -> bool:

@@ -141,7 +141,7 @@ class _Said:
         """Each number as it stands, and in the other units that a tool may want it in."""
         apart = tokenize(_NUMBER.sub(r" \g<0> ", text))  # as in "5km" and "6:30"
         kept = (word for word in apart if not word.is_sign or word.text == "%")
-        tokens = [word.key if word.text.isalpha() else word.text for word in kept]
+        tokens = [word.key if word.text[0].isalpha() else word.text for word in kept]
         is_late = self._languages[0]["late"].search(plain(" ".join(tokens)))
         count: float | None = None
         unit = total = 0.0
