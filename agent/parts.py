@@ -18,6 +18,9 @@ from ovos_skill_agent.agent.understand import Understanding
 class ContextSource(Protocol):
     """Memory that is kept by someone else."""
 
+    is_shared: bool
+    """What one session tells it may come back in another."""
+
     def recall(self, session: str, question: str, history: list[Message]) -> list[Message]:
         """The history to use in place of `history`, with any system messages to add."""
 

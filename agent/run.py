@@ -21,7 +21,7 @@ from ovos_skill_agent.agent.history import Conversation, Step
 from ovos_skill_agent.agent.instructions import as_heard, remembered
 from ovos_skill_agent.agent.messages import Message, ToolCall, user
 from ovos_skill_agent.agent.offer import Offer
-from ovos_skill_agent.agent.parts import Parts
+from ovos_skill_agent.agent.parts import ContextSource, Parts
 from ovos_skill_agent.agent.permission import Approver
 from ovos_skill_agent.agent.profile import Profile
 from ovos_skill_agent.agent.results import Outcome, encodable, settled
@@ -125,8 +125,7 @@ class Run:
                 if not self.profile.is_guided:
                     break  # it was given every request at once
             said = route.rest
-        context = self.agent.context
-        if context and not self.route.reply and not self.turn.is_secret:
+        if (context := self._context_plugin) and not self.route.reply and not self.turn.is_secret:
             self._consult(lambda: context.record(self.asker.session, self.turn))
 
     def take_up(self, said: Utterance) -> Generator[Event, None, Route]:
@@ -393,8 +392,14 @@ class Run:
             self.agent.request(self.asker, offer), messages=history, earlier=len(history)
         )
 
+    @property
+    def _context_plugin(self) -> ContextSource | None:
+        """A shared one may recall what the household has said, which is not for a remote asker."""
+        context = self.agent.context
+        return None if context and context.is_shared and self.asker.remote else context
+
     def _recall(self) -> None:
-        if not (context := self.agent.context):
+        if not (context := self._context_plugin):
             return
         found = self._consult(
             lambda: context.recall(self.asker.session, self.question, self._scope.history)

@@ -26,13 +26,14 @@ def load_context(plugin_id: str, config: Mapping[str, Any]) -> ContextSource:
     """Ours, whoever else claims its id; otherwise another package's."""
     own = plugin_id == _OWN_CONTEXT.name
     entry = _OWN_CONTEXT if own else find_plugin(plugin_id, [_MEMORIES], "context_plugin")
-    return PluginContext(Plugin.load(entry, config))
+    return PluginContext(Plugin.load(entry, config), not own and config.get("scope") != "session")
 
 
 class PluginContext:
     """The plugin knows only words. Where we hold the same turn, with its calls, ours is used."""
 
-    def __init__(self, plugin: Plugin) -> None:
+    def __init__(self, plugin: Plugin, is_shared: bool) -> None:
+        self.is_shared = is_shared
         self._plugin = plugin
         self._lock = threading.Lock()
         self._turns_since_forgetting: Sessions[int] = Sessions()

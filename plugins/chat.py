@@ -88,6 +88,7 @@ class _CallersNotes:
     """The caller's system messages may differ each time, so they follow the cached prompt."""
 
     notes: Sequence[Message]
+    is_shared = False
 
     def recall(self, session: str, question: str, history: list[Message]) -> list[Message]:
         return [*self.notes, *history]

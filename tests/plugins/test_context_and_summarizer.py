@@ -2,6 +2,7 @@ import time
 
 import pytest
 
+from ovos_skill_agent import Asker
 from ovos_skill_agent.agent.define import tool
 from ovos_skill_agent.agent.history import CUT_OFF, Conversation
 from ovos_skill_agent.agent.tools import Host, Toolbox
@@ -126,3 +127,14 @@ def test_the_openai_summarizer_shortens_a_long_result():
         spoken(agent.ask("report"))
     assert "the end" in prompt_text(summarizer.requests[0])
     assert last_message(server.requests[1]).endswith("Many words.")
+
+
+@pytest.mark.parametrize(("is_shared", "asked"), [(True, ["bravo"]), (False, ["alpha", "bravo"])])
+def test_a_remote_asker_is_kept_from_a_plugin_that_all_sessions_share(guide, is_shared, asked):
+    with ScriptedBrain(respond=lambda body: says("Noted.")) as server:
+        agent = agent_of(api_url=server.url, context_plugin=OWN, **{OWN: guide})
+        agent.context.is_shared = is_shared
+        spoken(agent.ask("alpha"))
+        spoken(agent.ask("bravo", asker=Asker(remote=True)))
+    messages = server.requests[-1]["messages"]
+    assert [each["content"] for each in messages if each["role"] == "user"] == asked
