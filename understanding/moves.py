@@ -31,7 +31,10 @@ def find_move(text: str, lang: str, question: str = "") -> Move | None:
         return None
     echo = _echo(said, plain(question), lang) if question else ()
     opening = words["opening"].match(said)
-    agrees = opening and _is_only(said, words, ("yes", "okay", "assent"), echo)
+    rest = said[opening.end() :].strip() if opening else ""
+    is_firm = bool(opening and words["plain_yes"].search(opening[0]))
+    further = ("harmless",) if is_firm and _mood(rest, lang) is not Mood.question else ()
+    agrees = opening and _is_only(said, words, ("yes", "okay", "assent", *further), echo)
     # "Okay, forget it" gives up, even where the question was whether to forget.
     if agrees and (words["yes"].match(said) or not words["never_mind"].search(said)):
         return Move.doubt if "?" in text else Move.yes
@@ -41,11 +44,9 @@ def find_move(text: str, lang: str, question: str = "") -> Move | None:
             return move
     if _is_only(said, words, (*declining, "yes", "assent", "hedge", "reserve")):
         return Move.doubt
-    rest = said[opening.end() :].strip() if opening else ""
     if not opening or {_mood(said, lang), _mood(rest, lang)} & {Mood.request, Mood.question}:
         return None
-    is_answer = words["plain_yes"].search(opening[0]) or words["reserve"].match(rest)
-    return Move.doubt if is_answer else None
+    return Move.doubt if is_firm or words["reserve"].match(rest) else None
 
 
 def find_correction(text: str, lang: str) -> Span | None:
@@ -74,7 +75,7 @@ def find_correction(text: str, lang: str) -> Span | None:
         or (closing and words["contrast"].match(closing[0]) and _is_pair(text, right, closing[0]))
         or words["the_other"].fullmatch(said, start, end)
     )
-    if not is_marked or words["verdict"].search(said):
+    if not is_marked or words["verdict"].search(said, start):
         return None
     return span if [clause.mood for clause in find_clauses(new, lang)] == [Mood.unclear] else None
 
