@@ -12,7 +12,6 @@ from ovos_skill_agent.agent.messages import ToolCall
 from ovos_skill_agent.agent.permission import DENIED, Approval, Approver
 from ovos_skill_agent.agent.preparing import Prepared, prepare
 from ovos_skill_agent.agent.route import NEEDS, By
-from ovos_skill_agent.agent.router import first_request
 from ovos_skill_agent.agent.scope import Scope
 from ovos_skill_agent.agent.tools import Tool, ToolContext
 from ovos_skill_agent.agent.workers import Stalled
@@ -171,12 +170,12 @@ class Gate:
     def _time_of(self, tool: Tool, call: ToolCall) -> str:
         """A capable model is given the requests for several times at once. Which is this for?"""
         route, lang, values = self._scope.route, self._scope.asker.lang, _free_values(tool, call)
-        said, rest = [first_request(route.utterance)[0].text], route.rest
+        said, rest = [route.utterance.first_request()[0].text], route.rest
         is_read = any(one.calls for one in route.claims.values())
         if self._is_as_read(tool, call) if is_read else not unsupported(values, said, lang):
             return route.when
         while rest:
-            part, when, rest = first_request(rest)
+            part, when, rest = rest.first_request()
             said.append(part.text)
             if not unsupported(values, said, lang):
                 return when

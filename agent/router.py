@@ -9,8 +9,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
-from itertools import takewhile
-from typing import Any
 
 from ovos_skill_agent.agent.claims import Claim, Sure
 from ovos_skill_agent.agent.dialogue import Deed
@@ -40,15 +38,8 @@ from ovos_skill_agent.understanding.care import Concern
 from ovos_skill_agent.understanding.clauses import Mood
 from ovos_skill_agent.understanding.hearing import is_only_filler
 from ovos_skill_agent.understanding.moves import Move
+from ovos_skill_agent.understanding.times import When, read_when
 from ovos_skill_agent.understanding.utterance import Utterance, read
-
-
-def read_when(text: str, lang: str) -> Any:  # OLD
-    from importlib import import_module, util
-
-    name = "ovos_skill_agent.understanding.times"
-    return import_module(name).read_when(text, lang) if util.find_spec(name) else None
-
 
 log = logging.getLogger(__name__)
 
@@ -121,9 +112,9 @@ class Router:
         return Route(said, By.dialogue, reason, Sure.MUST, undoes=tuple(deeds)) if deeds else None
 
     def _request(self, said: Utterance) -> Route:
-        part, when, rest = first_request(said)
+        part, when, rest = said.first_request()
         route = Route(said, mood=self._mood(said), claims=self._claims(said))
-        if part is not said:
+        if part is not said or when:
             # A toolbox may take the time or the condition as its own: "remember that ...".
             if taken := self._read_whole(route, verbatim_only=True):
                 return taken
@@ -193,7 +184,7 @@ class Router:
         acts = [(one, tools[one.name]) for one in last.calls if one.name in tools]
         calls = [call for call, tool in acts if tool.acts and not tool.risk.verbatim]
         new = said.correction or (said if last.when and not last.has_acted else None)
-        if not calls or not new or not (when := read_when(new.text, self._lang)):
+        if not calls or not new or not (when := new.as_time):
             return None
         is_plainly_a_time = any(not one.doubtful for one in new.times)
         # A bare "8" may be an amount as well, and "6.45" is the amount of no request for later.
@@ -204,7 +195,9 @@ class Router:
         undoes = self._last_plans() if last.when else self._last_deeds()
         route = Route(said, By.dialogue, "a new time for the last request", Sure.MUST)
         again = tuple(ToolCall(one.name, one.arguments) for one in calls)
-        return replace(route, when=str(when), calls=again, undoes=tuple(undoes))
+        return replace(
+            route, when="" if when == When() else str(when), calls=again, undoes=tuple(undoes)
+        )
 
     def _last_deeds(self, toolbox: str = "") -> list[Deed]:
         return [one for one in self._context.dialogue.deeds(toolbox) if one.exchange is self._last]
@@ -284,19 +277,6 @@ def leans_back(said: Utterance) -> bool:
     """Whether it makes sense only after what was said before: "and in feet", "how old is he"."""
     words = word_classes(said.lang, "follow_up_words.list")
     return has_words_for(said.lang) and bool(words["leaning"].search(said.plain))
-
-
-def first_request(said: Utterance) -> tuple[Utterance, str, Utterance | None]:
-    """The clauses for the first time, without that time or a condition; the time; and the rest."""
-    first = list(takewhile(lambda one: one.when == said.clauses[0].when, said.clauses))
-    time, others = first[0].when if first else None, said.clauses[len(first) :]
-    cuts = [*said.conditions, *([time.span] if time else [])]
-    rest = None
-    if others and not said.conditions:
-        cuts.append((first[-1].span[1], len(said.text)))
-        rest = said.part((others[0].span[0], len(said.text)))
-    # A time that could not be read is passed on as the whole request, which reads as none.
-    return said.without(cuts), str(time.when or said.text) if time else "", rest
 
 
 def _only_mentions_a_service(route: Route) -> bool:

@@ -31,12 +31,7 @@ TOOLBOXES = {
     ),
     "ovos-memory-tools": BuiltIn("memory:MemoryTools", "MemoryToolBox", on_by_default=True),
     "ovos-device-tools": BuiltIn("device:DeviceTools", "DeviceToolBox", on_by_default=True),
-    "ovos-later-tools": BuiltIn(
-        "later:LaterTools",
-        "LaterToolBox",
-        on_by_default=True,
-        flat_keys={"trusted_sessions": "trusted_sessions"},
-    ),
+    "ovos-later-tools": BuiltIn("later:LaterTools", "LaterToolBox", on_by_default=True),
     MCP: BuiltIn(
         "mcp:MCPTools",
         "MCPToolBox",

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 from ovos_skill_agent.speech.phrases import has_words_for
 from ovos_skill_agent.speech.word_classes import WordClasses, word_classes
 from ovos_skill_agent.speech.words import Plain, Span, plain
-from ovos_skill_agent.understanding.times import Time
+from ovos_skill_agent.understanding.times import When
 
 Joint = Literal["", "pause", "and", "or", "but", "then", "except"]
 
@@ -20,6 +20,15 @@ class Mood(StrEnum):
     negation = "negation"
     remark = "remark"
     unclear = "unclear"
+
+
+class Timing(NamedTuple):
+    """The time of an act. It may have been said in pieces, or in another clause."""
+
+    when: When | None
+    """None if it cannot be read, which stops the act."""
+    spans: tuple[Span, ...] = ()
+    """The words that the request does without. A remark keeps them."""
 
 
 @dataclass(frozen=True)
@@ -33,7 +42,7 @@ class Clause:
     """What is not to be done. Where the negation stands in its midst, that is part of it."""
     negation: Span | None = None
     """The words that rule it out: "don't", "nicht", "except"."""
-    when: Time | None = None
+    when: Timing | None = None
     """The time at which its act is wanted."""
 
 

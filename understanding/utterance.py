@@ -6,14 +6,16 @@ What is read here does not depend on the clock, the home or the dialogue.
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
+from itertools import takewhile
 
 from ovos_skill_agent.speech.phrases import has_words_for
 from ovos_skill_agent.speech.words import Span, Word, overlap, plain, tokenize, within
 from ovos_skill_agent.understanding.clauses import Clause, Mood, find_clauses, grammar, mood_of
 from ovos_skill_agent.understanding.conditions import find_conditions
+from ovos_skill_agent.understanding.deferring import with_timings
 from ovos_skill_agent.understanding.hearing import Number, hear
 from ovos_skill_agent.understanding.moves import Move, find_correction, find_move
-from ovos_skill_agent.understanding.times import Time, find_times
+from ovos_skill_agent.understanding.times import Time, When, find_times, read_when
 
 
 @lru_cache(maxsize=128)
@@ -33,6 +35,8 @@ class Utterance:
     numbers: tuple[Number, ...]
     times: tuple[Time, ...]
     _sources: tuple[tuple[Span, Span], ...] = field(repr=False)
+    _earlier: When | None = None
+    """The time of the request before, if this is the rest of an utterance."""
 
     @cached_property
     def words(self) -> tuple[Word, ...]:
@@ -51,7 +55,7 @@ class Utterance:
 
     @cached_property
     def clauses(self) -> tuple[Clause, ...]:
-        return self._untimed_clauses
+        return with_timings(self._untimed_clauses, self.text, self.times, self.lang, self._earlier)
 
     @cached_property
     def mood(self) -> Mood:
@@ -76,6 +80,12 @@ class Utterance:
         span = None if self.move else find_correction(self.text, self.lang)
         return self.part(span) if span else None
 
+    @cached_property
+    def as_time(self) -> When | None:
+        """If a time is all that it says, as the answer "at six, please" does."""
+        polite = self.without(grammar(self.lang).spans(self.text, "lead_in"))
+        return read_when(self.text, self.lang) or read_when(polite.text, self.lang)
+
     @property
     def guesses(self) -> tuple[str, ...]:
         """Numbers, as the text writes them, for which another reading was likely too."""
@@ -94,6 +104,21 @@ class Utterance:
     def answer_to(self, question: str) -> Move | None:
         """As `move`, but a yes may repeat words of the question: "yes, unlock it"."""
         return find_move(self.said, self.lang, question)
+
+    def first_request(self) -> tuple["Utterance", str, "Utterance | None"]:
+        """The clauses for the first time, less that time and any condition; the time; the rest.
+
+        The time is in words for `read_when`, and empty for now.
+        """
+        first = list(takewhile(lambda one: one.when == self.clauses[0].when, self.clauses))
+        timing, others = first[0].when if first else None, self.clauses[len(first) :]
+        cuts, rest = [*self.conditions, *(timing.spans if timing else ())], None
+        if others and not self.conditions:
+            cuts.append((first[-1].span[1], len(self.text)))
+            rest = self.part((others[0].span[0], len(self.text)))
+            rest = replace(rest, _earlier=timing.when if timing else None)
+        # A time that could not be read is passed on as the whole request, which reads as none.
+        return self.without(cuts), str(timing.when or self.text) if timing else "", rest
 
     def at(self, span: Span) -> str:
         return self.text[span[0] : span[1]]

@@ -97,8 +97,7 @@ class Flat:
     @contextmanager
     def agent(self, bus=None, tools=None, **settings):
         with agent_at(self.url, self.tools() if tools is None else tools, **settings) as agent:
-            config = {"trusted_sessions": settings.get("trusted_sessions", [])}
-            later = LaterTools(config, Host(self.folder, bus), self.clock)
+            later = LaterTools({}, Host(self.folder, bus), self.clock)
             agent.toolboxes.append(later)
             later.attach(agent)
             yield agent

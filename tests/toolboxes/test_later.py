@@ -84,7 +84,7 @@ def test_a_time_that_cannot_be_read_leaves_the_act_undone(flat, brain):
     brain.script.append(calls("switch", device="lamp", on=False))
     with flat.agent() as agent:
         (result,) = results(agent.ask("turn off the lamp at sunset"))
-        assert result.result["said"].startswith("I couldn't tell when")
+        assert result.result["say"].startswith("I couldn't tell when")
         assert (flat.done, listed(agent)) == ([], "I have nothing planned.")
 
 
@@ -104,7 +104,7 @@ def test_an_answer_completes_a_request_for_later(
     talk = Conversation()
     with flat.agent(model_size=size, tool_calling="native") as agent:
         brain.script.append(calls("switch", device=device, on=False))
-        assert not results(agent.ask(request_, talk))[0].result["planned"]
+        assert not results(agent.ask(request_, talk))[0].result["done"]
         brain.script.append(calls("switch", device="lamp", on=False))
         list(agent.ask(answer, talk))
         assert listed(agent).startswith(planned or "I have nothing")
@@ -413,20 +413,22 @@ def test_cancelling_asks_which_and_never_guesses(flat):
         assert listed(agent) == "I have nothing planned."
 
 
-def test_that_is_no_other_plan_once_it_has_run(flat):
+def test_that_is_no_other_plan_once_it_has_run(flat, brain):
     with flat.agent() as agent:
         plan(agent, "every day at 7")
-        plan(agent, "in 1 minute")
+        talk = Conversation()
+        brain.script.append(calls("switch", device="lamp", on=False))
+        list(agent.ask("turn off the lamp in a minute", talk))
         flat.wait(agent, minutes=1)
         eventually(lambda: flat.done)
-        assert cancel(agent, "cancel that").startswith("That is no longer planned")
+        assert said(agent.ask("cancel that", talk))[0] == "That is no longer planned."
         assert listed(agent) == "Every day at 7 AM: Turn off the lamp."
 
 
 def test_a_plan_that_is_made_twice_is_kept_once_and_there_is_a_limit(flat, monkeypatch):
     monkeypatch.setattr(toolbox, "PLANS_A_SESSION", 2)
     with flat.agent() as agent:
-        made = [plan(agent, f"at {hour}").result["planned"] for hour in (7, 7, 8, 9)]
+        made = [plan(agent, f"at {hour}").result["done"] for hour in (7, 7, 8, 9)]
         assert made == [True, True, True, False]
 
 

@@ -2,66 +2,114 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import replace
+from typing import NamedTuple
 
 from ovos_skill_agent.agent.results import to_words
 from ovos_skill_agent.speech.stems import stem
-from ovos_skill_agent.speech.words import fold
+from ovos_skill_agent.speech.word_classes import WordClasses, word_classes
+from ovos_skill_agent.speech.words import plain
 from ovos_skill_agent.toolboxes.later.clock import ClockReading
 from ovos_skill_agent.toolboxes.later.store import StoredPlan
-from ovos_skill_agent.toolboxes.later.wording import say_when
-from ovos_skill_agent.toolboxes.later.words import cue_words, lowered
-from ovos_skill_agent.understanding.hearing import hear
+from ovos_skill_agent.understanding.times import Time, When
+from ovos_skill_agent.understanding.utterance import Utterance
 
-_PLACES = {"first": 0, "second": 1, "third": 2, "last": -1}
+PLACES = {"first": 0, "second": 1, "third": 2, "last": -1}
+_ABOUT_SECONDS = 90
 
 
-@dataclass(frozen=True)
-class Choice:
+class MeantPlans(NamedTuple):
     plans: Sequence[StoredPlan]
     is_sure: bool
     """Otherwise these only may be meant."""
 
 
-def choose(
-    words: str,
-    plans: Sequence[StoredPlan],
-    mentioned: Sequence[StoredPlan],
-    clock: ClockReading,
-    lang: str,
-) -> Choice:
-    """`mentioned` are those last spoken of, in that order."""
-    cues, text, wanted = cue_words(lang), lowered(words), telling_words(words, lang)
-    names_plans = cues.find(text, "plan")
-    if wanted:
-        plans = [plan for plan in plans if wanted <= _words_of(plan, clock, lang)]
-        fitting = [plan for plan in mentioned if plan in plans]
+def cue_words(lang: str) -> WordClasses:
+    return word_classes(lang, "later_words.list")
+
+
+class PlanWords:
+    """What an utterance tells of the plans that it means."""
+
+    def __init__(self, said: Utterance) -> None:
+        times = [one for one in said.times if _tells(one)]
+        negations = [one.negation for one in said.clauses if one.negation]
+        self._lang, self._times = said.lang, [one.when for one in times if one.when]
+        self._text = said.without([*negations, *(one.span for one in times)]).plain
+        general = cue_words(said.lang)["cancel", "all", "plan", "filler", "switches", *PLACES]
+        self._way = _way(self._text, said.lang)
+        self._things = _stems(_ways(said.lang)["starts", "ends"].sub("", self._text), said.lang)
+        self._things &= _stems(general.sub("", self._text), said.lang)
+        self.describes = bool(self._things or self._times)
+
+    def has(self, *names: str) -> bool:
+        return bool(cue_words(self._lang)[names].search(self._text))
+
+    def choose(
+        self, plans: Sequence[StoredPlan], mentioned: Sequence[StoredPlan], clock: ClockReading
+    ) -> MeantPlans:
+        """`mentioned` are those last spoken of, in that order."""
+        plans = [plan for plan in plans if self._fits(plan, clock)]
         # An answer to "which one" is about those that were named.
-        mentioned = fitting if len(mentioned) > 1 else []
-    if cues.find(text, "all"):
-        return Choice(plans if names_plans or len(mentioned) < 2 else mentioned, bool(plans))
-    if place := next((key for key in _PLACES if cues.find(text, key)), ""):
-        among = mentioned if len(mentioned) > 1 else plans
-        if place == "last" and len(mentioned) < 2:
-            among = sorted(plans, key=lambda plan: plan.id)
-        chosen = among[_PLACES[place] :][:1]
-        return Choice(chosen or among, bool(chosen))
-    among = mentioned or plans
-    return Choice(among, len(among) == 1 and bool(wanted or mentioned or names_plans))
+        holds = len(mentioned) > 1 or not self.describes
+        named = [plan for plan in mentioned if plan in plans and holds]
+        if self.has("all"):
+            return MeantPlans(plans if self.has("plan") or len(named) < 2 else named, bool(plans))
+        if place := next((key for key in PLACES if self.has(key)), ""):
+            among = named if len(named) > 1 else plans
+            if place == "last" and len(named) < 2:
+                among = sorted(plans, key=lambda plan: plan.id)
+            chosen = among[PLACES[place] :][:1]
+            return MeantPlans(chosen or among, bool(chosen))
+        among = named or plans
+        return MeantPlans(
+            among, len(among) == 1 and bool(self.describes or named or self.has("plan"))
+        )
+
+    def _fits(self, plan: StoredPlan, clock: ClockReading) -> bool:
+        call, hour = plan.call, plan.schedule.due(clock).astimezone(clock.now.tzinfo).hour
+        words = plain(f"{call.what} {to_words(call.arguments)} {hour} {hour % 12 or 12}")
+        return (
+            self._things <= _stems(words, self._lang)
+            and {self._way, _way(plain(call.what), self._lang)} != {"starts", "ends"}
+            and all(_is_at(plan, when, clock) for when in self._times)
+        )
 
 
-def telling_words(words: str, lang: str) -> set[str]:
-    """Those that could tell one plan from another."""
-    plain = cue_words(lang).pattern("cancel", "all", "plan", "filler", *_PLACES)
-    return _stems(plain.sub(" ", lowered(hear(words, lang).text).replace("'s ", " ")), lang)
+def _tells(time: Time) -> bool:
+    """ "The second one" is no date."""
+    return bool(time.when and not time.when.length and (time.when.clock or not time.doubtful))
 
 
-def _words_of(plan: StoredPlan, clock: ClockReading, lang: str) -> set[str]:
-    when = say_when(plan.schedule, clock, lang)
-    moment = plan.schedule.due(clock).astimezone(clock.now.tzinfo)
-    hours = f"{moment.hour} {moment.hour % 12 or 12}"
-    return _stems(f"{plan.call.what} {to_words(plan.call.arguments)} {when} {hours}", lang)
+def _is_at(plan: StoredPlan, when: When, clock: ClockReading) -> bool:
+    days, due = plan.schedule.weekdays, plan.schedule.due(clock).astimezone(clock.now.tzinfo)
+    if when.kind == "delay":
+        # As it was said then, or as it would be said now.
+        delay = when.shift.after(clock.now).timestamp() - clock.now.timestamp()
+        starts = (plan.created, clock.now.timestamp())
+        return any(abs(start + delay - due.timestamp()) < _ABOUT_SECONDS for start in starts)
+    if when.clock:
+        hours = 24 if when.exact else 12
+        if (when.clock.hour - due.hour) % hours or when.clock.minute != due.minute:
+            return False
+    if when.part and not When(part=when.part).joined(When(clock=due.time(), exact=True)):
+        return False
+    if when.repeat:
+        return set(when.repeat) <= set(days)
+    if (dated := replace(when, clock=None, exact=False, part="")) == When():
+        return True
+    day = dated.date(clock.now.date())
+    return day is not None and (day == due.date() or day.weekday() in days)
 
 
-def _stems(text: str, lang: str) -> set[str]:
-    return {fold(stem(word, lang)) for word in re.findall(r"\d+|[^\W\d_]+", text.lower())}
+def _ways(lang: str) -> WordClasses:
+    return word_classes(lang, "deferring_words.list")
+
+
+def _way(words: str, lang: str) -> str:
+    """Whether they switch on or off. Empty if that is not plain."""
+    return "".join(name for name in ("starts", "ends") if _ways(lang)[name].search(words))
+
+
+def _stems(words: str, lang: str) -> set[str]:
+    return {stem(word, lang) for word in re.findall(r"\d+|[^\W\d_]+", words)}

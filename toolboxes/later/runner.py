@@ -3,7 +3,6 @@
 import logging
 import os
 import threading
-from collections.abc import Collection
 from dataclasses import replace
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -11,8 +10,10 @@ from typing import Any
 
 from ovos_skill_agent.agent.agent import Agent
 from ovos_skill_agent.agent.errors import ToolError
+from ovos_skill_agent.agent.gate import WITHDRAWN
 from ovos_skill_agent.agent.permission import DENIED
-from ovos_skill_agent.agent.results import Outcome, to_words
+from ovos_skill_agent.agent.preparing import prepare
+from ovos_skill_agent.agent.results import Outcome, to_json, to_words
 from ovos_skill_agent.agent.tools import Asker, Tool, ToolContext
 from ovos_skill_agent.places import SKILL_ID
 from ovos_skill_agent.toolboxes.later.clock import (
@@ -22,7 +23,6 @@ from ovos_skill_agent.toolboxes.later.clock import (
     DeviceClock,
 )
 from ovos_skill_agent.toolboxes.later.presence import announce, is_watched
-from ovos_skill_agent.toolboxes.later.standing import Refused, standing
 from ovos_skill_agent.toolboxes.later.store import (
     OWN_SESSION,
     RUNNING,
@@ -57,21 +57,21 @@ _newest: dict[tuple[Path, int], "PlanRunner"] = {}
 
 
 class PlanRunner:
-    def __init__(
-        self, agent: Agent, store: PlanStore, bus: Any, trusted: Collection[str], clock: DeviceClock
-    ) -> None:
+    def __init__(self, agent: Agent, store: PlanStore, bus: Any, clock: DeviceClock) -> None:
         self.agent = agent
         self.troubles: dict[str, str] = {}
         """For the status, by the dialog that tells of each."""
-        self._store, self._bus, self._clock, self._trusted = store, bus, clock, trusted
+        self._store, self._bus, self._clock = store, bus, clock
         self._teller = Teller(store, bus, clock)
         self._presence: int | None = None
-        self._made: set[int] = set()
+        self.made: set[int] = set()
         self._under_way: dict[int, threading.Thread] = {}
         self._wake = threading.Event()
         self._closed = False
         self._key = store.file.path, id(bus)
         if bus is not None:
+            if (old := _newest.get(self._key)) and old.agent.newest is not agent.newest:
+                old.agent.newest.give_way_to(agent)
             _newest[self._key] = self
             for topic in UTTERANCES:
                 bus.on(topic, self._hear)
@@ -79,7 +79,7 @@ class PlanRunner:
         self._thread.start()
 
     def adopt(self, plan: int) -> None:
-        self._made.add(plan)
+        self.made.add(plan)
         self._wake.set()
 
     def close(self) -> None:
@@ -110,7 +110,7 @@ class PlanRunner:
             os.close(self._presence)
 
     def _is_current(self) -> bool:
-        return not self._closed and (self._bus is None or _newest.get(self._key) is self)
+        return not self._closed and self.agent.newest is self.agent
 
     def _note(self, trouble: str, text: str) -> None:
         if text and text != self.troubles.get(trouble):
@@ -123,7 +123,7 @@ class PlanRunner:
         plans, reports, clock = self._store.plans(), self._store.reports(), self._clock.read()
         if (plans or reports) and self._bus is not None and self._presence is None:
             self._presence = announce(self._store.file.path.parent)
-        timed = [one for one in plans if clock.is_trusted or one.schedule.counts_down(clock)]
+        timed = [one for one in plans if one.schedule.can_be_timed(clock)]
         waits = len(timed) < len(plans) and clock.steady_for >= SETTLE_SECONDS
         self._note("waiting", _NO_CLOCK if waits else "")
         pause, unwritten = _POLL_SECONDS, None
@@ -155,7 +155,7 @@ class PlanRunner:
 
     def _attend(self, plan: StoredPlan, clock: ClockReading) -> None:
         call, schedule, late = plan.call, plan.schedule, plan.schedule.late(clock)
-        if not (clock.is_trusted or schedule.counts_down(clock)) or not self._is_ours(plan, late):
+        if not schedule.can_be_timed(clock) or not self._is_ours(plan, late):
             return
         state, why = ("overdue", "") if late > OVERDUE_SECONDS else self._state(call)
         # A plan with no route may be for another agent, which has the tool or the permission.
@@ -188,8 +188,8 @@ class PlanRunner:
     def _is_ours(self, plan: StoredPlan, late: float) -> bool:
         if plan.call.route is not None:
             return self._bus is not None and late >= 0
-        if late < HEAD_START_SECONDS or plan.id in self._made:
-            return plan.id in self._made and late >= 0
+        if late < HEAD_START_SECONDS or plan.id in self.made:
+            return plan.id in self.made and late >= 0
         return self._is_first_in_line() or SKILLS_TURN_SECONDS <= late <= OVERDUE_SECONDS
 
     def _is_first_in_line(self) -> bool:
@@ -201,38 +201,39 @@ class PlanRunner:
         if (tool := self._tool(call, asker)) is None:
             return "forbidden" if self._tool(call, Asker()) else "unreachable", ""
         try:
-            found = standing(self.agent, tool, call.arguments, ToolContext(asker))
-        except Refused as refusal:
-            return "unreachable", str(refusal)
+            made = prepare(tool, call.arguments, ToolContext(asker))
         except Exception as error:
             log.debug("The planned call of %s is not taken: %s", call.tool, type(error).__name__)
             return "unreachable", ""
-        if (found.arguments, found.trust_ids) != (call.arguments, call.trust_ids):
+        if made.is_refusal:
+            return "unreachable", made.description
+        if (to_json(made.arguments), list(made.trust_ids)) != (call.arguments, call.trust_ids):
             return "unreachable", ""
-        return "forbidden" if found.needs_yes and not call.confirmed else RUNNING, ""
+        may_run = call.confirmed or not self.agent.policy.needs_yes(made)
+        return RUNNING if may_run else "forbidden", ""
 
     def _tool(self, call: PlannedCall, asker: Asker) -> Tool | None:
         tool = self.agent.catalog(asker).tools.get(call.tool)
         return tool if tool and tool.toolbox == call.toolbox else None
 
     def _asker(self, call: PlannedCall) -> Asker:
-        distrusted = call.in_trusted_sessions and call.session not in self._trusted
+        distrusted = (
+            call.in_trusted_sessions and call.session not in self.agent.policy.trusted_sessions
+        )
         origin = None if call.route is None else bus_message("", {}, call.route)
         remote = call.remote or distrusted
         return Asker(call.lang, call.units, call.session, remote, origin, call.site)
 
     def _run(self, report: PlanReport, is_expected: bool) -> None:
-        # The settings may have changed while the turn was being written to the disk.
-        newest = _newest.get(self._key, self)
-        state, text = newest._state(report.call) if newest is not self else (RUNNING, "")
         try:
-            state, text = newest._carry_out(report.call) if state == RUNNING else (state, text)
+            state, text = self._carry_out(report.call)
         except Exception as error:
             log.error("The planned call of %s raised %s", report.call.tool, type(error).__name__)
             state, text = "unknown", ""
         self._end(replace(report, state=state, text=text), is_expected or state == "result")
 
     def _carry_out(self, call: PlannedCall) -> tuple[str, str]:
+        """The gate asks the newest settings once more, just before the act."""
         asker = self._asker(call)
         tool = self._tool(call, asker)
         outcome = self.agent.call(
@@ -268,19 +269,18 @@ class PlanRunner:
         if self._is_current() and message.context.get("skill_id") != SKILL_ID:
             said = message.context.get("session")
             session = str(isinstance(said, dict) and said.get("session_id") or OWN_SESSION)
-            remote = session != OWN_SESSION and session not in self._trusted
+            remote = session != OWN_SESSION and session not in self.agent.policy.trusted_sessions
             asker = Asker(str(message.data.get("lang") or Asker.lang), "", session, remote)
             self._teller.catch_up(asker, message.reply("speak", {}).context, list(self.troubles))
 
 
 def _ending(outcome: Outcome, acts: bool) -> tuple[str, str]:
     """What to report. An act that worked needs no words: it may well be night."""
-    done = outcome.result.get("done", True) if isinstance(outcome.result, dict) else True
-    if acts and (done is None or outcome.error.endswith("the outcome is unknown")):
+    if acts and outcome.done is None:
         return "unknown", outcome.spoken
-    if outcome.error or done is False:
+    if not outcome.done:
         # The error's own text is written for a model, in English.
-        return "forbidden" if outcome.error == DENIED else "failed", outcome.spoken
+        return "forbidden" if outcome.error in (DENIED, WITHDRAWN) else "failed", outcome.spoken
     if acts or outcome.heard:
         return "", ""
     return "result", outcome.spoken or to_words(outcome.result)[:_RESULT_CHARS]

@@ -1,12 +1,14 @@
 """The SQLite file of plans, which the skill, personas and the command line may share."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from ovos_skill_agent.agent.preparing import Prepared
+from ovos_skill_agent.agent.results import to_json
 from ovos_skill_agent.agent.tools import Asker
 from ovos_skill_agent.toolboxes.database import Database, Format
 from ovos_skill_agent.toolboxes.later.schedule import Schedule
@@ -60,6 +62,29 @@ class PlannedCall:
     in_trusted_sessions: bool
     route: dict[str, Any] | None = field(default=None, compare=False)
     """The context of the bus message that asked, if one did."""
+
+    @staticmethod
+    def of(made: Prepared, asker: Asker, trusted: Collection[str], has_bus: bool) -> "PlannedCall":
+        route, is_own = getattr(asker.origin, "context", None), asker.session == OWN_SESSION
+        if route is not None:
+            # Core has closed the question's round by then, and keeps the device's session itself.
+            stale = ("utterance_id", "session") if is_own else ("utterance_id",)
+            route = {key: to_json(value) for key, value in route.items() if key not in stale}
+        return PlannedCall(
+            toolbox=made.tool.toolbox,
+            tool=made.tool.name,
+            arguments=to_json(made.arguments),
+            trust_ids=list(made.trust_ids),
+            what=made.description.lstrip("¿").rstrip(" .?"),
+            confirmed=False,
+            session=asker.session,
+            lang=asker.lang,
+            units=asker.units,
+            site=asker.site,
+            remote=asker.remote,
+            in_trusted_sessions=not is_own and asker.session in trusted,
+            route=route if has_bus else None,
+        )
 
     def is_seen_by(self, asker: Asker) -> bool:
         """A session that is no longer trusted does not hear what it planned while it was."""

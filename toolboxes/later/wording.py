@@ -5,20 +5,20 @@ from datetime import date, datetime
 
 from ovos_skill_agent.speech.dates import say_date, say_time, say_weekday
 from ovos_skill_agent.speech.numbers import say_measure
-from ovos_skill_agent.speech.phrases import lines, phrase
+from ovos_skill_agent.speech.phrases import phrase
 from ovos_skill_agent.speech.vocabulary import table
 from ovos_skill_agent.toolboxes.later.clock import ClockReading
-from ovos_skill_agent.toolboxes.later.pieces import WEEK
 from ovos_skill_agent.toolboxes.later.schedule import Schedule
 from ovos_skill_agent.toolboxes.later.store import PlanReport, StoredPlan
 
 SPOKEN_PLANS = 5
+_WEEK = tuple(range(7))
 _AS_A_DELAY_SECONDS = 3 * 3600
 
 
 def say_when(schedule: Schedule, clock: ClockReading, lang: str) -> str:
     forms, due = table(lang, "later_when.list"), schedule.due(clock)
-    seconds = round(-schedule.late(clock))
+    seconds = int(-schedule.late(clock))
     if (
         schedule.next.tzinfo
         and seconds > 0
@@ -28,10 +28,10 @@ def say_when(schedule: Schedule, clock: ClockReading, lang: str) -> str:
     shown = schedule.next if schedule.weekdays else due.astimezone(clock.now.tzinfo)
     if not schedule.weekdays:
         day = _say_day(shown.date(), clock.now.date(), lang)
-    elif named := {WEEK: "daily", WEEK[:5]: "workdays"}.get(schedule.weekdays):
+    elif named := {_WEEK: "daily", _WEEK[:5]: "workdays"}.get(schedule.weekdays):
         day = forms[named][0]
     else:
-        names = [lines(lang, "weekdays.list")[one] for one in schedule.weekdays]
+        names = [table(lang, "calendar.list")["weekdays"][one] for one in schedule.weekdays]
         day = forms["every"][0].format(day=_listed(names, lang))
     form = forms["at_one" if shown.hour == 1 else "at"][0]
     return form.format(day=day, time=say_time(shown, lang))
@@ -68,8 +68,8 @@ def _say_day(day: date, today: date, lang: str) -> str:
 
 
 def _say_span(seconds: int, lang: str) -> str:
-    if seconds >= 5 * 60:
-        seconds = round(seconds / 60) * 60
+    step = 60 if seconds >= 5 * 60 else 5 if seconds >= 20 else 1
+    seconds = round(seconds / step) * step
     counts = {"hour": seconds // 3600, "minute": seconds // 60 % 60, "second": seconds % 60}
     parts = [say_measure(str(count), unit, lang) or "" for unit, count in counts.items() if count]
     changes = dict(one.split("=") for one in table(lang, "later_when.list").get("oblique", ()))
@@ -77,5 +77,5 @@ def _say_span(seconds: int, lang: str) -> str:
 
 
 def _listed(items: Sequence[str], lang: str) -> str:
-    joint = table(lang, "later_times.list")["and"][0]
+    joint = table(lang, "later_when.list")["and"][0]
     return f" {joint} ".join(filter(None, [", ".join(items[:-1]), items[-1]]))

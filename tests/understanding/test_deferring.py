@@ -9,12 +9,13 @@ from hypothesis import strategies as st
 
 from ovos_skill_agent.speech.vocabulary import languages, table
 from ovos_skill_agent.toolboxes.later.clock import ClockReading
-from ovos_skill_agent.toolboxes.later.deferring import find_timed
 from ovos_skill_agent.toolboxes.later.schedule import NoTime, read_schedule
 from ovos_skill_agent.toolboxes.later.wording import say_when
+from ovos_skill_agent.understanding.utterance import read
 
 NOW = datetime(2027, 3, 10, 15, 0, tzinfo=ZoneInfo("Europe/Berlin"))
 """A Wednesday."""
+CLOCK = ClockReading(NOW)
 
 # A language, a request, and its time: a delay in minutes, a day of March, or weekdays from Monday.
 CASES = """
@@ -59,18 +60,45 @@ en | turn off the lamp in five | unread
 en | close the blinds at sunset | unread
 en | start the dishwasher tomorrow | unread
 en | lock the door tonight | unread
-en | turn on the heating when i get home | unread
 en | run the pump every two hours | unread
 en | water the lawn every other day at 7 | unread
 en | every day except sunday at 7 start the coffee | unread
 en | turn on the light at 25:70 | unread
-en | turn on the light at half past noon | unread
+en | turn on the light at half past noon | 11 12:30
 en | turn on the light at 7 or 8 | unread
-en | turn on the fan at 7 and off at 9 | unread
-en | turn on the fan and turn it off in ten minutes | unread
+en | turn on the fan at 7 and off at 9 | 10 19:00, 10 21:00
+en | turn on the fan and turn it off in ten minutes | now, +10
 en | run the fan for ten minutes and then turn it off | unread
 en | open the coop at first light | unread
 en | give it 15 minutes and then turn off the oven | +15
+en | switch on the hall light two weeks from tomorrow at 8 pm | 25 20:00
+en | open the gate a week from friday at six | 19 06:00
+en | water the lawn on the fourth at seven | 4 07:00 Apr
+en | lock up at ten to midnight | 10 23:50
+en | start the toaster and in 40 minutes turn on the fan | now, +40
+en | start the toaster, and in 40 minutes, turn on the fan | now, +40
+en | start the toaster. At six, turn on the fan and close the blinds | now, 10 18:00
+en | start the toaster and then turn on the fan at six | now, 10 18:00
+en | start the toaster now and the fan at six | now, 10 18:00
+en | start the toaster at six and turn on the fan now | 10 18:00, now
+en | start the toaster and later turn on the fan | now, unread
+en | start the toaster and the fan at six | 10 18:00
+en | start the toaster, at six, and turn on the fan | 10 18:00
+en | turn on the fan and close the blinds at six please | 10 18:00
+en | turn on the lights and turn them off at six | now, 10 18:00
+en | in an hour please | +60
+en | I am going to bed at eleven pm | 10 23:00
+en | okay, at six turn on the fan | 10 18:00
+en | it is cold, at six turn on the heating | 10 18:00
+en | tomorrow at 7 turn on the fan and at 9 turn it off | 11 07:00, 11 09:00
+en | every day at 7 open the coop and at 9 pm close it | 0123456 07:00, 0123456 21:00
+en | at 7 turn on the fan and ten minutes later turn it off | unread
+en | turn on the fan at 7 and at 9 | unread
+en | open the coop every day at 7 but not on sundays | unread
+en | open the coop every day at 7 except on sundays | unread
+en | turn on the lamp that i bought last week | now
+en | what time is it, and turn off the lamp in an hour | +60
+en | remind me at five to cook and turn on the lamp | now
 en | turn on the light today at 9 am | passed
 en | turn on the light in 900 weeks | too_far
 en | turn on the fan for ten minutes | now
@@ -106,6 +134,15 @@ de | schalte morgen das Licht ein | unread
 de | guten Morgen mach das Licht an | now
 de | mach die Heizung um zwei Grad wärmer | now
 de | erhöhe die Lautstärke um 2 | now
+de | erhöhe die Heizung um 2 | now
+de | dreh die Heizung um drei runter | now
+de | mach es um 2 wärmer | now
+de | erhöhe die Heizung um 7 Uhr | 10 19:00
+de | erhöhe um 7 die Heizung auf 22 Grad | 10 19:00
+de | mach die Heizung um 7 an | 10 19:00
+de | fahr die Rollos um 7 hoch | 10 19:00
+de | schalte den Toaster ein und schalte in 40 Minuten die Lampe ein | now, +40
+de | schalte morgen die Lampe um acht ein | 11 08:00
 de | weck mich um sechs | now
 de | schalte den Lüfter für zehn Minuten ein | now
 es | apaga la lámpara en diez minutos | +10
@@ -115,6 +152,7 @@ es | apaga la tele a la una | 11 01:00
 es | de lunes a viernes a las siete y media enciende la cafetera | 01234 07:30
 es | los sábados a las diez abre las persianas | 5 10:00
 es | riega el jardín mañana por la tarde | unread
+es | enciende la tele y en diez minutos apaga la luz | now, +10
 es | enciende las dos luces | now
 es | recuérdame a las cinco llamar a mamá | now
 es | enciende el ventilador durante dos horas | now
@@ -125,7 +163,8 @@ fr | allume la cafetière demain matin à sept heures | 11 07:00
 fr | ferme les volets ce soir à 21h30 | 10 21:30
 fr | tous les jours à huit heures moins le quart ouvre les volets | 0123456 07:45
 fr | le lundi à 9h lance l'aspirateur | 0 09:00
-fr | allume le four à midi et demi | unread
+fr | allume le four à midi et demi | 11 12:30
+fr | allume la radio et dans dix minutes ferme les volets | now, +10
 fr | mets le chauffage à 19 | now
 fr | allume le ventilateur pendant deux heures | now
 fr | réveille-moi à sept heures | now
@@ -134,6 +173,7 @@ nl | zet over anderhalf uur de verwarming uit | +90
 nl | zet morgenochtend om half acht de koffie aan | 11 07:30
 nl | doe vanavond om tien uur het licht uit | 10 22:00
 nl | elke werkdag om zeven uur de verwarming aan | 01234 07:00
+nl | zet de radio aan en doe over tien minuten de lamp uit | now, +10
 nl | doe straks het licht uit | unread
 nl | zet de ventilator twee uur aan | now
 nl | zet een wekker om zeven uur | now
@@ -143,6 +183,7 @@ pt | na sexta às oito da noite liga o forno | 12 20:00
 pt | todos os dias úteis às 7h liga o aquecimento | 01234 07:00
 pt | às segundas às nove liga o aspirador | 0 09:00
 pt | fecha as persianas ao pôr do sol | unread
+pt | liga o rádio e daqui a dez minutos fecha as persianas | now, +10
 pt | liga as duas luzes | now
 pt | liga a segunda luz | now
 pt | acorda-me às seis | now
@@ -150,19 +191,23 @@ pt | acorda-me às seis | now
 
 
 def reading(text, lang):
-    if (timed := find_timed(text, lang)) is None:
-        return "now"
-    return reading_of_phrase(timed.when, lang)
+    said, found = read(text, lang), []
+    while said:
+        _, when, said = said.first_request()
+        found.append(reading_of_phrase(when, lang) if when else "now")
+    return ", ".join(found)
 
 
 def reading_of_phrase(when, lang):
     try:
-        schedule = read_schedule(when, lang, NOW)
+        schedule = read_schedule(when, lang, CLOCK)
     except NoTime as why:
         return str(why)
+    assert read_schedule(schedule.pinned(CLOCK), lang, CLOCK) == schedule
     if schedule.next.tzinfo:
         return f"+{(schedule.next - NOW) / timedelta(minutes=1):g}"
-    return f"{''.join(map(str, schedule.weekdays)) or schedule.next.day} {schedule.next:%H:%M}"
+    day = "".join(map(str, schedule.weekdays)) or schedule.next.day
+    return f"{day} {schedule.next:%H:%M}" + (schedule.next.month != 3) * f" {schedule.next:%b}"
 
 
 @pytest.mark.parametrize("case", CASES.strip().splitlines())
@@ -183,7 +228,7 @@ def test_a_request_is_for_its_time(case):
     ],
 )
 def test_the_rest_is_the_request_without_its_time(lang, text, rest):
-    assert find_timed(text, lang).rest == rest
+    assert read(text, lang).first_request()[0].text == rest
 
 
 @pytest.mark.parametrize(
@@ -220,16 +265,14 @@ def test_a_model_may_write_a_time_in_english_or_iso(when, expected):
     ],
 )
 def test_the_reading_is_shown(lang, when, said):
-    assert say_when(read_schedule(when, lang, NOW), ClockReading(NOW), lang) == said
+    assert say_when(read_schedule(when, lang, CLOCK), CLOCK, lang) == said
 
 
 @pytest.mark.parametrize("lang", languages())
 @given(data=st.data())
 def test_no_heap_of_time_words_breaks_the_reader(lang, data):
-    rows = table(lang, "later_times.list").values()
+    rows = table(lang, "times.list").values()
     words = st.sampled_from([word for row in rows for word in row[:2]])
     numbers = st.sampled_from(["0", "7", "31", "7:30", "1/2", "999999", "x"])
     text = " ".join(data.draw(st.lists(words | numbers, max_size=6)))
-    if timed := find_timed(f"{text} lamp", lang):
-        assert timed.when and timed.rest
-        assert reading_of_phrase(timed.when, lang)
+    assert reading(f"{text} lamp and {text}", lang)
