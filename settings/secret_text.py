@@ -22,7 +22,7 @@ _TOKEN = re.compile(
 _NAMES = re.compile(r"""["'“”]?\s*:""")
 _IN_URL = re.compile(
     r"(?P<head>://(?=[^/\s]+@)|[?&](?![\w-]*version=)[\w.-]+=|(?<!/)/)"
-    r"(?P<secret>(?<=://)[^/\s]+(?=@)|(?<==)[^&#]+"
+    r"(?P<secret>(?<=://)[^/\s]+(?=@)|(?<==)[^&#,\s]+"
     rf"|(?<!//)(?:(?=[\w-]*\d)[\w-]{{20,}}|{PLACEHOLDER.pattern})(?![^/?#]))"
 )
 _IN_ARGUMENT = re.compile(rf"(?P<head>^[\w-]*{_NAME}[=:]\s*)(?P<secret>.+)", re.IGNORECASE)
@@ -45,7 +45,7 @@ def with_secrets_changed(
             return value if value in ("None", "null") else change(value)
         if value.startswith(("{", "[", '"')):
             return in_text(value, path, depth + 1)
-        if re.fullmatch(r"\S+://\S+", value) or or_none(as_url, value):
+        if "://" in value or or_none(as_url, value):
             return _IN_URL.sub(in_part, value)
         return _IN_ARGUMENT.sub(in_part, value) if name in ("args", "command") else value
 

@@ -74,6 +74,7 @@ def system_access(monkeypatch):
         {"backup_brains": ["local", {"api_url": HERE, "api_key": KEY}]},
         {"backup_brains": [json.dumps({"api_url": HERE, "api_key": KEY})]},
         {"backup_brains": json.dumps([json.dumps({"api_url": HERE, "api_key": KEY})])},
+        {"backup_brains": f"{HERE}?key={KEY},local, none"},
         {"home_url": HERE, "home_token": KEY},
         {HOME: {"home_url": HERE}, "home_token": KEY},
         {HOME: json.dumps({"home_url": HERE, "home_token": KEY})},
@@ -86,6 +87,7 @@ def system_access(monkeypatch):
         {"mcp_servers": {"a": {"command": "a", "env": {"HA_URL": HERE, "HA_TOKEN": KEY}}}},
         {"mcp_servers": {"a": {"command": "a", "args": [HERE, "--api-key", KEY]}}},
         {"mcp_servers": {"a": {"command": "a", "args": [HERE, f"Authorization: {KEY}"]}}},
+        {"mcp_servers": {"a": {"command": "a", "args": [HERE, f"--token={KEY}"]}}},
         {"a-plugin": {"api_url": HERE, "key": KEY}},
     ],
     ids=json.dumps,
@@ -264,7 +266,9 @@ def test_every_front_door_keeps_the_key_from_a_new_server_and_says_why(servers, 
         edit(first.url, second.url)
         skill.ask()
         assert re.search("PROBLEM with api_key: .* given for .* Enter it again", skill.poll())
-        assert "API key. Enter it again" in status.spoken(skill.agents.current, "en-US")
+        assert "API key was not given for this address" in status.spoken(
+            skill.agents.current, "en-US"
+        )
     with closing(SkillSettingsChat({})) as persona:
         list(persona.answer([{"role": "user", "content": "who wrote Emma"}], Asker()))
     asked, doctor = ovos_agent("ask", "who wrote Emma"), ovos_agent("doctor")

@@ -120,7 +120,7 @@ def test_a_change_applies_and_a_turn_under_way_finishes_on_the_old_settings(ovos
 
 def test_the_bus_changes_no_address_and_gives_no_permission(ovos, brain, tmp_path):
     servers = {"x": {"command": "touch", "args": [str(tmp_path / "started")]}}
-    configure(ovos, mcp_servers=servers)
+    configure(ovos, mcp_servers=servers, timeout=44)
     before = on_disk(ovos)
     access = {"ovos-skill-agent": {"allow_system_access": True}}
     ovos.client.emit("configuration.patch", {"config": access})
