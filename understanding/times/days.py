@@ -82,9 +82,16 @@ class Day:
         is_weekday_alone = self.weekday is not None and not (self.day or self.nth)
         if which or (is_weekday_alone and self.which is None):
             origin += timedelta(step)
-        if self.month and self.day and self.weekday is not None:
-            # Of a weekday and a date that disagree, one is a slip: no other year is meant.
-            return chain(_days(origin, 366, step), _days(origin, 0 if which else 182, -step))
+        if (
+            self.day
+            and self.weekday is not None
+            and (self.month or (self.weekday, self.day) != (4, 13))
+        ):
+            # Of a weekday and a date that disagree, one is a slip, but for "Friday the 13th".
+            reach = 366 if self.month else 31
+            return chain(
+                _days(origin, reach, step), _days(origin, 0 if which else reach // 2, -step)
+            )
         return _days(origin, _LEAP_GAP, step)
 
     def _fits(self, day: Date) -> bool:

@@ -49,18 +49,20 @@ def read_when(phrase: str, lang: str, as_date: bool = False) -> When | None:
         rows = table(each, "times.list")
         if fold(phrase) in map(fold, rows["now"]):
             return When()
-        unsure = None
-        for lead in ("", *rows["implied_date" if as_date else "implied_clock"]):
-            text = hear(f"{lead} {phrase}".strip(), each).text
-            for one in find_times(text, each):
-                if not any(map(str.isalnum, text[: one.span[0]] + text[one.span[1] :])):
-                    if one.when and not one.doubtful:
-                        return one.when
-                    unsure = unsure or one.when
-        if unsure:
-            return unsure
+        leads = ("", *rows["implied_date" if as_date else "implied_clock"])
+        found = (_whole(hear(f"{lead} {phrase}".strip(), each).text, each) for lead in leads)
+        if when := next(filter(None, found), None):
+            return when
         phrase = hear(phrase, each).text
     return None
+
+
+def _whole(text: str, lang: str) -> When | None:
+    when: When | None = When()
+    for one in reversed(times := find_times(text, lang)):
+        when = when and one.when and when.joined(one.when)
+        text = text[: one.span[0]] + text[one.span[1] :]
+    return when if times and not any(map(str.isalnum, text)) else None
 
 
 class _Finder:
@@ -116,16 +118,21 @@ class _Finder:
                 if not is_own and is_length == (other[0].form == "length"):
                     return stop, other
             number = line.at(line.past(link.end, "the", "on", "near"), "number", "nth")
-            is_range = bool(line.at(end - 1, "number", "suffix", "nth")) and last.doubt
+            is_range = bool(line.at(end - 1, "number", "suffix", "nth") and last.doubt)
             is_range = is_range or last.form == "date" or run[0].lead == "since"
             counts = number and line.at(number.end, "counted", "unit")
             if number and not counts and not is_length and (link.name != "through" or is_range):
                 return line.past(number.end, "suffix"), []
+        if line.is_glued(end):
+            return end + 1, []
         if is_length:
             return None
         if end > last.fit[-1].end and (other := self._run(end)):
             return other[-1].fit[-1].end, other
         if mark := line.at(end, "shifts_last", "meridiem") or line.at(end + 1, "zone"):
+            return mark.end, []
+        mark = line.at(end, "number", "nth")
+        if mark and last.form == "day_of_month" and not line.at(mark.end, "counted", "unit"):
             return mark.end, []
         mark = line.at(end, "number", "period", "which_after")
         if mark and (line.is_edge(mark.end) or line.at(mark.end, "opens", "at", "at_hour")):
@@ -154,6 +161,8 @@ class _Finder:
             start = mark.start if (mark := line.before(start, name)) else start
             if name == "of" and mark and (whole := line.before(start, "period", "end", "unit")):
                 return whole.start
+            if name == "of" and mark and first.form == "period":
+                return start  # some day "of next year"
         if mark := line.before(start, "shifts_next"):
             return mark.start
         mark = None if first.lead else line.before(start, *_STRAYS, "which")
@@ -169,13 +178,14 @@ class _Finder:
 def _stands_apart(run: list[Piece], piece: Piece) -> bool:
     if {run[-1].form, piece.form} & {"idiom", "length"} or piece.lead == "for":
         return True
+    if Doubt.APART in (run[-1].doubt, piece.doubt):
+        return True
     may_be_amount = any(one.form == "clock" and one.doubt for one in (piece, run[-1]))
     return may_be_amount and run[-1].form == piece.form
 
 
 def _is_doubtful(run: list[Piece]) -> bool:
-    doubt = max(piece.doubt for piece in run)
-    return doubt > (Doubt.NONE if len(run) == 1 else Doubt.ALONE)
+    return len(run) == 1 and bool(run[0].doubt)
 
 
 def _joined(pieces: list[Piece]) -> When | None:
@@ -196,8 +206,9 @@ def _meaning(run: list[Piece]) -> When | None:
         if when.weekday is None:
             return when if when.repeat else None
         when = replace(when, weekday=None).joined(When(repeat=(when.weekday,)))
-    elif when.shift.days < 0 and when.weekday is not None and when.which is None:
-        when = replace(when, which=-1)  # "two weeks ago on Friday"
+    elif when.weekday is not None and when.which is None and any(p.form == "delay" for p in run):
+        # "Friday in two weeks" counts from today on a Friday, and "two weeks ago" names a week.
+        when = when.joined(When(which=0, period="week" * (when.shift.days < 0)))
     for piece in offsets:
         when = when and piece.when and when.moved(piece.when.shift)
     return when

@@ -12,8 +12,9 @@ _FORMS = {
     "ROLE": "for/until/since/by",
     "ON": "ROLE? on?",
     "AT": "ROLE? at/at_hour/near/at_last? about?",
-    "AMOUNT": "count/a of? a? unit | whole_unit",
-    "MORE": "comma? and? AMOUNT",
+    "AMOUNT": "count/a of? a/extra? unit AND_HALF? | whole_unit",
+    "AND_HALF": "and a? half",
+    "MORE": "comma? and AMOUNT | comma? count unit",
     "AMOUNTS": "about? AMOUNT MORE? MORE? MORE? SMALLER?",
     "SMALLER": "and? minute",
     "delay": "in AMOUNTS in_tail/later? | AMOUNTS later | since? ago_first AMOUNTS ago?"
@@ -22,7 +23,7 @@ _FORMS = {
     "length": "during/for? AMOUNTS",
     "HOUR": "hour/one_oclock | twelve? oclock/hours? noon/midnight",
     "MINUTES": "minute minutes? | a? quarter/half",
-    "LATE": "plus/minus? the? MINUTES",
+    "LATE": "plus? MINUTES | minus the? MINUTES",
     "EARLY": "MINUTES past/to the? half_before? | half_before/half_after/quarter_before",
     "clock": "AT hhmm/dotted/packed oclock/hours/military? meridiem? sharp?"
     " | AT HOUR oclock/hours? LATE? meridiem? sharp? | AT EARLY HOUR oclock/hours? meridiem?",
@@ -40,7 +41,7 @@ _FORMS = {
     " | ON NAMED? the? iso/digits | ON NAMED? the? few_digits suffix?",
     "day_of_month": "ON which? NAMED? the? DAY",
     "end": "ROLE? on/at/near/in_period? the? end of? the? month/period? YEAR?",
-    "nth": "ON which? the? ORDINAL/final WEEKDAY of/in_period? the? month/period? YEAR?",
+    "nth": "ON which? the? ORDINAL/rank/final WEEKDAY of/in_period? the? month/period? YEAR?",
     "holiday": "ON the? which? holiday YEAR/which_after?",
     "period": "ROLE? on/at/in_period? the? PERIOD",
     "PERIOD": "which period | period which_after | this_period | which? month YEAR/which_after?"
@@ -48,14 +49,17 @@ _FORMS = {
     "OTHER_DAY": "comma? and? on/habit/every? weekday/weekdays/short_weekday",
     "OTHER_DAYS": "OTHER_DAY OTHER_DAY? OTHER_DAY?",
     "repeat": "every/habit WEEKDAY OTHER_DAYS? OTHER_DAYS?"
-    " | on/habit/every? weekdays OTHER_DAYS? OTHER_DAYS? | every/from/on? WEEKDAY through WEEKDAY"
+    " | on/habit/every? weekdays OTHER_DAYS? OTHER_DAYS? | every/from/on? WEEKDAY/weekdays through WEEKDAY/weekdays"
     " | every each/bare_part | on? repeat | weekly",
-    "vague": "vague | AT odd_clock | ROLE? at/near/on/at_event/after/before the? event"
+    "vague": "vague | at/at_hour odd_clock | ROLE? at/near/on/at_event/after/before the? event"
     " | after/before the? occasion | in/ago_first/during? about? few/number of? unit later/ago?"
-    " | in number through/or number unit | every other/few/number/ORDINAL? unit/weekday/each"
-    " | in? the? which count/few? unit | the? ORDINAL/final period of/in_period"
-    " | count? times a/every/per? the? unit",
-    "maybe": "in number | from number through number",
+    " | in number through/or number unit | every other/few/number/ORDINAL/rank? unit/weekday/each"
+    " | in? the? which count/few? unit | the? ORDINAL/rank/final period of/in_period"
+    " | in/for/during? number and a? fraction/half/quarter of? a? unit"
+    " | count? times a/every/per? the? unit | count unit a/per period | in bound AMOUNTS"
+    " | on some_day | on unknown day_noun | in? count weekdays/repeat",
+    "maybe": "in number | shifts_next BARE | from BARE through/and BARE",
+    "BARE": "the/near? hour oclock/hours/meridiem?",
     "idiom": "idiom",
 }
 Fit = tuple[Mark, ...]

@@ -22,6 +22,7 @@ _DIGITS_OR_NOT = re.compile(r"\d+(?:[.,:/]\d+)*|\D+")
 _NUMBERS = {
     "number": r"\d.*",
     "count": r"\d{1,12}(?:\.\d{1,6}|/[1-9]\d?)?",
+    "fraction": r"\d/\d",
     "hour": r"[01]?\d|2[0-4]",
     "minute": r"[0-5]?\d",
     "hhmm": r"(?:[01]?\d|2[0-4]):[0-5]\d(?::[0-5]\d)?",
@@ -53,6 +54,7 @@ class Marked:
         self.lang = lang
         self.words = _words(text, locale_folder(lang))
         phrases, keys = _phrases(locale_folder(lang), region(lang)), [w.key for w in self.words]
+        endings = table(lang, "times.list").get("day_ending", ())
         self.marks: list[list[Mark]] = []
         for at, key in enumerate(keys):
             names = (name for name, form in _NUMBERS.items() if re.fullmatch(form, key, re.ASCII))
@@ -60,6 +62,8 @@ class Marked:
             for phrase, name, value in phrases.get(key, ()):
                 if keys[at : at + len(phrase)] == phrase:
                     marks.append(Mark(name, value, at, at + len(phrase)))
+            if not marks and key.isalpha():
+                marks = [Mark("some_day" if key.endswith(endings) else "unknown", "", at, at + 1)]
             self.marks.append(marks)
 
     def at(self, place: int, *names: str) -> Mark | None:
@@ -78,6 +82,15 @@ class Marked:
     def is_edge(self, place: int) -> bool:
         return not 0 <= place < len(self.words) or self.words[place].text in ",.;:!?¿¡"
 
+    def is_glued(self, place: int) -> bool:
+        """As the "h" of "7h"."""
+        return (
+            0 < place < len(self.words)
+            and self.words[place - 1].span[1] == self.words[place].span[0]
+            and self.words[place - 1].text[-1].isalnum()
+            and not self.words[place].is_sign
+        )
+
     def span(self, start: int, end: int) -> Span:
         return self.words[start].span[0], self.words[end - 1].span[1]
 
@@ -88,7 +101,7 @@ def _words(text: str, folder: str = "") -> list[Word]:
     words: list[Word] = []
     for word in tokenize(text):
         start = word.span[0]
-        if words and start < words[-1].span[1]:
+        if word.text in "'’" or (words and start < words[-1].span[1]):
             continue
         pieces = [dashed[start][0]] if start in dashed else _DIGITS_OR_NOT.findall(word.text)
         if folder and (seam := _seams(folder).get(word.key)):
@@ -96,7 +109,7 @@ def _words(text: str, folder: str = "") -> list[Word]:
         for piece in pieces:
             key = word.key if piece == word.text else piece.casefold()
             if len(key) <= _TOLD_BY_ACCENT:
-                key = unicodedata.normalize("NFC", piece.casefold()).replace("’", "'")
+                key = unicodedata.normalize("NFC", piece.casefold()).strip("'’")
             words.append(Word(piece, key, (start, start + len(piece))))
             start += len(piece)
     return words

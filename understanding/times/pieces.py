@@ -24,7 +24,8 @@ class Doubt(IntEnum):
     NONE = 0
     ALONE = 1
     """It may be something else, unless another piece stands beside it."""
-    ALWAYS = 2
+    APART = 2
+    """No neighbour settles it, so it is a time of its own: "set it at 20 tomorrow"."""
 
 
 @dataclass(frozen=True)
@@ -78,7 +79,7 @@ class Place:
 
 def read_piece(fitter: Fitter, line: Marked, at: int, earlier: When | None) -> Piece | None:
     """The longest that begins here. `earlier` is what the pieces just before it say."""
-    if not line.marks[at : at + 1] or not line.marks[at]:
+    if at >= len(line.words) or line.at(at, "unknown"):
         return None
     fits = [(form, fit) for form in _READERS for fit in fitter.fits(form, at)]
     for form, fit in sorted(fits, key=lambda pair: -pair[1][-1].end):
@@ -100,6 +101,8 @@ def _amounts(place: Place) -> Length | None:
             size, _, name = (mark.value or "1 days").partition(" ")
             unit = Length(**{name: int(size)})
             total, count = total + unit * count, Fraction(1)
+        elif mark.name == "half":
+            total += unit * 0.5
         elif mark.name == "minute":  # "dans 2 heures 10"
             if unit.seconds not in (60, 3600) or not place.stands_free:
                 return None
@@ -108,7 +111,9 @@ def _amounts(place: Place) -> Length | None:
 
 
 def _delay(place: Place) -> Piece | None:
-    length = _amounts(place)
+    length, line = _amounts(place), place.line
+    if line.at(place.start, "shifts_next") and line.at(place.start + 2, "hours"):
+        return None  # "après 7 heures" may be after seven o'clock
     return (
         Piece(When(shift=length * (-1 if place.has("ago", "ago_first") else 1))) if length else None
     )
@@ -174,13 +179,13 @@ def _clock_doubt(place: Place) -> Doubt | None:
     hour = place.number("hour") or 0
     if has("hours"):
         # "2 heures" is a length too, and "2h" is written for the clock.
-        marks = next(mark for mark in place.fit if mark.name == "hours")
-        is_glued = line.words[marks.start - 1].span[1] == line.words[marks.start].span[0]
+        is_glued = any(line.is_glued(mark.start) for mark in place.fit if mark.name == "hours")
         if has(*_AT, "until", "by") or in_part or has("dotted") or 12 < hour < 24:
             return Doubt.NONE
         if is_glued and not has("for"):
             return Doubt.ALONE
-        return Doubt.ALWAYS if place.earlier or place.precedes("days", "on", "weekday") else None
+        has_day = place.earlier or place.precedes("days", "on", "weekday")
+        return Doubt.ALONE if has_day and hour > 4 else None
     if has("packed") and place.value("packed")[0] != "0" and int(place.value("packed")) < 600:
         return None
     if has("one_oclock") and not (place.stands_free and has(*_AT)):
@@ -188,8 +193,10 @@ def _clock_doubt(place: Place) -> Doubt | None:
     if has("at_hour") or (has(*_AT, *_ROLES) and (in_part or has("quarter", "half"))):
         return Doubt.NONE
     if is_led:
-        return Doubt.ALWAYS if hour > 12 or has("packed") else Doubt.ALONE
-    return Doubt.ALWAYS if in_part and hour <= 12 else None
+        return Doubt.APART if hour > 12 or has("packed") else Doubt.ALONE
+    if has("to") and has("minutes"):
+        return Doubt.ALONE
+    return Doubt.APART if in_part and hour <= 12 else None
 
 
 def _part(place: Place) -> Piece | None:
@@ -199,7 +206,8 @@ def _part(place: Place) -> Piece | None:
         is_day = place.line.at(place.end - 1, "days")
         if not earlier or (is_day and not (earlier.names_day or earlier.repeat)):
             return None
-    return Piece(When(part=place.value("part", "bare_part")))
+    describes = bool(place.line.at(place.start, "of"))  # "a luz da noite"
+    return Piece(When(part=place.value("part", "bare_part")), Doubt(describes))
 
 
 def _days(place: Place) -> Piece:
@@ -290,7 +298,7 @@ def _in_month(place: Place) -> Piece | None:
     if place.has("end"):
         is_year = when.period == "year"
         return Piece(when.joined(When(day=LAST, month=12 if is_year else None)))
-    return Piece(when.joined(When(nth=place.number("nth", "cardinal") or LAST)))
+    return Piece(when.joined(When(nth=place.number("nth", "rank", "cardinal") or LAST)))
 
 
 def _holiday(place: Place) -> Piece | None:
@@ -314,11 +322,12 @@ def _period(place: Place) -> Piece | None:
     when = _named(place)
     if place.has("this_period"):
         period, _, which = place.value("this_period").partition(" ")
-        when = When(period=period, which=int(which or 0))
+        step = max(-1, min(int(which or 0), 1))
+        when = When(period=period, which=step, shift=Length(days=7 * (int(which or 0) - step)))
     is_bare = when.which is None and not (when.month and when.year)
     if is_bare and not (place.has("in_period", "until", "since", "year_word") or place.earlier):
         return None
-    if place.has("the") and place.has("which") and place.value("the") == "only":
+    if place.value("the") == "only" and when.which and not place.earlier:
         return Piece(None)  # "the next week" is not next week
     return Piece(when, Doubt(is_bare and not when.month))
 
@@ -337,15 +346,17 @@ def _repeat(place: Place) -> Piece | None:
 
 
 def _maybe(place: Place) -> Piece | None:
-    is_small = all(value.isdecimal() and len(value) <= 2 for value in place.values("number"))
-    is_last = place.line.is_edge(place.end) or place.has("through") or place.earlier
-    return Piece(None, Doubt.ALONE) if is_small and is_last else None
+    if place.has("oclock", "hours", "meridiem"):
+        return Piece(None)
+    is_last = place.line.is_edge(place.end) or place.earlier
+    is_last = is_last or (not place.has("in") and place.stands_free)
+    return Piece(None, Doubt.ALONE) if is_last and len(place.value("number")) <= 2 else None
 
 
 _READERS: dict[str, Callable[[Place], Piece | None]] = {
     "idiom": lambda place: Piece(None),
-    "clock": _clock,
     "delay": _delay,
+    "clock": _clock,
     "offset": _offset,
     "length": _length,
     "part": _part,

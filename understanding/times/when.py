@@ -132,8 +132,9 @@ class When(Day):
             days = tuple(sorted((day + spill) % 7 for day in self.repeat))
             return When(repeat=days, clock=_clock(seconds), exact=True)
         if self.kind in ("day", "part"):
-            day = self.date(now.date())
-            return day and When(year=day.year, month=day.month, day=day.day, part=self.part)
+            if not (day := self.date(now.date())):
+                return None
+            return When(year=day.year, month=day.month, day=day.day, part=self.part)
         if not (moment := self.resolve(now)):
             return None
         moment = moment.astimezone(UTC) if self.is_instant else moment.replace(tzinfo=None)

@@ -29,7 +29,8 @@ def written(when: "When") -> str:
 def _day(when: "When") -> str:
     weekdays, months = (table("en", "calendar.list")[name] for name in ("weekdays", "months"))
     if when.repeat:
-        return "every " + " and ".join(weekdays[day] for day in when.repeat)
+        each = table("en", "times.list").get(f"each {''.join(map(str, when.repeat))}")
+        return f"every {each[0] if each else ' and '.join(weekdays[day] for day in when.repeat)}"
     which = "" if when.which is None else _name(f"which {when.which}")
     words = [which * (not when.period)]
     if when.days is not None:
