@@ -61,13 +61,13 @@ def _call(name: str, tool: Tool, sums: bool) -> str:
     schema = tool.parameters
     if not is_positional(tool):
         return f'{_literal(name + "(")} {_members(schema, "{}=")} ")"'
-    inside = after = ""
+    # An example such as `until("June 9")*3` shows that the tool's result is a number.
+    counts = any(one.written and not one.written.endswith(")") for one in tool.teaching.examples)
+    inside, after = "", "(operator sum)?" * (sums and counts)
     for index, key in reversed(list(enumerate(parameter_order(schema)))):
         value = _value(schema["properties"][key])
         if sums and index == 0 and value == "number":
             value, after = "sum", "(operator sum)?"
-        if sums and tool.teaching.also_fits:
-            after = "(operator sum)?"
         inside = f"{'comma ' if index else ''}{value} {inside}"
         always_shown = all(
             key in example.arguments for example in tool.teaching.examples if not example.written

@@ -7,13 +7,13 @@ import pytest
 
 from ovos_skill_agent.agent.errors import ToolError
 from ovos_skill_agent.agent.results import to_json
-from ovos_skill_agent.agent.tools import Asker, ToolContext
+from ovos_skill_agent.agent.tools import Asker, Host, ToolContext
 from ovos_skill_agent.speech.vocabulary import languages, table
-from ovos_skill_agent.toolboxes.clock import wording
+from ovos_skill_agent.toolboxes.clock import ClockTools, wording
 from ovos_skill_agent.toolboxes.clock.operations import Clock
 from ovos_skill_agent.toolboxes.clock.places import zone_names, zone_of
-from ovos_skill_agent.toolboxes.clock.plain_requests import read_time_in_place
-from ovos_skill_agent.toolboxes.clock.reading import find_date, read_date, read_time
+from ovos_skill_agent.toolboxes.clock.reading import find_date
+from ovos_skill_agent.understanding.utterance import read
 
 SATURDAY = date(2026, 3, 28)
 CLOCK = Clock(ZoneInfo("Europe/Berlin"), datetime(2026, 3, 28, 12, tzinfo=UTC).astimezone)
@@ -103,7 +103,7 @@ def test_the_tables_of_places_name_real_zones(lang):
     ],
 )
 def test_a_date_is_read_as_it_is_said(lang, text, day):
-    assert read_date(text, SATURDAY, lang).isoformat() == day
+    assert find_date(text, SATURDAY, lang).isoformat() == day
 
 
 @pytest.mark.parametrize("text", ["March", "around March 3", "last next Friday", "days", "the"])
@@ -141,7 +141,7 @@ def test_days_are_counted_in_the_direction_that_was_asked(arguments, days, sente
     ],
 )
 def test_a_time_is_read_as_it_is_said(lang, text, clock):
-    assert f"{read_time(text, lang):%H:%M}" == clock
+    assert CLOCK.convert_time(text, "here", "here", ToolContext(Asker(lang))).time == f"{clock}:00"
 
 
 @pytest.mark.parametrize(
@@ -160,8 +160,9 @@ def test_a_time_is_read_as_it_is_said(lang, text, clock):
         ("en-US", "what time is sunset in Oslo", None),
     ],
 )
-def test_a_plain_question_for_the_time_somewhere_needs_no_model(lang, text, place):
-    assert read_time_in_place(text, ToolContext(Asker(lang))) == (place and [{"timezone": place}])
+def test_a_plain_question_for_the_time_somewhere_needs_no_model(tmp_path, lang, text, place):
+    claim = ClockTools({}, Host(tmp_path)).read(read(text, lang), ToolContext(Asker(lang)))
+    assert (claim and [call.arguments for call in claim.calls]) == (place and [{"timezone": place}])
 
 
 @pytest.mark.parametrize(

@@ -1,22 +1,18 @@
 """The time, other zones and date arithmetic: how the tools are presented to a model."""
 
-import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from ovos_skill_agent.agent.claims import Claim, Sure
 from ovos_skill_agent.agent.define import tool
 from ovos_skill_agent.agent.errors import SettingsError, ToolError
-from ovos_skill_agent.agent.tools import Example, Host, Tool, Toolbox
-from ovos_skill_agent.speech.phrases import lines
+from ovos_skill_agent.agent.messages import ToolCall
+from ovos_skill_agent.agent.tools import Example, Host, Tool, Toolbox, ToolContext
 from ovos_skill_agent.toolboxes.clock import wording, zones
 from ovos_skill_agent.toolboxes.clock.operations import Clock
-from ovos_skill_agent.toolboxes.clock.plain_requests import read_time_in_place
-
-
-def _names_a_month(text: str, lang: str) -> bool:
-    months = "|".join(map(re.escape, lines(lang, "months.list")))
-    return bool(re.search(rf"\b(?:{months}) \d|\d\S* (?:\w\w )?(?:{months})\b", text, re.I))
+from ovos_skill_agent.toolboxes.clock.plain_requests import place_asked_for
+from ovos_skill_agent.understanding.utterance import Utterance
 
 
 def clock_tools(clock: Clock) -> tuple[Tool, ...]:
@@ -26,7 +22,6 @@ def clock_tools(clock: Clock) -> tuple[Tool, ...]:
             acts=False,
             description="The current time and date, here or in a city.",
             short_name="clock",
-            read_call=read_time_in_place,
             examples=(
                 Example("got the time", {}),
                 Example("how late is it in nairobi", {"timezone": "Nairobi"}),
@@ -60,7 +55,6 @@ def clock_tools(clock: Clock) -> tuple[Tool, ...]:
             acts=False,
             description="A date's weekday and the days until it.",
             short_name="until",
-            also_fits=_names_a_month,
             examples=(
                 Example("how far off is august 9", {"date": "August 9"}),
                 Example("how long until new year's eve", {"date": "New Year's Eve"}),
@@ -113,6 +107,16 @@ class ClockTools(Toolbox):
 
     def tools(self) -> Sequence[Tool]:
         return self._tools
+
+    def read(self, utterance: Utterance, context: ToolContext) -> Claim | None:
+        if context.is_hurried:
+            return None  # any skill may tell the time
+        if place := place_asked_for(utterance):
+            call = ToolCall("get_current_datetime", {"timezone": place})
+            return Claim(Sure.CAN, "the time in a place", (call,))
+        if any(one.when and one.when.month and one.when.day for one in utterance.times):
+            return Claim(Sure.HELPS, "it names a date", tools=("days_until",))
+        return None
 
     def warm(self, timeout: float) -> None:
         zones.device_zone()

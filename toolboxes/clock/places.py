@@ -7,9 +7,9 @@ from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cache
-from pathlib import Path
 
 from ovos_skill_agent.agent.errors import ToolError
+from ovos_skill_agent.settings.country import tz_rows
 from ovos_skill_agent.speech.phrases import DEFAULT_FOLDER
 from ovos_skill_agent.speech.vocabulary import keys_by_word, languages, region, table
 from ovos_skill_agent.speech.words import fold
@@ -117,7 +117,7 @@ def _areas() -> dict[str, list[_Area]]:
             area = _country(key) if len(key) == 2 else _Area(tuple(zones), zones[0].strip("?"))
             for name in names:
                 areas[fold(name)].append(area)
-    for code, country in _rows("iso3166.tab"):
+    for code, country in tz_rows("iso3166.tab"):
         if code in _countries():
             for name in (code, country.partition(" (")[0].replace("&", "and")):
                 areas[fold(name)].append(_country(code))
@@ -134,13 +134,7 @@ def _country(code: str) -> _Area:
 @cache
 def _countries() -> dict[str, tuple[str, ...]]:
     zones = defaultdict(list)
-    for code, _, name, *_ in _rows("zone.tab"):
+    for code, _, name, *_ in tz_rows("zone.tab"):
         if name in zone_names():
             zones[code].append(name)
     return {code: tuple(names) for code, names in zones.items()}
-
-
-def _rows(filename: str) -> list[list[str]]:
-    paths = (Path(folder, filename) for folder in zoneinfo.TZPATH)
-    text = next((path.read_text("utf-8") for path in paths if path.is_file()), "")
-    return [line.split("\t") for line in text.splitlines() if line and not line.startswith("#")]

@@ -35,12 +35,13 @@ def find_zone(place: str, lang: str) -> tzinfo:
 
 def _ovos_zone_name() -> str:
     """OVOS's stock configuration lies in Kansas, which counts only if somebody chose it too."""
-    from ovos_config import Configuration
+    from ovos_config import Configuration, LocalConf
 
     code = _zone_code(Configuration())
     layers = [getattr(Configuration, name, {}) for name in ("system", "assistant", "remote")]
     chosen = any(map(_zone_code, [*layers, *Configuration.xdg_configs]))
-    return code if chosen or code != _zone_code(Configuration.default) else ""
+    # Read anew, since merging writes the other layers into Configuration.default.
+    return code if chosen or code != _zone_code(LocalConf(Configuration.default.path)) else ""
 
 
 def _zone_code(config: Any) -> str:

@@ -56,8 +56,8 @@ _FORMS = {
     " | in number through/or number unit | every other/few/number/ORDINAL/rank? unit/weekday/each"
     " | in? the? which count/few? unit | the? ORDINAL/rank/final period of/in_period"
     " | in/for/during? number and a? fraction/half/quarter of? a? unit"
-    " | count? times a/every/per? the? unit | count unit a/per period | in bound AMOUNTS"
-    " | on some_day | on unknown day_noun | in? count weekdays/repeat",
+    " | count? times a/every/per? the? unit | count unit a/per period"
+    " | in bound AMOUNTS | on some_day | on unknown/occasion day_noun | in? count weekdays/repeat",
     "maybe": "in number | shifts_next BARE | from BARE through/and BARE",
     "BARE": "the/near? hour oclock/hours/meridiem?",
     "idiom": "idiom",

@@ -34,6 +34,10 @@ class Length:
         counts = {"months": self.months, "days": self.days, "seconds": self.seconds}
         return " ".join(f"{abs(count)} {unit}" for unit, count in counts.items() if count)
 
+    @property
+    def is_negative(self) -> bool:
+        return min(self.months, self.days, self.seconds) < 0
+
     def after(self, moment: datetime) -> datetime:
         """Hours really pass, whereas days keep the time on the wall over a change of the clocks."""
         if self.months or self.days:

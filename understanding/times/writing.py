@@ -16,7 +16,7 @@ def written(when: "When") -> str:
     if clock and when.exact and day[:4].isdecimal() and not (when.part or when.shift):
         return f"{day}T{clock.isoformat('seconds' if clock.second else 'minutes')}"
     if shift := when.shift:
-        back = min(shift.months, shift.days, shift.seconds) < 0
+        back = shift.is_negative
         alone = f"{shift} ago" if back else f"in {shift}"
         day = f"{shift} {'before' if back else 'after'} {day}" if day else alone
     words = [day, when.part and _name(f"part {when.part}")]
