@@ -33,7 +33,7 @@ from ovos_skill_agent.toolboxes.device.room import Room
 
 DESCRIPTION = "Give this device one plain spoken command"
 EXAMPLES = (
-    Example("time a quarter of an hour for me", {"command": "set a timer for 15 minutes"}),
+    Example("time a quarter of an hour for my rice", {"command": "set a timer for 15 minutes"}),
     Example("I can barely hear you", {"command": "volume up"}),
     Example("I must be up by 6 tomorrow", {"command": "set an alarm for 6 am"}),
     Example("drop the alarms", {"command": "cancel all alarms"}),
