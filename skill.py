@@ -1,4 +1,7 @@
-"""The OVOS handlers. Each returns at once: they share a few threads with every other skill."""
+"""The OVOS handlers. Each returns at once: they share a few threads with every other skill.
+
+An utterance goes from `_hear` to `Rooms.hear`, which starts a `SpokenTurn`, which asks the agent.
+"""
 
 import os
 import threading
@@ -14,13 +17,20 @@ from ovos_workshop.decorators import intent_handler
 from ovos_skill_agent.agent.tools import Asker
 from ovos_skill_agent.plugins.stage import CLAIM_ASKED, CLAIM_TOLD, NEARBY, place_stage
 from ovos_skill_agent.speech.phrases import phrase
+from ovos_skill_agent.understanding.controls import Control
 from ovos_skill_agent.voice.agents import Agents
+from ovos_skill_agent.voice.delivery import Delivery
 from ovos_skill_agent.voice.handing_on import hand_on
 from ovos_skill_agent.voice.rooms import Rooms
 from ovos_skill_agent.voice.settings_keeper import SettingsKeeper
 from ovos_skill_agent.voice.speaker import HUSH, Outlet
-from ovos_skill_agent.voice.transcripts import PASSED_ON, UTTERANCES, Transcripts
-from ovos_skill_agent.voice.utterances import LOCAL_SESSION, Utterance, session_id
+from ovos_skill_agent.voice.transcripts import (
+    LOCAL_SESSION,
+    PASSED_ON,
+    UTTERANCES,
+    Transcripts,
+    session_id,
+)
 from ovos_skill_agent.voice.workshop import SteadySkill
 
 _SCREEN_SECONDS = 30
@@ -89,17 +99,17 @@ class AgentSkill(SteadySkill):
         self._hear(message, by_intent=True)
 
     def can_answer(self, message: Message) -> bool:
-        return self._rooms.wants(Utterance.read(message, self._transcripts))
+        return self._rooms.wants(Delivery.of(message, self._transcripts))
 
     def handle_fallback(self, message: Message) -> bool:
         self._hear(message)
         return True
 
     def can_converse(self, message: Message) -> bool:
-        return self._rooms.expects(Utterance.read(message, self._transcripts))
+        return self._rooms.offer(Delivery.of(message, self._transcripts))
 
     def converse(self, message: Message) -> bool:
-        said = Utterance.read(message, self._transcripts)
+        said = Delivery.of(message, self._transcripts)
         if self._rooms.expects(said) or PASSED_ON in message.context:
             self._hear(message)
         else:
@@ -124,7 +134,7 @@ class AgentSkill(SteadySkill):
 
     def _hear(self, message: Message, *, by_intent: bool = False) -> None:
         message.context.pop(PASSED_ON, None)
-        said = Utterance.read(message, self._transcripts, by_intent=by_intent, take=True)
+        said = Delivery.of(message, self._transcripts, by_intent=by_intent, take=True)
         self.activate_for(message)
         self._look_for_audio_service()
         self._rooms.hear(said)
@@ -138,9 +148,9 @@ class AgentSkill(SteadySkill):
 
     def _answer_claim(self, message: Message) -> Message:
         try:
-            said = Utterance.read(message, self._transcripts)
+            said = Delivery.of(message, self._transcripts)
             ahead = message.data.get("level") == "high"
-            claimed = bool(said.text or said.addressed) and self._rooms.claims(said, ahead=ahead)
+            claimed = self._rooms.offer(said) or self._rooms.claims(said, ahead=ahead)
         except Exception:
             LOG.exception("The utterance is left to the other skills")
             claimed = False
@@ -151,13 +161,15 @@ class AgentSkill(SteadySkill):
         """A language's patterns take longer to compile than the stage waits."""
         for lang in self.native_langs:
             data = {"utterances": ["x 7:30 y"], "lang": lang}
-            self._rooms.claims(Utterance.read(Message(CLAIM_ASKED, data)), ahead=True)
+            said = Delivery.of(Message(CLAIM_ASKED, data))
+            self._rooms.expects(said)
+            self._rooms.claims(said, ahead=True)
 
     def _handle_frame(self, frame: str) -> None:
         """OVOS's own stop can be late, or go to another skill that is active."""
         if noted := self._transcripts.note(frame):
             message, at = noted
-            if message.msg_type not in UTTERANCES or Utterance.read(message).means("stop"):
+            if message.msg_type not in UTTERANCES or Delivery.of(message).control is Control.stop:
                 self._rooms.stop_early(session_id(message), at)
 
     def _handle_audio_start(self, message: Message) -> None:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from ovos_skill_agent.agent import limits
 from ovos_skill_agent.agent.brain import Brain, BrainState, Request
+from ovos_skill_agent.agent.cancel import Cancellation
 from ovos_skill_agent.agent.dialogue import LASTS_SECONDS, Dialogue
 from ovos_skill_agent.agent.errors import Reason, SettingsError, ways_to_a_brain
 from ovos_skill_agent.agent.events import Event, ToolResult
@@ -24,6 +25,7 @@ from ovos_skill_agent.agent.run import Run
 from ovos_skill_agent.agent.sessions import Sessions
 from ovos_skill_agent.agent.tools import Arguments, Asker, Tool, Toolbox, ToolContext
 from ovos_skill_agent.agent.understand import Understanding
+from ovos_skill_agent.agent.workers import wait_for
 from ovos_skill_agent.understanding.utterance import read
 
 log = logging.getLogger(__name__)
@@ -111,6 +113,11 @@ class Agent:
         before = talk.turns[-1].route if talk.turns else None
         router = Router(self, context, talk, talk.history(), before, may_wait=False)
         return router.route(read(question[: limits.QUESTION_CHARS], who.lang))
+
+    def forget(self, session: str) -> None:
+        """Have the context plugin drop what it keeps of a conversation that starts over."""
+        if context := self.context:
+            wait_for("context plugin", lambda: context.forget(session), Cancellation(), 5)
 
     def needs_care(self, question: str, lang: str) -> bool:
         """Whether the question is a call for help, for which no brain is needed."""

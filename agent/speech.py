@@ -55,6 +55,13 @@ class Speech:
         fresh = (one for one in reports if " ".join(self._sentences(one)) not in told)
         return " ".join(dict.fromkeys(fresh))
 
+    def unreported(self) -> str:
+        """For a turn that was cut short: as `untold`, unless words followed its last act."""
+        entries = self._turn.entries
+        acts = [at for at, one in enumerate(entries) if isinstance(one, Step) and one.deed]
+        before = sum(isinstance(one, str) for one in entries[: max(acts, default=0)])
+        return self.untold() if len(self._turn.sentences) <= before else ""
+
     def failure(self) -> str:
         """In place of an answer: what was done all the same, and why the last call did nothing."""
         last = self._turn.steps[-1] if self._turn.steps else None

@@ -2,11 +2,12 @@
 
 import json
 import time
-from dataclasses import asdict
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import click
 
+from ovos_skill_agent.agent.agent import Agent
 from ovos_skill_agent.agent.events import (
     Done,
     Event,
@@ -18,9 +19,13 @@ from ovos_skill_agent.agent.events import (
 )
 from ovos_skill_agent.agent.history import Conversation
 from ovos_skill_agent.agent.run import Run
+from ovos_skill_agent.agent.tools import Asker
+from ovos_skill_agent.cli.confirming import Confirmer
 from ovos_skill_agent.cli.options import json_option, lang_option, settings_options, yes_option
-from ovos_skill_agent.cli.session import approver, open_agent
+from ovos_skill_agent.cli.session import open_agent
 from ovos_skill_agent.cli.terminal import is_terminal, read_questions, show, show_json, tell
+from ovos_skill_agent.speech.phrases import phrase
+from ovos_skill_agent.understanding.controls import Control, find_control
 
 
 @click.command()
@@ -36,7 +41,7 @@ def ask(text: tuple[str, ...], as_json: bool, yes: bool) -> None:
         raise click.UsageError("the question is empty")
     with open_agent(with_brain=True, question=question) as (agent, asker):
         answered = [
-            _relay(agent.ask(line, None, asker, approver(yes)), as_json)
+            _Talk(agent, asker, yes, as_json).serve(line)
             for line in (read_questions() if question == "-" else [question])
         ]
     raise SystemExit(0 if all(answered) else 1)
@@ -49,12 +54,12 @@ def ask(text: tuple[str, ...], as_json: bool, yes: bool) -> None:
 @settings_options
 def chat(as_json: bool, yes: bool) -> None:
     """Hold one conversation, a question a line. Ctrl-C stops an answer; Ctrl-D leaves."""
-    conversation = Conversation()
     answered = True
     with open_agent(with_brain=True) as (agent, asker):
+        talk = _Talk(agent, asker, yes, as_json)
         for line in read_questions():
             try:
-                answered &= _relay(agent.ask(line, conversation, asker, approver(yes)), as_json)
+                answered &= talk.serve(line)
             except KeyboardInterrupt:
                 if not is_terminal():
                     raise
@@ -62,27 +67,50 @@ def chat(as_json: bool, yes: bool) -> None:
     raise SystemExit(0 if answered else 1)
 
 
-def _relay(run: Run, as_json: bool) -> bool:
-    """Print a run as it happens. False if it failed."""
-    asked = time.monotonic()
+@dataclass
+class _Talk:
+    agent: Agent
+    asker: Asker
+    yes: bool
+    as_json: bool
+    conversation: Conversation = field(default_factory=Conversation)
 
-    def report(event: Event) -> None:
-        if as_json:
+    def serve(self, line: str) -> bool:
+        """Print its run, and that of a request which ends a confirmation. False if one failed."""
+        answered, lang = True, self.asker.lang
+        while line:
+            confirmer, asked = Confirmer(self.yes, lang), time.monotonic()
+            if find_control(line, lang) is Control.start_over:
+                self.conversation = Conversation()
+                self.agent.forget(self.asker.session)
+                self._report(Sentence(phrase(lang, "started_over")), asked)
+                self._report(Done(), asked)
+            else:
+                run = self.agent.ask(line, self.conversation, self.asker, confirmer)
+                answered &= self._relay(run, asked)
+            line = confirmer.instead
+        return answered
+
+    def _relay(self, run: Run, asked: float) -> bool:
+        answered = True
+        try:
+            for event in run:
+                if isinstance(event, Done) and event.stopped and (done := run.speech.unreported()):
+                    self._report(Sentence(done), asked)
+                self._report(event, asked)
+                answered &= not isinstance(event, Failed)
+        except (KeyboardInterrupt, SystemExit):
+            run.cancel()
+            run.turn.heard = len(run.turn.sentences)
+            self._report(Done(stopped=True), asked)
+            raise
+        return answered
+
+    def _report(self, event: Event, asked: float) -> None:
+        if self.as_json:
             show_json(_record(event) | {"t": round(time.monotonic() - asked, 4)})
         else:
             _print(event)
-
-    answered = True
-    try:
-        for event in run:
-            report(event)
-            answered &= not isinstance(event, Failed)
-    except (KeyboardInterrupt, SystemExit):
-        run.cancel()
-        run.turn.heard = len(run.turn.sentences)
-        report(Done(stopped=True))
-        raise
-    return answered
 
 
 def _record(event: Event) -> dict[str, Any]:

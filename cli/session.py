@@ -2,7 +2,6 @@
 
 import math
 import re
-import sys
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
@@ -13,7 +12,6 @@ from ovos_skill_agent.agent.agent import Agent
 from ovos_skill_agent.agent.brain import BrainState
 from ovos_skill_agent.agent.cancel import Cancellation
 from ovos_skill_agent.agent.errors import SettingsError
-from ovos_skill_agent.agent.permission import Approval, Approver
 from ovos_skill_agent.agent.tools import Asker
 from ovos_skill_agent.assemble import build_agent
 from ovos_skill_agent.brains.backup import BackupChain
@@ -21,7 +19,7 @@ from ovos_skill_agent.brains.local.backend import LocalBackend
 from ovos_skill_agent.brains.local.files import ensure_model_with_progress
 from ovos_skill_agent.brains.model import ModelBrain
 from ovos_skill_agent.cli.options import BadInput, given, load_settings, refuse
-from ovos_skill_agent.cli.terminal import is_terminal, only_results, tell
+from ovos_skill_agent.cli.terminal import only_results, tell
 from ovos_skill_agent.settings import Settings
 from ovos_skill_agent.toolboxes.clock.zones import device_zone
 from ovos_skill_agent.understanding import embedder
@@ -62,13 +60,6 @@ def wait_for_brain(agent: Agent, asker: Asker) -> None:
         agent.understanding.wait(Cancellation(), math.inf)
 
 
-def approver(yes: bool) -> Approver | None:
-    """Piped lines are questions, so without a terminal nobody can say yes."""
-    if yes:
-        return lambda approval: True
-    return _confirm if is_terminal() else None
-
-
 def ovos_config() -> Mapping[str, Any]:
     from ovos_config import Configuration
 
@@ -98,9 +89,3 @@ def _download(agent: Agent, settings: Settings) -> None:
             ensure_model_with_progress(spec.model or settings.local_model)
         except SettingsError as error:
             tell(f"Error: {error}")  # a backup may still answer
-
-
-def _confirm(approval: Approval) -> bool:
-    # On one line, so that an argument cannot push the real action off the screen.
-    tell(approval.description.replace("\n", "\\n") + " Go ahead? [y/N] ", end="")
-    return sys.stdin.readline().strip().lower() in ("y", "yes")

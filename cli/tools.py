@@ -5,6 +5,7 @@ import textwrap
 
 import click
 
+from ovos_skill_agent.cli.confirming import Confirmer
 from ovos_skill_agent.cli.options import (
     BadInput,
     json_option,
@@ -12,7 +13,7 @@ from ovos_skill_agent.cli.options import (
     settings_options,
     yes_option,
 )
-from ovos_skill_agent.cli.session import approver, open_agent
+from ovos_skill_agent.cli.session import open_agent
 from ovos_skill_agent.cli.terminal import show, show_json, tell
 
 
@@ -51,7 +52,7 @@ def call(tool: str, text: str, yes: bool) -> None:
     if not isinstance(arguments, dict):
         raise BadInput('the arguments must be a JSON object, such as {"expression": "6*7"}')
     with open_agent(with_brain=False) as (agent, asker):
-        outcome = agent.call(tool, arguments, asker, approver(yes))
+        outcome = agent.call(tool, arguments, asker, Confirmer(yes, asker.lang, has_turns=False))
     result = outcome.result
     show_json({"error": outcome.error} if outcome.error and result is None else result)
     if outcome.error:

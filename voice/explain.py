@@ -6,8 +6,9 @@ from typing import Any
 from ovos_skill_agent.agent.history import Conversation, Step
 from ovos_skill_agent.agent.tools import Tool
 from ovos_skill_agent.settings.toolboxes import SHELL
-from ovos_skill_agent.speech.phrases import lines, phrase
+from ovos_skill_agent.speech.phrases import phrase
 from ovos_skill_agent.speech.sentences import SentenceStream
+from ovos_skill_agent.speech.vocabulary import table
 
 _NAMED_TOOLS = 6
 _TOLD_STEPS = 4
@@ -17,7 +18,7 @@ _VALUE_CHARS = 160
 def abilities(tools: Sequence[Tool], lang: str) -> str:
     # A shell that is switched off still lists its tool, which then only refuses.
     tools = [tool for tool in tools if tool.acts or tool.toolbox != SHELL]
-    wording = dict(line.split(",", 1) for line in lines(lang, "abilities.value"))
+    wording = {name: words for name, (words,) in table(lang, "abilities.list").items()}
     known = dict.fromkeys(wording[tool.toolbox] for tool in tools if tool.toolbox in wording)
     things = _listed([wording["brain"], *known], lang)
     said = [phrase(lang, "abilities", things=things)]

@@ -7,7 +7,7 @@ from typing import Any
 from ovos_bus_client.message import Message
 
 from ovos_skill_agent.agent.errors import ToolError
-from ovos_skill_agent.agent.permission import DENIED
+from ovos_skill_agent.agent.gate import NOT_ASKED, STOPPED
 from ovos_skill_agent.agent.route import NEEDS
 from ovos_skill_agent.agent.run import Run
 from ovos_skill_agent.agent.vetting import declines
@@ -34,11 +34,10 @@ def hand_on(bus: Any, run: Run) -> bool:
 
 
 def is_refusal(run: Run, sentence: str) -> bool:
-    """Not once a tool has run or had a no, since the other skill might do the same."""
-    if any(
-        not step.outcome or step.outcome.ran or step.outcome.error == DENIED
-        for step in run.turn.steps
-    ):
+    """Not once a tool has run or the gate has stopped it, since the other skill might run it."""
+    stopped = STOPPED.keys() - {NOT_ASKED}
+    outcomes = (step.outcome for step in run.turn.steps)
+    if any(not one or one.ran or one.error in stopped for one in outcomes):
         return False
     lang, kind = run.asker.lang, run.route.kind
     if kind.startswith(NEEDS) and phrase(lang, kind.replace("/", "_")).startswith(sentence):

@@ -40,7 +40,7 @@ class Player:
 
 
 @dataclass(frozen=True)
-class _Part:
+class _Sent:
     seconds: float
     of_answer: bool
 
@@ -63,7 +63,7 @@ class Speaker:
         self._player = player
         self._id = uuid.uuid4().hex
         self._changed = threading.Condition()
-        self._parts: list[_Part] = []
+        self._parts: list[_Sent] = []
         self._started = self._finished = 0
         self._listen_after = 0
         self._sent_at = self._begun_at = 0.0
@@ -113,7 +113,7 @@ class Speaker:
         with self._changed:
             if self.stopped:
                 return False
-            part = _Part(len(text) / _CHARS_PER_SECOND, of_answer=not dialog)
+            part = _Sent(len(text) / _CHARS_PER_SECOND, of_answer=not dialog)
             self._parts.append(part)
             self._sent_at = time.monotonic()
             self._due = max(self._due, self._sent_at) + part.seconds
@@ -127,6 +127,11 @@ class Speaker:
                 {"dialog": dialog} if dialog else {},
             )
             return True
+
+    def say_after_all(self, text: str, dialog: str) -> None:
+        """Even after a stop. Its playback is not followed."""
+        origin = Message(self._origin.msg_type, {"lang": self.lang}, dict(self._origin.context))
+        self._outlet.speak(origin, self._without_markup(text), False, {"dialog": dialog})
 
     def emit(self, topic: str, data: dict[str, Any] | None = None) -> None:
         # From a copy: the alpha channel's `forward` would undo a tool's changes to the session.
@@ -148,7 +153,8 @@ class Speaker:
             if not (number := self._number(report, self._started + 1)):
                 return
             if self.stopped:
-                self._hush()
+                if number > self._started:  # otherwise a satellite plays what came after us
+                    self._hush()
                 return
             if number > self._started:
                 self._started, self._begun_at = number, now

@@ -1,12 +1,12 @@
-"""A turn's states, and what each utterance and each stop does in them.
+"""A turn's phases, and what each utterance and each stop does in them.
 
-Both are judged by the state in which they reached the bus, however long ovos-core held them.
+Both are judged by the phase in which they reached the bus, however long ovos-core held them.
 """
 
 from enum import Enum, auto
 
 
-class State(Enum):
+class Phase(Enum):
     PAST = auto()
     """It came before the session's latest question or stop, and core let that one pass it."""
     THINKING = auto()
@@ -21,15 +21,16 @@ class State(Enum):
     OVER = auto()
 
 
-class Heard(Enum):
+class Cue(Enum):
     YES = auto()
     LATE_YES = auto()
     """A yes to a confirmation that had ended by the time that core passed it on."""
     GO_ON = auto()
     NO = auto()
+    """Also "never mind" and "undo"."""
+    DOUBT = auto()
+    """It sounds like an answer, and is neither a yes nor a no."""
     WORDS = auto()
-    REQUEST = auto()
-    """Words with a lead-in such as "ask the agent"."""
     STOP = auto()
     """The word, one of core's own phrases for it, or a button."""
 
@@ -38,6 +39,10 @@ class Reaction(Enum):
     IGNORE = auto()
     AGREE = auto()
     DECLINE = auto()
+    REASK = auto()
+    """Once. After that, it declines."""
+    RETRACT = auto()
+    """The act is stopped, if it still can be, and what became of it is said."""
     BEGIN = auto()
     """A new turn takes the place of this one."""
     DROP = auto()
@@ -48,20 +53,20 @@ class Reaction(Enum):
 
 
 _TABLE = """
-                  YES     LATE_YES  GO_ON    NO       WORDS    REQUEST  STOP
-PAST              IGNORE  REOFFER   IGNORE   IGNORE   DROP     DROP     IGNORE
-THINKING          IGNORE  REOFFER   IGNORE   BEGIN    BEGIN    BEGIN    END
-ASKING            IGNORE  REOFFER   IGNORE   DECLINE  BEGIN    BEGIN    END
-WAITING_FOR_YES   AGREE   AGREE     DECLINE  DECLINE  DECLINE  BEGIN    END
-WAITING_TO_GO_ON  AGREE   AGREE     AGREE    DECLINE  BEGIN    BEGIN    END
-ACTING            IGNORE  REOFFER   IGNORE   END      BEGIN    BEGIN    END
-SPEAKING          IGNORE  REOFFER   IGNORE   BEGIN    BEGIN    BEGIN    END
-OPEN              BEGIN   BEGIN     BEGIN    BEGIN    BEGIN    BEGIN    END
-OVER              BEGIN   REOFFER   BEGIN    BEGIN    BEGIN    BEGIN    END
+                  YES     LATE_YES  GO_ON    NO       DOUBT   WORDS  STOP
+PAST              IGNORE  REOFFER   IGNORE   IGNORE   DROP    DROP   IGNORE
+THINKING          IGNORE  REOFFER   IGNORE   BEGIN    BEGIN   BEGIN  END
+ASKING            IGNORE  REOFFER   IGNORE   DECLINE  IGNORE  BEGIN  END
+WAITING_FOR_YES   AGREE   AGREE     REASK    DECLINE  REASK   BEGIN  END
+WAITING_TO_GO_ON  AGREE   AGREE     AGREE    DECLINE  BEGIN   BEGIN  END
+ACTING            IGNORE  REOFFER   IGNORE   RETRACT  BEGIN   BEGIN  END
+SPEAKING          IGNORE  REOFFER   IGNORE   BEGIN    BEGIN   BEGIN  END
+OPEN              BEGIN   BEGIN     BEGIN    BEGIN    BEGIN   BEGIN  END
+OVER              BEGIN   REOFFER   BEGIN    BEGIN    BEGIN   BEGIN  END
 """
 _COLUMNS, *_ROWS = map(str.split, _TABLE.strip().splitlines())
 REACTIONS = {
-    (State[state], Heard[heard]): Reaction[reaction]
+    (Phase[state], Cue[heard]): Reaction[reaction]
     for state, *reactions in _ROWS
     for heard, reaction in zip(_COLUMNS, reactions, strict=True)
 }

@@ -7,7 +7,6 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
-from ovos_skill_agent.agent.agent import Agent
 from ovos_skill_agent.agent.brain import BrainState
 from ovos_skill_agent.agent.cancel import Cancellation
 from ovos_skill_agent.agent.events import Failed, Sentence, ToolCalled, ToolResult
@@ -15,14 +14,18 @@ from ovos_skill_agent.agent.history import Conversation
 from ovos_skill_agent.agent.messages import ToolCall
 from ovos_skill_agent.agent.permission import Approval
 from ovos_skill_agent.agent.run import Run
-from ovos_skill_agent.agent.tools import Asker
+from ovos_skill_agent.agent.tools import Arguments
 from ovos_skill_agent.places import SKILL_ID
+from ovos_skill_agent.plugins.host import AgentHost, Setup
 from ovos_skill_agent.speech.phrases import phrase
+from ovos_skill_agent.understanding.controls import Control
+from ovos_skill_agent.voice import explain, status
+from ovos_skill_agent.voice.delivery import Delivery
 from ovos_skill_agent.voice.filler import Filler, Pace
+from ovos_skill_agent.voice.handing_on import is_refusal
 from ovos_skill_agent.voice.screen import Screen
 from ovos_skill_agent.voice.speaker import Speaker
-from ovos_skill_agent.voice.states import Heard, State
-from ovos_skill_agent.voice.utterances import Utterance
+from ovos_skill_agent.voice.states import Phase, Reaction
 
 log = logging.getLogger(__name__)
 
@@ -35,11 +38,13 @@ _HANDOVER_SECONDS = 2.0
 
 
 @dataclass
-class Undone:
+class Unanswered:
     """An action whose confirmation ended with no yes and no no."""
 
-    question: str
-    approval: Approval
+    request: str
+    call: tuple[str, Arguments]
+    """The tool and its arguments, as they were prepared."""
+    description: str
     since: float = math.inf
     until: float = math.inf
     """A yes that reached the bus between these two moments was meant for it."""
@@ -48,10 +53,10 @@ class Undone:
 
 @dataclass
 class _Question:
-    action: Undone | None
+    action: Unanswered | None
     """None for "Shall I go on?"."""
     sent: bool = False
-    agreed: bool = False
+    reply: Reaction | None = None
     settled: threading.Event = field(default_factory=threading.Event)
 
 
@@ -59,18 +64,15 @@ class SpokenTurn:
     """Whoever changes its state holds `lock`, so that each question is settled once."""
 
     def __init__(
-        self,
-        speaker: Speaker,
-        screen: Screen,
-        asked_at: float = 0.0,
-        lock: "threading.RLock | None" = None,
-        pace: Pace | None = None,
+        self, said: Delivery, speaker: Speaker, screen: Screen, lock: "threading.RLock", pace: Pace
     ) -> None:
         self.speaker = speaker
-        self.asked_at = asked_at
+        self.asked_at = said.at
+        self.last_question = ""
         self.ended_at: float | None = None
-        self.undone: Undone | None = None
-        self._lock = lock or threading.RLock()
+        self.unanswered: Unanswered | None = None
+        self._said = said
+        self._lock = lock
         self._screen = screen
         self._filler = Filler(speaker, pace)
         self._stop = Cancellation()
@@ -81,17 +83,39 @@ class SpokenTurn:
         self._tools: list[str] = []
         self._held = ""
         self._sent = self._stretch = 0
-        self._doing = State.THINKING
+        self._doing = Phase.THINKING
         self._open_from = math.inf
-        self._was_agreed_to = False
+        self._was_agreed_to = self._was_hushed = False
         self._approved_action_runs = False
         self._before: SpokenTurn | None = None
-        self.hand_on: Callable[[Run, str], bool] | None = None
-        """From the run and its first sentence: whether another skill answers instead."""
+        self.hand_on: Callable[[Run], bool] | None = None
+        """For a run that begins with a refusal: whether another skill answers instead."""
 
-    def start(self, work: Callable[["SpokenTurn"], None], after: "SpokenTurn | None") -> None:
+    def start(
+        self,
+        agents: AgentHost,
+        conversation: Conversation,
+        after: "SpokenTurn | None",
+        afresh: bool,
+        again: Unanswered | None,
+    ) -> None:
+        def live() -> None:
+            try:
+                self._take_over()
+                with agents.lease() as setup:
+                    if afresh:
+                        setup.agent.forget(self._said.session)
+                    if not self._stop.cancelled:
+                        self._respond(setup, conversation, None if afresh else again)
+            except Exception:
+                log.exception("A turn ended on an unexpected error")
+                self._outcome = "failed"
+                self.speaker.say(phrase(self.speaker.lang, "error_internal"), "error_internal")
+            finally:
+                self._end()
+
         self._before = after
-        threading.Thread(target=self._live, args=(work,), name="agent turn", daemon=True).start()
+        threading.Thread(target=live, name="agent turn", daemon=True).start()
 
     def drop(self) -> None:
         self._stop.cancel()
@@ -105,18 +129,24 @@ class SpokenTurn:
         with self._lock:
             if before := self._before:
                 before.stop(at)
-            if self.undone and self.undone.since <= at:
-                self.undone = None
+            if self.unanswered and self.unanswered.since <= at:
+                self.unanswered = None
+            self._was_hushed |= self.asked_at <= at
             if self.asked_at <= at and self.busy:
-                self._cancel()
+                self.cut_short()
 
     def give_way(self, at: float) -> None:
-        """To a new question. An action that has its yes gets a moment to finish, in silence."""
+        """To a new question. An action that has its yes gets a moment to finish."""
         self._settle(until=at)
         if self._approved_action_runs:
             self.speaker.stop()
         else:
-            self._cancel()
+            self.cut_short()
+
+    def cut_short(self) -> None:
+        self._stop.cancel()
+        self.speaker.stop()
+        self._note_what_was_heard()
 
     def others_spoke(self) -> None:
         """A skill that a tool has called on may be the one that answers."""
@@ -130,6 +160,10 @@ class SpokenTurn:
         return self.ended_at is None or self.speaker.playing or self.awaits_reply
 
     @property
+    def is_asking(self) -> bool:
+        return self._question is not None
+
+    @property
     def awaits_reply(self) -> bool:
         """The turn ended on a question, a moment ago."""
         return not self._stop.cancelled and self._is_open(time.monotonic())
@@ -138,67 +172,69 @@ class SpokenTurn:
     def active_at(self) -> float:
         return math.inf if self.ended_at is None else max(self.ended_at, self.speaker.played_at)
 
-    def state(self, at: float) -> State:
+    def phase(self, at: float) -> Phase:
         """As it was for an utterance that reached the bus at that moment."""
         question = self._question
         if at < self.asked_at:
-            return State.PAST
+            return Phase.PAST
         if self._stop.cancelled:
-            return State.OVER
+            return Phase.OVER
         if question:
             if not question.sent or at < self.speaker.heard_from:
-                return State.ASKING
-            return State.WAITING_FOR_YES if question.action else State.WAITING_TO_GO_ON
+                return Phase.ASKING
+            return Phase.WAITING_FOR_YES if question.action else Phase.WAITING_TO_GO_ON
         if self._is_open(at):
-            return State.OPEN
+            return Phase.OPEN
         if self.ended_at is None:
             return self._doing
         # Playback is often only estimated, so it counts only where a yes may be a repeated one.
         end = max(self.ended_at, self.speaker.quiet_at if self._was_agreed_to else 0)
-        return State.SPEAKING if at < end else State.OVER
+        return Phase.SPEAKING if at < end else Phase.OVER
 
-    def agree(self) -> None:
+    def reply(self, reaction: Reaction) -> None:
         if question := self._question:
-            question.agreed = self._was_agreed_to = True
-            if question.action:
-                self._doing, self._approved_action_runs = State.ACTING, True
-                if self.undone and _is_same(self.undone.approval, question.action.approval):
-                    self.undone = None
+            question.reply = reaction
+            self._was_agreed_to |= reaction is Reaction.AGREE
+            if question.action and reaction is Reaction.AGREE:
+                self._doing, self._approved_action_runs = Phase.ACTING, True
+                if self.unanswered and self.unanswered.call == question.action.call:
+                    self.unanswered = None
             self._settle()
 
-    def decline(self, reply: Utterance) -> None:
-        # Other words may have passed a yes inside core.
-        self._settle(until=None if reply.kind is Heard.NO else reply.at)
+    def _take_over(self) -> None:
+        if before := self._before:
+            before._over.wait(_ACTION_SECONDS if before._approved_action_runs else 0)
+            before.cut_short()
+            before.wait()
+            self._before = None
 
-    def tell(self, text: str, dialog: str, *, listen: bool = False) -> None:
-        """Say something of the skill's own."""
-        if listen:
-            self._open_from = time.monotonic()
-            self._stay_active()
-        if self.speaker.say(text, dialog, listen=listen):
-            self._screen.said(text)
-
-    def offer_again(
-        self, agent: Agent, undone: Undone, conversation: Conversation, asker: Asker
-    ) -> None:
-        """The call is made as it was described."""
-        approval = undone.approval
-        text = phrase(asker.lang, "confirm_late", action=approval.description.replace("?", "."))
-        if self._ask("confirm", text, Undone(undone.question, approval)):
-            call = ToolCall(approval.tool.name, approval.arguments)
-            run = agent.ask(undone.question, conversation, asker, self._approve, agreed=call)
-            self._follow(run, agent.state)
-
-    def answer(self, agent: Agent, question: str, conversation: Conversation, asker: Asker) -> None:
-        state = agent.state
-        if state is not BrainState.READY and agent.needs_care(question, asker.lang):
+    def _respond(self, setup: Setup, conversation: Conversation, again: Unanswered | None) -> None:
+        said, agent, lang = self._said, setup.agent, self._said.lang
+        asker, state = said.asker(setup.settings), agent.state
+        if state is not BrainState.READY and agent.needs_care(said.text, lang):
             state = BrainState.READY  # the reply is prepared
-        if state is BrainState.DOWNLOADING:
+        if again:
+            action = again.description.replace("?", ".").replace("¿", "")
+            if self._ask("confirm", phrase(lang, "confirm_late", action=action), again):
+                call = ToolCall(*again.call)
+                run = agent.ask(again.request, conversation, asker, self._approve, agreed=call)
+                self._follow(run, state)
+        elif said.control is Control.start_over:
+            self._tell(phrase(lang, "started_over"), "started_over")
+        elif said.control is Control.how_so:
+            self._tell(explain.account(conversation, lang), "account")
+        elif said.control is Control.check_settings:
+            self._tell(status.spoken(setup, lang), "status")
+        elif agent.brain and said.control is Control.what_can_you_do:
+            self._tell(explain.abilities(agent.tools(asker), lang), "abilities")
+        elif agent.brain and not said.text:
+            self._tell(phrase(lang, "what_for"), "what_for", listen=True)
+        elif state is BrainState.DOWNLOADING:
             # An answer that came minutes later would startle.
             self._outcome = "failed"
-            self.tell(phrase(asker.lang, "model_downloading"), "model_downloading")
-            return
-        self._follow(agent.ask(question, conversation, asker, self._approve), state)
+            self._tell(phrase(lang, "model_downloading"), "model_downloading")
+        else:
+            self._follow(agent.ask(said.text, conversation, asker, self._approve), state)
 
     def _follow(self, run: Run, state: BrainState) -> None:
         self._run = run
@@ -222,7 +258,7 @@ class SpokenTurn:
                         self._release()
                         self._screen.tool(name)
                         self._tools.append(name)
-                        self._doing = State.ACTING
+                        self._doing = Phase.ACTING
                         self._filler.allow()
                     case ToolResult():
                         self._action_returned()
@@ -231,32 +267,17 @@ class SpokenTurn:
                         self._filler.forbid()
                         self._release()
                         self._outcome = "failed"
-                        self.tell(apology, f"error_{reason}")
+                        self._tell(apology, f"error_{reason}")
             self._release(listen=True)
 
     def _is_handed_on(self, run: Run, sentence: str) -> bool:
         hand_on, self.hand_on = self.hand_on, None
-        if hand_on and hand_on(run, sentence):
+        if hand_on and is_refusal(run, sentence) and hand_on(run):
             self._filler.forbid()
             self._outcome = "handed_on"
-            run.conversation.turns.remove(run.turn)
+            if run.turn in run.conversation.turns:
+                run.conversation.turns.remove(run.turn)
         return self._outcome == "handed_on"
-
-    def _live(self, work: Callable[["SpokenTurn"], None]) -> None:
-        try:
-            if before := self._before:
-                before._over.wait(_ACTION_SECONDS if before._approved_action_runs else 0)
-                before._cancel()
-                before.wait()
-                self._before = None
-            if not self._stop.cancelled:
-                work(self)
-        except Exception:
-            log.exception("A turn ended on an unexpected error")
-            self._outcome = "failed"
-            self.speaker.say(phrase(self.speaker.lang, "error_internal"), "error_internal")
-        finally:
-            self._end()
 
     def _end(self) -> None:
         outcome = "stopped" if self._stop.cancelled else self._outcome
@@ -264,20 +285,19 @@ class SpokenTurn:
         self._approved_action_runs = False
         self.ended_at = time.monotonic()
         try:
+            # What was done is said even if the turn was cut short, unless that was by "stop".
+            if self._run and not self._was_hushed and (report := self._run.speech.unreported()):
+                self.speaker.say_after_all(report, "report")
             self.speaker.emit(TURN_DONE, {"outcome": outcome, "tools": self._tools})
         finally:
             self._over.set()
 
-    def _cancel(self) -> None:
-        self._stop.cancel()
-        self.speaker.stop()
-        self._note_what_was_heard()
-
     def _action_returned(self) -> None:
         with self._lock:
-            self._doing, self._approved_action_runs = State.THINKING, False
+            self._doing, self._approved_action_runs = Phase.THINKING, False
+            self._stretch = 0  # "Shall I go on?" must not come between an act and its report
             if self.speaker.stopped:
-                self._cancel()
+                self.cut_short()
 
     def _is_open(self, at: float) -> bool:
         return self._open_from <= at < self.speaker.quiet_at + REPLY_SECONDS
@@ -296,19 +316,35 @@ class SpokenTurn:
             self._open_from = time.monotonic()
             self._stay_active()
         if self.speaker.say(sentence, listen=listen):
-            self._doing = State.SPEAKING
+            self._doing = Phase.SPEAKING
             self._sent += 1
             self._stretch += 1
             self._screen.said(sentence)
 
+    def _tell(self, text: str, dialog: str, *, listen: bool = False) -> None:
+        """Say something of the skill's own."""
+        if listen:
+            self._open_from = time.monotonic()
+            self._stay_active()
+        if self.speaker.say(text, dialog, listen=listen):
+            self._screen.said(text)
+
     def _approve(self, approval: Approval) -> bool:
-        question = approval.question(self.speaker.lang)
-        asked = self._run.question if self._run else ""
-        agreed = self._ask("confirm", question, Undone(asked, approval))
+        request = self._run.question if self._run else ""
+        action = Unanswered(request, (approval.tool.name, approval.arguments), approval.description)
+        agreed = self._ask("confirm", approval.question(self.speaker.lang), action)
         self._filler.allow()
         return agreed
 
-    def _ask(self, dialog: str, text: str, action: Undone | None = None) -> bool:
+    def _ask(self, dialog: str, text: str, action: Unanswered | None = None) -> bool:
+        self.last_question = action.description if action else text
+        reply = self._await_reply(dialog, text, action)
+        if reply is Reaction.REASK:
+            text = phrase(self.speaker.lang, "confirm_again", question=text)
+            reply = self._await_reply(dialog, text, action)
+        return reply is Reaction.AGREE and not self._stop.cancelled
+
+    def _await_reply(self, dialog: str, text: str, action: Unanswered | None) -> Reaction | None:
         """`ask_yesno` will not do: a stop in one session aborts its questions in all of them."""
         self._filler.forbid()
         self._stretch = 0
@@ -316,8 +352,8 @@ class SpokenTurn:
         self.speaker.wait_for_player()
         with self._lock:
             self._question = question = _Question(action)
-            if self.undone:
-                self.undone.until = min(self.undone.until, time.monotonic())
+            if self.unanswered:
+                self.unanswered.until = min(self.unanswered.until, time.monotonic())
             question.sent = self.speaker.say(text, dialog, listen=True)
         if question.sent:
             self._screen.said(text)
@@ -327,7 +363,7 @@ class SpokenTurn:
                     break
         with self._lock:
             self._settle(until=time.monotonic() + LATE_YES_SECONDS)
-        return question.agreed and not self._stop.cancelled
+        return question.reply
 
     def _settle(self, until: float | None = None) -> None:
         """End the wait. A yes that reached the bus before `until` brings the action up again."""
@@ -336,7 +372,7 @@ class SpokenTurn:
             return
         if question.action and question.sent and until and not self._stop.cancelled:
             since = min(self.speaker.heard_from, time.monotonic())
-            self.undone = replace(question.action, since=since, until=until)
+            self.unanswered = replace(question.action, since=since, until=until, wanted=False)
         question.settled.set()
 
     def _stay_active(self) -> None:
@@ -349,7 +385,3 @@ class SpokenTurn:
                 run.turn.heard = self.speaker.heard
             elif run.cancellation.cancelled:
                 run.turn.heard = self._sent
-
-
-def _is_same(one: Approval, other: Approval) -> bool:
-    return (one.tool.name, one.arguments) == (other.tool.name, other.arguments)

@@ -139,7 +139,16 @@ def test_a_piped_yes_is_a_question_and_confirms_nothing(brain, tmp_path):
     assert not (tmp_path / "note.txt").exists()
 
 
-@pytest.mark.parametrize(("keys", "written"), [("y\n", True), ("\n", False)])
+@pytest.mark.parametrize(
+    ("keys", "written"),
+    [
+        ("y\n", True),
+        ("\n", False),
+        ("yes, that's what I said\n", True),
+        ("maybe\nsure\n", True),
+        ("maybe\nmaybe\n", False),
+    ],
+)
 def test_a_terminal_is_asked_before_an_act(brain, tmp_path, keys, written):
     brain.script = [WRITE, says("That is that.")]
     with at_terminal("ask", *FILES, "--set", f"files_root={tmp_path}", "note it") as (
@@ -151,6 +160,15 @@ def test_a_terminal_is_asked_before_an_act(brain, tmp_path, keys, written):
         press(keys)
         assert process.wait() == 0
     assert (tmp_path / "note.txt").exists() is written
+
+
+def test_a_new_request_or_start_over_in_place_of_a_yes_is_served(brain, tmp_path):
+    brain.script = [WRITE, says("Austen."), WRITE, says("Hello.")]
+    with at_terminal("chat", *FILES, "--set", f"files_root={tmp_path}") as (process, press):
+        press("note it\nwho wrote Emma\nnote it\nstart over\nhello\n\x04")
+        first, _, last = process.stdout.read().decode().splitlines()
+    assert (first, last) == ("Austen.", "Hello.") and not (tmp_path / "note.txt").exists()
+    assert "Emma" in str(brain.requests[2]) and "Emma" not in str(brain.requests[3])
 
 
 def test_ctrl_c_stops_an_answer_and_the_chat_goes_on(brain):

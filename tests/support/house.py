@@ -9,8 +9,8 @@ from ovos_skill_agent.agent.brain import Brain, BrainState, Text
 from ovos_skill_agent.agent.tools import Asker
 from ovos_skill_agent.voice import speaker, turn
 from ovos_skill_agent.voice.agents import Agents
+from ovos_skill_agent.voice.delivery import Delivery
 from ovos_skill_agent.voice.rooms import Rooms
-from ovos_skill_agent.voice.utterances import Utterance
 from support.household import NO_TOOLS
 from support.real import eventually
 
@@ -54,7 +54,7 @@ class House:
     def utterance(self, text, session="default"):
         data = {"utterances": [text, text], "lang": "en-US"}
         context = {"session": {"session_id": session}, "said": text[:100]}
-        return Utterance.read(Message("", data, context))
+        return Delivery.of(Message("", data, context))
 
     def say(self, text, session="default"):
         self.rooms.hear(self.utterance(text, session))

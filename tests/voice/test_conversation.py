@@ -249,11 +249,22 @@ class TestConfirmation:
         assert any_room.ask("yes please") == ["Saved."]
         assert written(home, any_room)
 
-    @pytest.mark.parametrize("reply", ["no", "yes but not now", "what time is it"])
-    def test_anything_but_a_yes_is_a_no_and_the_model_is_told(self, trusted, home, brain, reply):
+    def test_a_new_request_is_served_by_its_own_skill_and_ends_the_question(
+        self, any_room, home, brain
+    ):
+        brain.script.append(write(any_room))
+        any_room.say("note rice").hears("confirm")
+        assert any_room.say("what time is it").hears()["utterance"] == TIME
+        assert any_room.done()["outcome"] == "stopped" and any_room.answer == [TIME]
+        assert any_room.ask("yes") == ["You said yes."]
+        assert not written(home, any_room)
+
+    @pytest.mark.parametrize("doubts", [[], ["yes but not now"]])
+    def test_after_a_no_the_model_is_told(self, trusted, home, brain, doubts):
         brain.script += [write(trusted), says("Left alone.")]
-        trusted.say("note rice").hears("confirm")
-        assert trusted.ask(reply) == ["Left alone."]
+        for words in ("note rice", *doubts):
+            trusted.say(words).hears("confirm")
+        assert trusted.ask("no") == ["Left alone."]
         assert "did not confirm" in last_message(brain.requests[-1])
         assert not written(home, trusted)
 

@@ -8,19 +8,12 @@ from ovos_bus_client.message import Message
 
 from ovos_skill_agent.places import SKILL_ID
 from ovos_skill_agent.speech.phrases import LOCALE, lines
-from ovos_skill_agent.voice.utterances import Utterance
+from ovos_skill_agent.speech.vocabulary import table
+from ovos_skill_agent.understanding.controls import Control
+from ovos_skill_agent.voice.delivery import Delivery
+from ovos_skill_agent.voice.states import Cue
 
 LANGS = ["en-US", "de-DE", "es-ES", "fr-FR", "nl-NL", "pt-PT"]
-MEANINGS = [
-    "yes",
-    "no",
-    "go_on",
-    "stop",
-    "start_over",
-    "what_can_you_do",
-    "how_so",
-    "check_settings",
-]
 
 
 def files(lang):
@@ -34,7 +27,7 @@ def slots(lang, file):
 
 def said(text, lang="en-US", **data):
     message = Message("", {"utterances": [text], "lang": lang} | data)
-    return Utterance.read(message, by_intent="query" in data)
+    return Delivery.of(message, by_intent="query" in data)
 
 
 def test_there_are_six_languages_and_no_file_name_is_used_twice():
@@ -54,10 +47,7 @@ def test_a_language_has_the_files_and_placeholders_of_english(lang):
 
 @pytest.mark.parametrize("lang", LANGS)
 def test_a_language_words_the_same_abilities(lang):
-    def keys(folder):
-        return [line.split(",")[0] for line in lines(folder, "abilities.value")]
-
-    assert keys(lang) == keys("en-US")
+    assert table(lang, "abilities.list").keys() == table("en-US", "abilities.list").keys()
 
 
 @pytest.mark.parametrize("lang", LANGS)
@@ -65,7 +55,7 @@ def test_the_examples_of_skill_json_address_the_agent(lang):
     meta = json.loads((LOCALE / lang / "skill.json").read_text(encoding="utf-8"))
     assert meta["skill_id"] == SKILL_ID and meta["name"] and meta["description"]
     assert all(said(example, lang).addressed for example in meta["examples"])
-    assert said(meta["examples"][-1], lang).means("what_can_you_do")
+    assert said(meta["examples"][-1], lang).control is Control.what_can_you_do
 
 
 def test_the_catalogue_entry_agrees_with_the_english_one():
@@ -75,10 +65,16 @@ def test_the_catalogue_entry_agrees_with_the_english_one():
 
 @pytest.mark.parametrize("lang", LANGS)
 def test_no_phrase_has_two_meanings(lang):
-    for meaning in MEANINGS:
-        for line in lines(lang, f"{meaning}.list"):
-            phrase = said(re.sub(r"\(([^|)]*)[^)]*\)", r"\1", line), lang)
-            assert [name for name in MEANINGS if phrase.means(name)] == [meaning], line
+    rows = table(lang, "controls.list")
+    assert list(rows) == list(Control)
+    for control, phrases in rows.items():
+        for phrase in phrases:
+            phrase = re.sub(r"\[.*?\] ", "", phrase)
+            while "(" in phrase:
+                phrase = re.sub(r"\(([^|()]*)[^()]*\)\??", r"\1", phrase)
+            heard = said(phrase, lang)
+            assert heard.control == control, phrase
+            assert heard.cue("") in (Cue.STOP, Cue.GO_ON, Cue.WORDS), phrase
 
 
 @pytest.mark.parametrize(
@@ -129,7 +125,7 @@ def test_no_phrase_has_two_meanings(lang):
 )
 def test_only_a_plain_yes_agrees(lang, agrees, does_not):
     texts = [*agrees, *does_not, "", "yes " * 500]
-    assert [text for text in texts if said(text, lang).means("yes")] == agrees
+    assert [text for text in texts if said(text, lang).cue("") is Cue.YES] == agrees
 
 
 @pytest.mark.parametrize(
@@ -160,8 +156,8 @@ def test_a_lead_in_is_cut_at_a_word(text, question, addressed):
     ],
 )
 def test_the_check_of_the_settings_is_asked_for_in_every_language(lang, texts):
-    assert all(said(text, lang).means("check_settings") for text in texts)
-    assert not said(f"{texts[0]} router", lang).means("check_settings")
+    assert all(said(text, lang).control is Control.check_settings for text in texts)
+    assert not said(f"{texts[0]} router", lang).control
 
 
 def test_a_loose_intent_match_falls_back_on_the_slot():
