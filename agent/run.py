@@ -164,6 +164,8 @@ class Run:
         if (answer := settled(outcomes, speak=True, are_final=True)) is not None:
             yield from self.say(answer)
             yield from self.own_up_to_guesses()
+        elif self._agreed and outcomes[0].done:
+            yield from self.think(self.turn.messages()[:-1], speak=True)  # to word its result
         elif any(step.acts for step in self.turn.steps[-len(outcomes) :]):
             yield from self.say(self.speech.failure())
         else:
