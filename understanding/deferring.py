@@ -102,8 +102,8 @@ class _Reader:
             return True
         if time.lead == "for" or (self._ends(before, "plays") and self._after(time, stretch)):
             return False
-        if time.lead == "since" and when:
-            return bool(when.repeat)
+        if time.lead == "since":
+            return bool(when.repeat if when else re.search(r"\d", self._text[slice(*time.span)]))
         return not self._ends(before, "article" if _is_precise(time) else "describes")
 
     def _is_an_amount(self, stretch: _Stretch) -> bool:
@@ -125,7 +125,8 @@ class _Reader:
         is_led = any(map(_is_precise, times)) and (is_repeat or not before)
         if verb := cues["alert_verbs"].search(words):
             return not switches or switches.start() > verb.start()
-        if cues["alert_nouns"].search(words) and not cues["security"].search(words):
+        so_far = words if switches else plain(self._bare[: stretch.span[1]])
+        if cues["alert_nouns"].search(so_far) and not cues["security"].search(so_far):
             return True
         if cues["calls_off"].search(words):
             return not is_delay

@@ -107,6 +107,7 @@ en | set an alarm for 7 | now
 en | set a timer for ten minutes | now
 en | remind me at five to turn off the oven | now
 en | in ten minutes remind me to start the dryer | now
+en | stop my alarm and make it 7 am instead | now
 en | wake me at 6 | now
 en | add milk for tomorrow | now
 en | remember that the dentist is at five | now
