@@ -135,7 +135,7 @@ class _Reader:
             if is_inside or cues["statements"].search(before, verb.end()):
                 return True
         if stretch.clause.mood is Mood.question:
-            return not (is_led and (switches or cues["topics"].search(words)))
+            return not (switches or is_led and cues["topics"].search(words))
         if switches:
             return False
         if cues["topics"].search(words):
@@ -161,13 +161,15 @@ class _Reader:
         is_needed = cues["needs_on"].search(stretch.words)
         if particle and is_needed and not cues["states"].search(stretch.words):
             start += particle.end()
-        return start, end + self._text.startswith(",", end)
+        return start, max(end, stretch.clause.span[0])
 
     def _is_entangled(self, at: int, times: list[Time], before: Timing | None) -> bool:
         """A clause's time hangs on another's: "for an hour and then", "but not on Sundays"."""
         clause, previous = self.stretches[at].clause, self.stretches[max(at - 1, 0)]
         if at and clause.joint == "then" and not times:
             return any(one.when and one.when.length for one in previous.times)
+        if clause.joint == "except" and clause.ruled_out and not before:
+            return False  # "all but the lamp at ten"
         if at and clause.mood is Mood.negation:
             return bool(times or before and self.stretches[at].times)
         is_delay = any(one.when and one.when.kind == "delay" for one in times)

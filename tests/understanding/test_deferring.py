@@ -88,6 +88,10 @@ en | turn on the fan and close the blinds at six please | 10 18:00
 en | turn on the lights and turn them off at six | now, 10 18:00
 en | in an hour please | +60
 en | I am going to bed at eleven pm | 10 23:00
+en | turn off everything except the lamp at ten | 10 22:00
+en | turn on the lights except at night | unread
+en | can the heating come on at six | 10 18:00
+en | set the meeting room to 21 degrees at 8 | 10 20:00
 en | okay, at six turn on the fan | 10 18:00
 en | it is cold, at six turn on the heating | 10 18:00
 en | tomorrow at 7 turn on the fan and at 9 turn it off | 11 07:00, 11 09:00
@@ -225,6 +229,7 @@ def test_a_request_is_for_its_time(case):
         ("en", "turn the lamp on friday at seven", "turn the lamp on"),
         ("en", "turn the lamp off on friday at seven", "turn the lamp off"),
         ("en", "at 7 pm set the heating to twenty degrees", "set the heating to 20 degrees"),
+        ("en", "wait ten minutes and then turn off the lamp", "turn off the lamp"),
         ("de", "schalte morgen die Lampe um acht ein", "schalte die Lampe ein"),
     ],
 )
@@ -267,6 +272,19 @@ def test_a_model_may_write_a_time_in_english_or_iso(when, expected):
 )
 def test_the_reading_is_shown(lang, when, said):
     assert say_when(read_schedule(when, lang, CLOCK), CLOCK, lang) == said
+
+
+@pytest.mark.parametrize(
+    ("lang", "text", "waits"),
+    [
+        ("en", "turn on the heating when i get home", True),
+        ("en", "turn off the tv at the end of the episode", True),
+        ("en", "turn off the lamp at the end of the hall", False),
+        ("es", "apaga la luz luego", True),
+    ],
+)
+def test_an_event_is_a_condition(lang, text, waits):
+    assert bool(read(text, lang).conditions) is waits
 
 
 @pytest.mark.parametrize("lang", languages())
