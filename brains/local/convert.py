@@ -39,7 +39,7 @@ _DESCRIPTIONS = ("config.json", "tokenizer.json", "tokenizer_config.json")
 _WEIGHTS = "model.safetensors"
 SOURCES = (*_DESCRIPTIONS, _WEIGHTS)
 
-_Kind = gguf.GGMLQuantizationType
+_Quantization = gguf.GGMLQuantizationType
 _PRE_TOKENIZERS = {"llama": "smollm", "smollm3": "smaug-bpe"}
 _HEADS = {"q_proj": "num_attention_heads", "k_proj": "num_key_value_heads"}
 _VALUES_AT_ONCE = 1 << 21
@@ -174,11 +174,11 @@ def _heads_key(tensor: Tensor) -> str | None:
     return _HEADS.get(tensor.name.split(".")[-2])
 
 
-def _kind(tensor: Tensor) -> _Kind:
+def _kind(tensor: Tensor) -> _Quantization:
     """Blocks become Q4_0, the fastest type on AVX2 and NEON; the embeddings keep eight bits."""
     if len(tensor.shape) == 1:
-        return _Kind.F32
-    return _Kind.Q8_0 if "embed" in tensor.name else _Kind.Q4_0
+        return _Quantization.F32
+    return _Quantization.Q8_0 if "embed" in tensor.name else _Quantization.Q4_0
 
 
 def _quantised_size(tensor: Tensor, shape: tuple[int, ...]) -> int:
