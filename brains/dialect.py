@@ -101,8 +101,6 @@ class Dialect:
         self._refused |= named
         return bool(named)
 
-    heed = adapt_to
-
 
 def detect(page: Callable[[str], Any], model: str = "") -> Dialect:
     """`page` gives the JSON at a path below the API's root, or None. No model is asked."""

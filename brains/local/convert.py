@@ -19,25 +19,13 @@ from typing import Any, BinaryIO
 import gguf
 import numpy as np
 
-from ovos_skill_agent.brains.local.download import (
-    HubFile,
-    NotServed,
-    Report,
-    download,
-    partial_file,
-)
+from ovos_skill_agent.brains.local.download import HubFile, NotServed, download, partial_file
 from ovos_skill_agent.brains.local.machine import require_free_memory
-from ovos_skill_agent.brains.local.weights import (
-    ByteReader,
-    LocalFile,
-    Source,
-    Tensor,
-    list_tensors,
-)
+from ovos_skill_agent.brains.local.weights import ByteReader, Tensor, list_tensors
+from ovos_skill_agent.understanding.embedder import Report
 
 _DESCRIPTIONS = ("config.json", "tokenizer.json", "tokenizer_config.json")
 _WEIGHTS = "model.safetensors"
-SOURCES = (*_DESCRIPTIONS, _WEIGHTS)
 
 _Quantization = gguf.GGMLQuantizationType
 _PRE_TOKENIZERS = {"llama": "smollm", "smollm3": "smaug-bpe"}
@@ -50,7 +38,7 @@ _WORKING_MEMORY = 400_000_000
 class _Rows:
     """Some rows of a tensor: what is read, quantised and written in one step."""
 
-    source: Source
+    source: HubFile
     tensor: Tensor
     rows: range
 
@@ -73,7 +61,8 @@ class _Rows:
 
 def convert_from_hub(repository: str, target: Path, report: Report) -> None:
     pieces = _plan(_shards(repository))
-    partial = _partial(target, pieces)
+    version = hashlib.sha256("".join(piece.source.version for piece in pieces).encode())
+    partial = partial_file(target, version.hexdigest(), sum(one.written_size for one in pieces))
     folder = target.parent / "weights"
     for name in _DESCRIPTIONS:
         if not (folder / name).is_file():
@@ -81,14 +70,6 @@ def convert_from_hub(repository: str, target: Path, report: Report) -> None:
     _write(folder, pieces, partial, report)
     partial.replace(target)
     shutil.rmtree(folder)
-
-
-def convert(folder: Path, target: Path, report: Report) -> None:
-    """From a folder that holds the published files."""
-    pieces = _plan([LocalFile(path) for path in sorted(folder.glob("*.safetensors"))])
-    partial = _partial(target, pieces)
-    _write(folder, pieces, partial, report)
-    partial.replace(target)
 
 
 def _shards(repository: str) -> list[HubFile]:
@@ -100,7 +81,7 @@ def _shards(repository: str) -> list[HubFile]:
         return [HubFile(repository, name) for name in sorted(set(index["weight_map"].values()))]
 
 
-def _plan(sources: Sequence[Source]) -> list[_Rows]:
+def _plan(sources: Sequence[HubFile]) -> list[_Rows]:
     require_free_memory("converting it", _WORKING_MEMORY)
     pieces = []
     for source in sources:
@@ -112,11 +93,6 @@ def _plan(sources: Sequence[Source]) -> list[_Rows]:
     if not pieces:
         raise ValueError("there are no weights to convert")
     return pieces
-
-
-def _partial(target: Path, pieces: list[_Rows]) -> Path:
-    version = hashlib.sha256("".join(piece.source.version for piece in pieces).encode())
-    return partial_file(target, version.hexdigest(), sum(piece.written_size for piece in pieces))
 
 
 def _write(folder: Path, pieces: list[_Rows], partial: Path, report: Report) -> None:

@@ -6,7 +6,6 @@ python -m ovos_skill_agent.brains.local.files [MODEL]
 import fcntl
 import re
 import sys
-from collections.abc import Callable
 from pathlib import Path
 
 from ovos_skill_agent.agent.errors import SettingsError
@@ -19,8 +18,8 @@ from ovos_skill_agent.brains.local.machine import (
 )
 from ovos_skill_agent.brains.local.processor import WAY_OUT, UnfitProcessor, check_processor
 from ovos_skill_agent.places import models_dir
+from ovos_skill_agent.understanding.embedder import Report
 
-"""What every machine can run. `model_name("")` is this machine's default."""
 _HUB_NAME = re.compile(r"(\w[\w.-]*/\w[\w.-]*)(?::(\w[\w./+-]*))?")
 _PREFERRED = ("q4_k_m", "q4_0", "q4", "q5", "q8")
 
@@ -54,7 +53,7 @@ def check_memory(spec: str) -> None:
         raise Lacking(f"{error}; set local_model to {smaller}, or api_url to a server") from None
 
 
-def ensure_model(spec: str, report: Callable[[str, int, int], None] | None = None) -> Path:
+def ensure_model(spec: str, report: Report = lambda *_: None) -> Path:
     spec = model_name(spec)
     target = _place(spec)
     if target.is_file():
@@ -66,7 +65,7 @@ def ensure_model(spec: str, report: Callable[[str, int, int], None] | None = Non
         with (target.parent / ".lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)  # the skill and the command line may both be at it
             if not target.is_file():
-                _fetch(spec, target, report or (lambda *_: None))
+                _fetch(spec, target, report)
     except UnfitProcessor as error:
         raise SettingsError("local_model", f"{error}; {WAY_OUT}") from None
     except Exception as error:
@@ -123,7 +122,7 @@ def _best(names: list[str]) -> str | None:
     )
 
 
-def _fetch(spec: str, target: Path, report: Callable[[str, int, int], None]) -> None:
+def _fetch(spec: str, target: Path, report: Report) -> None:
     from huggingface_hub import list_repo_files
 
     from ovos_skill_agent.brains.local.download import NotServed, download

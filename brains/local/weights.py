@@ -1,40 +1,18 @@
-"""Read published weights from front to back, from the hub or from a folder."""
+"""Read published weights from front to back, as the hub sends them."""
 
 import hashlib
 import json
 import math
-from collections.abc import Generator
 from contextlib import closing
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Protocol
+
+from ovos_skill_agent.brains.local.download import HubFile
 
 _MAX_HEADER = 10_000_000
 
 
-class Source(Protocol):
-    name: str
-    version: str
-    sha256: str
-
-    def chunks(self, start: int) -> Generator[bytes, None, None]: ...
-
-
-class LocalFile:
-    sha256 = ""
-
-    def __init__(self, path: Path) -> None:
-        self._path, self.name, self.version = path, path.name, str(path.stat().st_mtime_ns)
-
-    def chunks(self, start: int) -> Generator[bytes, None, None]:
-        with self._path.open("rb") as file:
-            file.seek(start)
-            while chunk := file.read(1 << 20):
-                yield chunk
-
-
 class ByteReader:
-    def __init__(self, source: Source, start: int) -> None:
+    def __init__(self, source: HubFile, start: int) -> None:
         self._source, self._chunks = source, source.chunks(start)
         self._buffer = bytearray()
         self._digest = hashlib.sha256() if source.sha256 and not start else None
@@ -65,7 +43,7 @@ class Tensor:
     """Where its bfloat16 values begin in the file."""
 
 
-def list_tensors(source: Source) -> list[Tensor]:
+def list_tensors(source: HubFile) -> list[Tensor]:
     """In the order in which they follow each other in a safetensors file."""
     with closing(ByteReader(source, 0)) as reader:
         length = int.from_bytes(reader.read(8), "little")

@@ -13,7 +13,6 @@ import gguf
 import numpy as np
 import pytest
 
-from ovos_skill_agent.brains.local.convert import convert
 from ovos_skill_agent.brains.local.defaults import LARGER
 
 CONFIG = {
@@ -106,15 +105,6 @@ def hub(tmp_path, monkeypatch):
     server.server_close()
 
 
-@pytest.fixture(scope="module")
-def converted(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("published")
-    for name, data in PUBLISHED.items():
-        (folder / name).write_bytes(data)
-    convert(folder, folder / "model.gguf", lambda *_: None)
-    return folder / "model.gguf"
-
-
 def fetch(largest_file=1 << 30):
     return subprocess.run(
         [sys.executable, "-P", "-m", "ovos_skill_agent.brains.local.files", LARGER.name.lower()],
@@ -122,6 +112,14 @@ def fetch(largest_file=1 << 30):
         capture_output=True,
         text=True,
     ).stderr
+
+
+@pytest.fixture
+def converted(hub, tmp_path):
+    """In one go. The hub and the folder of models are then as new."""
+    fetch()
+    hub.gets.clear()
+    return LARGER.path.parent.rename(tmp_path / "converted") / LARGER.path.name
 
 
 def test_the_converted_file_holds_the_weights_as_llama_cpp_reads_them(converted):
