@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from ovos_skill_agent.agent.messages import Message, user
 from ovos_skill_agent.agent.tools import Asker
-from ovos_skill_agent.understanding.hearing import hear
+from ovos_skill_agent.understanding.utterance import read
 
 VOICE = (
     "You are a voice assistant. Your words are read aloud, so answer in one or two short, plain "
@@ -33,4 +33,4 @@ def remembered(facts: Sequence[str]) -> str:
 
 
 def as_heard(message: Message, lang: str) -> Message:
-    return user(hear(message.content, lang).text) if message.role == "user" else message
+    return user(read(message.content, lang).text) if message.role == "user" else message

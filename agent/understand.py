@@ -25,8 +25,8 @@ from ovos_skill_agent.agent.tools import Tool, Toolbox
 from ovos_skill_agent.speech.word_classes import word_classes
 from ovos_skill_agent.speech.words import plain
 from ovos_skill_agent.understanding import kinds
+from ovos_skill_agent.understanding.clauses import Mood
 from ovos_skill_agent.understanding.embedder import Embedder
-from ovos_skill_agent.understanding.mood import Mood
 
 log = logging.getLogger(__name__)
 

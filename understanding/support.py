@@ -8,26 +8,27 @@ from functools import partial
 from ovos_skill_agent.speech.phrases import DEFAULT_FOLDER
 from ovos_skill_agent.speech.stems import stem
 from ovos_skill_agent.speech.word_classes import word_classes
-from ovos_skill_agent.speech.words import plain, tokenize
+from ovos_skill_agent.speech.words import plain
+from ovos_skill_agent.understanding.utterance import read
 
 _WORDS = "support_words.list"
 _NUMBER = re.compile(r"\d{1,18}(?:[.,]\d{1,18}){0,6}")
+_GLUED = re.compile(r"(?<=\d)(?=[a-z]{2})")
 _DATE = re.compile(r"\b\d{4}-\d\d-(\d\d)T?")
 _TIME = re.compile(r"(?<![\d:])(\d\d?):(\d\d)(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:\d\d)?")
 _IDENTIFIER = re.compile(r"[a-z_]+\.([a-z]\w*)")
 _SECONDS = {"second": 1, "minute": 60, "hour": 3600, "day": 86400, "week": 604800}
-_FRACTIONS = {"half": 0.5, "quarter": 0.25}
 _NAMED_AMOUNTS = {
     "one": (1,),
     "half": (0.5, 50),
     "quarter": (0.25, 25),
-    "dozen": (12,),
     "most": (100, 1, 255),
     "least": (0,),
     "noon": (12,),
     "midnight": (0, 12, 24),
 }
 _SYNONYMS = ("lamp", "heating", "television", *_SECONDS, "percent")
+_LONGEST_UNIT = 20
 _SHORTEST_PART = 4  # of a compound word
 
 
@@ -55,7 +56,7 @@ class _Said:
     def __init__(self, said: Sequence[str], lang: str) -> None:
         # A model writes units and states in English, whatever it was asked in.
         self._languages = [word_classes(each, _WORDS) for each in (lang, DEFAULT_FOLDER)]
-        self._stem = partial(stem, lang=lang)
+        self._lang, self._stem = lang, partial(stem, lang=lang)
         self._text = plain(" ".join(said))
         self._words = set(self._text.split())
         self._stems = set(map(self._stem, self._words))
@@ -139,43 +140,23 @@ class _Said:
 
     def _amounts_in(self, text: str) -> Iterator[float]:
         """Each number as it stands, and in the other units that a tool may want it in."""
-        apart = tokenize(_NUMBER.sub(r" \g<0> ", text))  # as in "5km" and "6:30"
-        kept = (word for word in apart if not word.is_sign or word.text == "%")
-        tokens = [word.key if word.text[0].isalpha() else word.text for word in kept]
-        is_late = self._languages[0]["late"].search(plain(" ".join(tokens)))
-        count: float | None = None
-        unit = total = 0.0
-        for token in tokens:
-            if _NUMBER.fullmatch(token):
-                readings = _readings(token)
-                yield from readings
-                count = readings[0]
-                if is_late and count < 12:
-                    yield count + 12
-            elif part := next((n for name, n in _FRACTIONS.items() if self._is(name, token)), 0):
-                count = count + part if count and part == 0.5 else (count or 1) * part
-                yield count
-                if unit:  # an hour and a half
-                    yield from _in_each_unit(total + part * unit)
-            elif size := next((n for name, n in _SECONDS.items() if self._is(name, token)), 0):
-                seconds = size * (1 if count is None else count)
-                total = total + seconds if size < unit else seconds
-                yield from (*_in_each_unit(seconds), *_in_each_unit(total))
-                unit, count = size, None
-            elif self._is("quarter_hour", token):
-                yield from _in_each_unit(900 * (count or 1))
-            elif count is not None and (token == "%" or self._is("percent", token)):
+        said = read(_GLUED.sub(" ", text), self._lang)
+        yield from (one for number in _NUMBER.findall(text) for one in _readings(number))
+        is_late = self._languages[0]["late"].search(said.plain)
+        for number in said.numbers:
+            count, unit = abs(number.value), said.text[number.span[1] :][:_LONGEST_UNIT].lstrip()
+            yield from (count, count + 12) if is_late and count < 12 else (count,)
+            if unit.startswith("%") or self._opens("percent", unit):
                 yield from (count / 100, math.floor(count * 2.55), math.ceil(count * 2.55))
-            elif count is not None and self._is("thousandfold", token):
+            elif self._opens("thousandfold", unit):
                 yield count * 1000
-            elif count is not None and self._is("dozen", token):
-                yield count * 12
-            elif not self._is("link", token):
-                count, unit = None, 0
+        for time in said.times:
+            if time.when and (length := time.when.length or time.when.shift):
+                seconds = abs(length.days * _SECONDS["day"] + length.seconds)
+                yield from (seconds / size for size in _SECONDS.values() if seconds)
 
-
-def _in_each_unit(seconds: float) -> Iterator[float]:
-    return (seconds / size for size in _SECONDS.values())
+    def _opens(self, name: str, text: str) -> bool:
+        return any(words[name].match(plain(text)) for words in self._languages)
 
 
 def _readings(number: str) -> list[float]:

@@ -2,7 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from ovos_skill_agent.understanding.mood import Mood, mood, refused_part
+from ovos_skill_agent.understanding.clauses import Mood
+from ovos_skill_agent.understanding.utterance import read
 
 ROWS = [
     (lang, kind, text)
@@ -14,12 +15,12 @@ ROWS = [
 
 @pytest.mark.parametrize(("lang", "kind", "text"), ROWS)
 def test_the_mood_of_an_utterance(lang, kind, text):
-    assert mood(text, lang) is Mood(kind)
+    assert read(text, lang).mood is Mood(kind)
 
 
 @pytest.mark.parametrize("text", ["", " ?! ", "and", "please"])
 def test_no_words_are_no_request(text):
-    assert mood(text, "en-US") is Mood.unclear
+    assert read(text, "en-US").mood is Mood.unclear
 
 
 @pytest.mark.parametrize(
@@ -38,11 +39,11 @@ def test_no_words_are_no_request(text):
     ],
 )
 def test_what_a_request_rules_out(lang, text, refused):
-    assert (mood(text, lang), refused_part(text, lang)) == (Mood.request, refused)
+    assert (read(text, lang).mood, read(text, lang).ruled_out) == (Mood.request, refused)
 
 
 @pytest.mark.parametrize(
     ("lang", "text"), [("en", "the kids play the piano"), ("fr", "ma mère ferme la porte")]
 )
 def test_a_verb_with_a_subject_of_its_own_is_no_order(lang, text):
-    assert mood(text, lang) in (Mood.remark, Mood.unclear)
+    assert read(text, lang).mood in (Mood.remark, Mood.unclear)

@@ -13,6 +13,7 @@ from ovos_skill_agent.understanding.support import unsupported
         ("en", "an hour and a half", [90, 5400, 1.5], [45]),
         ("en", "half an hour", [30, 1800], [60]),
         ("en", "1 hour and 20 minutes", [80, 4800], [120]),
+        ("en", "2kg of flour and two dozen eggs in 10min", [2000, 24, 600], [20, 1200]),
         ("en", "dim it to 50%", [0.5, 50, 128], [5]),
         ("en", "wake me at 7 pm", ["19:00", 19, "2026-03-04T19:00:00"], ["08:00", "19:30"]),
         ("en", "at half past 6", ["06:30"], ["06:15"]),
