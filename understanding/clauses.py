@@ -46,7 +46,7 @@ class Clause:
     """The time at which its act is wanted."""
 
 
-class _Stretch(NamedTuple):
+class _PlainClause(NamedTuple):
     """A clause as it is found in plain text. It ends where the next begins."""
 
     start: int
@@ -144,7 +144,7 @@ def _joint(said: str, words: WordClasses) -> Joint:
     return "and" if words["also"].fullmatch(said) else "then" if said else "pause"
 
 
-def _placed(parts: list[_Stretch], said: Plain, start: int, end: int) -> Iterator[Clause]:
+def _placed(parts: list[_PlainClause], said: Plain, start: int, end: int) -> Iterator[Clause]:
     def place(span: Span) -> Span:
         left, right = said.span(*span)
         return start + left, start + right
@@ -176,72 +176,74 @@ def _past_lead_in(said: str, words: WordClasses) -> int:
     return min(start, len(said))
 
 
-def _read(said: str, words: WordClasses) -> list[_Stretch]:
+def _read(said: str, words: WordClasses) -> list[_PlainClause]:
     """Speech-to-text sets no commas, so a second clause may follow with nothing to mark it."""
     at = _past_lead_in(said, words)
     is_polite = words["please"].search(said)
     # Blanks keep the places, and keep the lead-in from the patterns that look behind them.
     said = " " * at + said[at:]
     if words["vague"].fullmatch(said, at):
-        return [_Stretch(at, Mood.unclear)]
+        return [_PlainClause(at, Mood.unclear)]
     if words["sounds_negative"].match(said, at):
-        return [_Stretch(at, Mood.request)]
+        return [_PlainClause(at, Mood.request)]
     if refusal := words["refusal"].match(said, at):
-        refused = _Stretch(at, Mood.negation, refusal.span(), refusal.end())
+        refused = _PlainClause(at, Mood.negation, refusal.span(), refusal.end())
         return [refused, *_order_after(said, refusal.end() + 1, words)]
     if words["wish_to_know"].match(said, at):
-        return [_Stretch(at, Mood.question)]
+        return [_PlainClause(at, Mood.question)]
     if words["dictation"].match(said, at):
-        return [_Stretch(at, Mood.request)]
+        return [_PlainClause(at, Mood.request)]
     if words["request"].match(said, at):
         return _order(said, at, words)
     if words["question"].match(said, at):
         order = None if words["governing"].match(said, at) else later_order(said, at, words)
         if order and words["closes_a_question"].fullmatch(_word_before(said, order)):
-            return [_Stretch(at, Mood.question), *_order(said, order.start(), words)]
-        return [_Stretch(at, Mood.question)]
+            return [_PlainClause(at, Mood.question), *_order(said, order.start(), words)]
+        return [_PlainClause(at, Mood.question)]
     statement = words["statement"].match(said, at)
     if statement and words["reported"].search(said):
-        return [_Stretch(at, Mood.remark)]
+        return [_PlainClause(at, Mood.remark)]
     if order := later_order(said, at, words):
         if not statement:
             return _order(said, order.start(), words)
         if words["finite"].search(said, at, order.start()):
-            return [_Stretch(at, Mood.remark), *_order(said, order.start(), words)]
-        return [_Stretch(at, Mood.unclear)]
+            return [_PlainClause(at, Mood.remark), *_order(said, order.start(), words)]
+        return [_PlainClause(at, Mood.unclear)]
     if words["condition"].match(said, at) and words["question_after_condition"].search(said):
-        return [_Stretch(at, Mood.question)]
+        return [_PlainClause(at, Mood.question)]
     if is_polite and said[at:] and not statement:
         return _order(said, at, words)
     if statement:
         if refusal := words["later_refusal"].search(said):
-            return [_Stretch(at, Mood.negation, refusal.span(), refusal.end())]
-        return [_Stretch(at, Mood.remark)]
+            return [_PlainClause(at, Mood.negation, refusal.span(), refusal.end())]
+        return [_PlainClause(at, Mood.remark)]
     negated = words["not"].search(said) or words["later_refusal"].search(said)
     return [
-        _Stretch(at, Mood.negation, negated.span(), at) if negated else _Stretch(at, Mood.unclear)
+        _PlainClause(at, Mood.negation, negated.span(), at)
+        if negated
+        else _PlainClause(at, Mood.unclear)
     ]
 
 
-def _order(said: str, at: int, words: WordClasses) -> list[_Stretch]:
+def _order(said: str, at: int, words: WordClasses) -> list[_PlainClause]:
     """An order, unless a "not" inside it turns it round or rules out a part."""
     content = words["that"].search(said, at)
     end = content.start() if content else len(said)
     exception = words["except"].search(said, at, end)
     if exception and said.count(" ", at, exception.start()) >= 3:
-        spared = _Stretch(
+        spared = _PlainClause(
             exception.start(), Mood.negation, exception.span(), exception.end(), "except"
         )
-        return [_Stretch(at, Mood.request), spared]
+        return [_PlainClause(at, Mood.request), spared]
     if negated := words["not"].search(said, at, end):
-        refused = _Stretch(at, Mood.negation, negated.span(), at)
+        refused = _PlainClause(at, Mood.negation, negated.span(), at)
         return [refused, *_order_after(said, negated.end(), words)]
-    return [_Stretch(at, Mood.request)]
+    return [_PlainClause(at, Mood.request)]
 
 
-def _order_after(said: str, at: int, words: WordClasses) -> list[_Stretch]:
+def _order_after(said: str, at: int, words: WordClasses) -> list[_PlainClause]:
     order = later_order(said, at, words)
-    return [_Stretch(order.start(), Mood.request)] if order else []
+    return [_PlainClause(order.start(), Mood.request)] if order else []
 
 
 def later_order(said: str, at: int, words: WordClasses) -> re.Match[str] | None:

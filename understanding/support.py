@@ -9,6 +9,7 @@ from ovos_skill_agent.speech.phrases import DEFAULT_FOLDER
 from ovos_skill_agent.speech.stems import stem
 from ovos_skill_agent.speech.word_classes import word_classes
 from ovos_skill_agent.speech.words import plain
+from ovos_skill_agent.understanding.times import read_when
 from ovos_skill_agent.understanding.utterance import read
 
 _WORDS = "support_words.list"
@@ -151,7 +152,9 @@ class _Said:
             elif self._opens("thousandfold", unit):
                 yield count * 1000
         for time in said.times:
-            if time.when and (length := time.when.length or time.when.shift):
+            # "10 minutes before dinner" is no time that can be read, but it opens with a length.
+            when = time.when or read_when(" ".join(said.at(time.span).split()[:2]), self._lang)
+            if when and (length := when.length or when.shift):
                 seconds = abs(length.days * _SECONDS["day"] + length.seconds)
                 yield from (seconds / size for size in _SECONDS.values() if seconds)
 

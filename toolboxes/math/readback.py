@@ -46,7 +46,7 @@ def say_sum(tree: ast.expr, value: Number, money: bool, lang: str, amount: str =
         or isinstance(tree, ast.Constant | ast.Name)
     ):
         return None
-    reader = _Reader(lang, money)
+    reader = _Narrator(lang, money)
     try:
         words = reader.step(tree) if reader.is_one_number(tree) else reader.read(tree)
     except _UnsayableError:
@@ -60,7 +60,7 @@ def say_sum(tree: ast.expr, value: Number, money: bool, lang: str, amount: str =
 
 def say_part_of(value: float, whole: str, lang: str) -> str | None:
     """ "A third of 1 cup", for a fraction that no short decimal gives."""
-    fraction = round(value, 3) != value < 1 and _Reader(lang, False).as_fraction(value)
+    fraction = round(value, 3) != value < 1 and _Narrator(lang, False).as_fraction(value)
     wording = table(lang, "sum_wording.list")["of"][0]
     return wording.format(a=fraction, b=whole) if fraction else None
 
@@ -69,7 +69,7 @@ def say_result(value: Number, money: bool, lang: str) -> str:
     return say_price(value, lang) if money else say_about(value, lang, noise=0)
 
 
-class _Reader:
+class _Narrator:
     def __init__(self, lang: str, money: bool) -> None:
         self._lang = lang
         self._money = money
