@@ -1,4 +1,4 @@
-# Generated from settings/model.py by `python -m ovos_skill_agent.settings.docs`.
+# Generated from settings/model.py by `python scripts/settings_docs.py`.
 skillMetadata:
   sections:
   - name: Brain

@@ -17,13 +17,13 @@ from ovos_skill_agent.brains.openai import OpenAIBackend
 from ovos_skill_agent.settings import Settings
 from ovos_skill_agent.settings.oversights import oversights
 from ovos_skill_agent.settings.problems import BACKUPS, BRAIN_KEYS, Problem, problem_of, wording
-from ovos_skill_agent.settings.toolboxes import HOME, MCP
+from ovos_skill_agent.settings.toolboxes import HOME, LATER, MCP
 from ovos_skill_agent.speech.phrases import DEFAULT_FOLDER
 
 log = logging.getLogger(__name__)
 
 _FIRST_PAUSE, _LONGEST_PAUSE = 2, 300
-_LIVE = (MCP, HOME)
+_LIVE = (MCP, HOME, LATER)
 """These know their problems at once. Another may read a whole file to find them."""
 _NAMED_MODELS = 12
 _OF_A_SERVER = {

@@ -15,6 +15,7 @@ class BuiltIn(NamedTuple):
 
 FILES = "ovos-filesystem-tools"
 HOME = "ovos-home-tools"
+LATER = "ovos-later-tools"
 MCP = "ovos-mcp-tools"
 SHELL = "ovos-shell-tools"
 SKILL_MD = "ovos-skill-md-toolbox"
@@ -31,7 +32,7 @@ TOOLBOXES = {
     ),
     "ovos-memory-tools": BuiltIn("memory:MemoryTools", "MemoryToolBox", on_by_default=True),
     "ovos-device-tools": BuiltIn("device:DeviceTools", "DeviceToolBox", on_by_default=True),
-    "ovos-later-tools": BuiltIn("later:LaterTools", "LaterToolBox", on_by_default=True),
+    LATER: BuiltIn("later:LaterTools", "LaterToolBox", on_by_default=True),
     MCP: BuiltIn(
         "mcp:MCPTools",
         "MCPToolBox",

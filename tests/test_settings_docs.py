@@ -1,12 +1,12 @@
 import yaml
+from settings_docs import ROOT, generated_files
 
 from ovos_skill_agent.settings import Settings, parse_settings
-from ovos_skill_agent.settings.docs import ROOT, generated_files
 
 
 def test_the_generated_files_match_the_settings_model():
     for path, text in generated_files().items():
-        assert path.read_text("utf-8") == text, "run: python -m ovos_skill_agent.settings.docs"
+        assert path.read_text("utf-8") == text, "run: python scripts/settings_docs.py"
 
 
 def test_a_form_saved_untouched_gives_the_defaults():

@@ -37,7 +37,7 @@ _FROM_THE_BUS = (
     *("model", "model_size", "tool_calling", "reasoning"),
     *("loop", "max_iterations", "timeout", "context_ttl"),
 )
-"""The bus has no login. These give no orders, and change nobody's leave or where words go."""
+"""The bus has no login. None of these is an address, a secret, a permission or an order."""
 _NO_BRAIN = {"brain": "none"}
 """For an unreadable file with no good copy: the defaults could start a download of 1 GB."""
 
@@ -148,6 +148,7 @@ class SettingsKeeper:
         is_abandoned = at_once or self._still_polls >= PATIENT_POLLS
         if data is None:
             if settled:
+                self._exposed = None
                 self._accept({}, None)
             return
         if self._path.stat().st_mode & 0o077:

@@ -2,8 +2,6 @@
 
 import inspect
 import re
-import subprocess
-import sys
 from importlib.metadata import distribution
 from pathlib import Path
 from pkgutil import resolve_name
@@ -46,18 +44,9 @@ def test_what_is_called_public_or_given_by_its_path_is_there():
     paths = {*public_names(), *re.findall(rf"\b{PACKAGE}\.([\w.]*\w)", MANUAL)}
     for module, names in re.findall(rf"^from {PACKAGE}\.?(\S*) import (.+)", MANUAL, re.M):
         paths |= {f"{module}.{name}".strip(".") for name in names.split(", ")}
-    assert {"build_agent", "agent.tools.Example", "loops.moves.work", "settings.docs"} <= paths
+    assert {"build_agent", "agent.tools.Example", "loops.moves.work"} <= paths
     for path in paths:
         resolve_name(f"{PACKAGE}.{path}")
-
-
-@pytest.mark.parametrize("module", sorted(set(re.findall(rf"-m ({PACKAGE}[\w.]*)", MANUAL))))
-def test_a_module_that_is_shown_as_a_program_runs(module):
-    program = (
-        "import pathlib, runpy; pathlib.Path.write_text = lambda *_, **__: None;"
-        f"runpy.run_module('{module}', run_name='__main__', alter_sys=True)"
-    )
-    assert subprocess.check_output([sys.executable, "-P", "-c", program]).strip()
 
 
 @pytest.mark.alpha

@@ -14,10 +14,9 @@ from mcp.shared.exceptions import ConnectionClosedError, MCPError, SessionNotFou
 from pydantic import ValidationError
 
 from ovos_skill_agent.agent.cancel import Cancellation
-from ovos_skill_agent.agent.errors import ToolError
+from ovos_skill_agent.agent.errors import OutcomeUnknown, ToolError
 from ovos_skill_agent.toolboxes.mcp.config import ServerConfig
-from ovos_skill_agent.toolboxes.mcp.content import RemoteTool, read_tool, result_text
-from ovos_skill_agent.toolboxes.mcp.errors import NotDelivered
+from ovos_skill_agent.toolboxes.mcp.content import NotDelivered, RemoteTool, read_tool, result_text
 from ovos_skill_agent.toolboxes.mcp.redaction import mute_library_logs
 from ovos_skill_agent.toolboxes.mcp.transport import Transport
 
@@ -202,7 +201,9 @@ class MCPConnection:
                 raise NotDelivered("the server has lost the session") from None
             raise ToolError(error.message) from None
         except ValidationError:
-            raise ToolError("the server's reply is malformed; the outcome is unknown") from None
+            raise OutcomeUnknown(
+                "the server's reply is malformed; the outcome is unknown"
+            ) from None
         text = result_text(result.model_dump(mode="json", by_alias=True, exclude_none=True))
         if result.is_error:
             raise ToolError(text or "the tool failed and gave no reason")

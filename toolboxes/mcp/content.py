@@ -1,4 +1,4 @@
-"""What servers send, as plain data: their tool lists and their results."""
+"""What servers send, as plain data: their tool lists, their results and a refusal."""
 
 import json
 from collections.abc import Mapping
@@ -7,6 +7,10 @@ from typing import Any
 
 DESCRIPTION_CHARS = 1_000
 SCHEMA_CHARS = 50_000
+
+
+class NotDelivered(Exception):
+    """The server has surely not run the call, so it may be made again on a new connection."""
 
 
 @dataclass(frozen=True)

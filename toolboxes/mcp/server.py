@@ -13,8 +13,7 @@ from ovos_skill_agent.agent.errors import Cancelled, OutcomeUnknown, ToolError, 
 from ovos_skill_agent.agent.results import cut_listing, encodable
 from ovos_skill_agent.agent.tools import Arguments, ToolContext
 from ovos_skill_agent.toolboxes.mcp.config import ServerConfig
-from ovos_skill_agent.toolboxes.mcp.content import RemoteTool
-from ovos_skill_agent.toolboxes.mcp.errors import NotDelivered
+from ovos_skill_agent.toolboxes.mcp.content import NotDelivered, RemoteTool
 from ovos_skill_agent.toolboxes.mcp.redaction import THREAD_PREFIX, Redactor
 
 if TYPE_CHECKING:
@@ -88,7 +87,7 @@ class Server:
             except Cancelled:
                 raise
             except ToolError as error:
-                raise ToolError(self._redactor.error(str(error))) from None
+                raise type(error)(self._redactor.error(str(error))) from None
             except NotDelivered:
                 attempt.stop.cancel()
             except Exception:

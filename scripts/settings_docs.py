@@ -1,6 +1,6 @@
 """Write settings_meta.yaml, settingsmeta.yaml and docs/settings.md from the settings model.
 
-Run `python -m ovos_skill_agent.settings.docs` in a checkout after changing `Settings`.
+Run it, where the package is installed, after changing `Settings`.
 """
 
 import json
@@ -14,7 +14,7 @@ from ovos_skill_agent.places import SKILL_ID
 from ovos_skill_agent.settings.help import choices, meaning, sections
 
 ROOT = Path(__file__).resolve().parents[1]
-GENERATED = "Generated from settings/model.py by `python -m ovos_skill_agent.settings.docs`."
+GENERATED = "Generated from settings/model.py by `python scripts/settings_docs.py`."
 _INTRODUCTION = f"""\
 <!-- {GENERATED} -->
 # Settings
