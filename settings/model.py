@@ -79,7 +79,7 @@ Flag = Annotated[bool, _read(values.as_bool)]
 Whole = Annotated[int, _read(values.as_number)]
 Seconds = Annotated[float, _read(values.as_number)]
 Names = Annotated[list[str], _read(values.as_list)]
-Text = Annotated[str, _read(values.as_text)]
+TypedText = Annotated[str, _read(values.as_text)]
 Url = Annotated[str, _read(values.as_url)]
 Secret = Annotated[str, _read(values.as_secret)]
 BrainName = Annotated[str, _read(as_brain)]
@@ -92,7 +92,7 @@ class BrainSettings(BaseModel):
     brain: BrainName = "auto"
     api_url: Url = ""
     api_key: Secret = Field(default="", repr=False)
-    model: Text = ""
+    model: TypedText = ""
     model_size: ModelSize = "auto"
 
     _fill_address = model_validator(mode="before")(with_address)
@@ -120,7 +120,7 @@ class Settings(BaseModel):
         "The server's key; enter it after the address. If empty, `OVOS_AGENT_API_KEY` is read.",
         repr=False,
     )
-    model: Text = _key(
+    model: TypedText = _key(
         "",
         "The model's name on the server. If empty, the first that it lists; OpenAI needs a name.",
     )
@@ -129,7 +129,7 @@ class Settings(BaseModel):
         "`small` or `capable`, for a server's model. A small one is shown fewer tools and less "
         "history, and gets hints. `auto` takes `capable` unless the server shows otherwise.",
     )
-    local_model: Text = _key(
+    local_model: TypedText = _key(
         "",
         "`HuggingFaceTB/SmolLM3-3B`, `HuggingFaceTB/SmolLM2-1.7B-Instruct`, a Hugging Face "
         "repository of GGUF files, `repository:file`, or the path of a GGUF file. If empty, the "
@@ -157,7 +157,7 @@ class Settings(BaseModel):
         "Toolbox ids with true or false, on top of the defaults; or a list of exactly the "
         "ids to use.",
     )
-    system_prompt: Text = _key("", "Added to the built-in instructions.")
+    system_prompt: TypedText = _key("", "Added to the built-in instructions.")
     when_unsure: Annotated[Literal["say_so", "look_up", "backup"], _read(_when_unsure)] = _key(
         "say_so",
         "When the model is unsure of a fact: `say_so`; `look_up`, with the device's knowledge "
@@ -191,7 +191,7 @@ class Settings(BaseModel):
     bus_toolboxes: Names = _key(
         list(DEFAULT_TOOLBOXES[:2]), "Toolboxes that any client of the bus may call, unasked."
     )
-    files_root: Text = _key(
+    files_root: TypedText = _key(
         "",
         "The only folder that the file tools reach. If empty, a folder of the skill's own; another "
         "needs system access.",
@@ -218,8 +218,8 @@ class Settings(BaseModel):
         "session that is listed may use the home.",
     )
     searxng_url: Url = _key("", "Search the web through this SearXNG server instead of ddgs.")
-    context_plugin: Text = _key("", "The id of an `opm.agents.memory` plugin.")
-    summarizer: Text = _key(
+    context_plugin: TypedText = _key("", "The id of an `opm.agents.memory` plugin.")
+    summarizer: TypedText = _key(
         "", "The id of an `opm.agents.summarizer` plugin, to shorten long tool results."
     )
     skill_md_paths: Names = _key([], "SKILL.md files, or folders that hold them.")

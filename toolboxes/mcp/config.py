@@ -11,9 +11,9 @@ from typing import Any, Literal
 from ovos_skill_agent.agent.errors import SettingsError
 from ovos_skill_agent.settings.values import as_bool, as_list, as_url
 
-Transport = Literal["stdio", "http", "sse"]
+TransportKind = Literal["stdio", "http", "sse"]
 
-_TRANSPORTS: dict[str, Transport] = {
+_TRANSPORTS: dict[str, TransportKind] = {
     "stdio": "stdio",
     "local": "stdio",
     "http": "http",
@@ -29,7 +29,7 @@ _PLACEHOLDER = re.compile(r"(\$\{|\{env:)[^}]+\}")
 @dataclass(frozen=True)
 class ServerConfig:
     name: str
-    transport: Transport
+    transport: TransportKind
     command: list[str] = field(default_factory=list, repr=False)
     env: dict[str, str] = field(default_factory=dict, repr=False)
     cwd: str | None = None
@@ -79,7 +79,7 @@ def _request_init(key: str, block: Mapping[str, Any]) -> Mapping[str, Any]:
     return options
 
 
-def _transport(key: str, block: Mapping[str, Any], url: Any) -> Transport:
+def _transport(key: str, block: Mapping[str, Any], url: Any) -> TransportKind:
     stated = _first(block, "type", "transport", "transportType")
     if not stated:
         older = str(url).partition("?")[0].rstrip("/").endswith("/sse")
