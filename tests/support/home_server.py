@@ -64,6 +64,7 @@ class Thing(Entity):
             self.now |= changes
         self.async_write_ha_state()
 
+    extra_state_attributes = held("attributes")
     available = property(lambda self: self.now["state"] != "unavailable")
     is_on = property(lambda self: self.now["state"] == "on")
     is_closed = property(lambda self: self.now["state"] == "closed")
@@ -72,7 +73,6 @@ class Thing(Entity):
 
 class Plain(Thing):
     state, unit_of_measurement = held("state"), held("unit")
-    extra_state_attributes = held("attributes")
 
 
 class Switch(Thing, switch.SwitchEntity):

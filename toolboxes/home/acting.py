@@ -1,69 +1,141 @@
-"""Carry steps out, once, and find out what really happened."""
+"""From a call's arguments to its steps; then each is sent once, to see what really happens."""
 
 import time
-from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from concurrent.futures import Future
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
+from ovos_skill_agent.toolboxes.home.amounts import Amount, read_value
 from ovos_skill_agent.toolboxes.home.devices import Device, Home
+from ovos_skill_agent.toolboxes.home.index import Index
+from ovos_skill_agent.toolboxes.home.labels import handles
 from ovos_skill_agent.toolboxes.home.link import REPLY_SECONDS, HomeError, Link
-from ovos_skill_agent.toolboxes.home.lists import same_item
+from ovos_skill_agent.toolboxes.home.lists import items_of, same_item
 from ovos_skill_agent.toolboxes.home.mirror import Mirror
-from ovos_skill_agent.toolboxes.home.services import Cannot, Step, reverse
-from ovos_skill_agent.toolboxes.home.wording import Voice
+from ovos_skill_agent.toolboxes.home.services import (
+    LIST_ACTIONS,
+    Cannot,
+    Service,
+    item_service,
+    reverse,
+    service_for,
+)
+from ovos_skill_agent.toolboxes.home.targets import LONGEST_TARGET, Order, Scene, Targets, find
 
 _CONFIRM_SECONDS = 2
 """A radio device reports its new state a little after the service has returned."""
 _UNKNOWN = frozenset({"no_reply", "lost", "unconfirmed", "item_unsure"})
+_AS_VALUES = {"on": "turn_on", "off": "turn_off", "open": "open", "closed": "close"}
 
 
 @dataclass
-class Report:
-    done: list[Step] = field(default_factory=list)
-    troubles: dict[str, list[Device]] = field(default_factory=lambda: defaultdict(list))
-    """By their row of home_replies.list."""
-    way_back: list[Step] = field(default_factory=list)
+class Errand:
+    order: Order
+    found: Targets
+    steps: list[Service] = field(default_factory=list)
+    troubles: list[Service] = field(default_factory=list)
+    """What cannot be done, or was not. The `deed` of each is the row that says why."""
+    way_back: list[Service] = field(default_factory=list)
+
+    @property
+    def done(self) -> bool | None:
+        """None if nobody can tell."""
+        rows = {one.deed for one in self.troubles} - {"already_listed"}
+        return not rows if rows.isdisjoint(_UNKNOWN) else None
+
+    def pinned(self) -> dict[str, str]:
+        """Arguments that need no session, room or language to mean the same again."""
+        is_pinned = self.order.target == ", ".join(self.found.ids)
+        target = self.order.target if is_pinned else handles(self.found.ids)
+        return replace(self.order, target=target).arguments()
 
 
-def verdict(troubles: Collection[str]) -> bool | None:
-    """Whether all was done, from the rows that tell what was not. None if nobody can tell."""
-    return not troubles if _UNKNOWN.isdisjoint(troubles) else None
+def work_out(action: str, target: str, value: str, index: Index, scene: Scene) -> Errand:
+    """It takes no step yet."""
+    if action in LIST_ACTIONS:
+        found = find(order := Order(action, target, items=value), index, scene)
+        lists, items = [index.home.devices[one] for one in found.ids], items_of(value, index.lang)
+        return Errand(order, found, [item_service(a, action, b) for a in lists for b in items])
+    value = value.strip().lower()
+    if value in _AS_VALUES and action in ("set", _AS_VALUES[value]):
+        action, value = _AS_VALUES[value], ""
+    amount, way = read_value(value, index.lang) if len(value) <= LONGEST_TARGET else (None, "")
+    if amount is None:
+        return Errand(Order(action, target), Targets(trouble="bad_value"))
+    if action == "set" and not amount.is_level:
+        action = way or action  # a model may write `set` with "warmer"
+    found = find(Order(action, target, amount), index, scene)
+    devices = [] if found.trouble else [index.home.devices[one] for one in found.ids]
+    modes = [one for one in ("heat", "cool") if f"*{one}ing" in found.keys]
+    is_climate = any(one.domain == "climate" for one in devices)
+    if len(modes) == 1 and is_climate and action in ("turn_on", "start"):
+        amount = replace(amount, mode=amount.mode or modes[0])  # as "turn on the heating" names
+    errand = Errand(Order(action, target, amount), found)
+    for device in devices:
+        _add_step(errand, device, index.home)
+    return errand
 
 
-def carry_out(steps: Sequence[Step], home: Home, link: Link, mirror: Mirror) -> Report:
-    report = Report()
-    before = {step.device.id: home.state(step.device) for step in steps}
-    # One call a device, so that a failure names its device.
-    sent = [(step, _send(step, link)) for step in steps]
+def work_out_undo(way_back: Sequence[Service], target: str, home: Home) -> Errand:
+    steps = [step for step in way_back if step.device.id in home.devices]
+    ids = tuple(dict.fromkeys(step.device.id for step in steps))
+    if not steps or ("." in target and target != handles(ids)):
+        return Errand(Order("undo"), Targets(trouble="nothing_to_undo"))
+    return Errand(Order("undo"), Targets(ids), steps)
+
+
+def carry_out(errand: Errand, index: Index, link: Link, mirror: Mirror) -> None:
+    """Afterwards its steps are those that were done."""
+    home, lang = index.home, index.lang
+    before = {step.device.id: home.state(step.device) for step in errand.steps}
+
+    def fail(step: Service, row: str) -> None:
+        if step.item and row not in ("unavailable", "already_listed", "not_listed"):
+            row = "item_unsure" if row in _UNKNOWN else "item_failed"
+        errand.troubles.append(Service(step.device, "", row, item=step.item))
+
+    def shows(step: Service) -> bool:
+        return not step.shows_as or home.state(step.device).value in step.shows_as
+
+    present = [one for one in errand.steps if before[one.device.id].value != "unavailable"]
+    is_of_items = errand.order.action in LIST_ACTIONS
+    lists = {one: open_items(one, link) for one in {s.device for s in present if is_of_items}}
+    sent, accepted = [], []
+    for step in errand.steps:
+        try:
+            if before[step.device.id].value == "unavailable" or not step.name:
+                raise Cannot("unavailable")
+            step = _as_listed(step, lists[step.device], lang) if is_of_items else step
+            sent.append((step, _send(step, link)))  # one each, so that a failure names its device
+        except Cannot as reason:
+            fail(step, reason.reply)
     deadline = time.monotonic() + REPLY_SECONDS
-    accepted = []
     for step, reply in sent:
         try:
             reply.result(max(0, deadline - time.monotonic()))
             accepted.append(step)
-        except TimeoutError:
-            report.troubles["no_reply"].append(step.device)
-        except HomeError as error:
-            report.troubles[error.cause].append(step.device)
-
-    def shows(step: Step) -> bool:
-        return not step.shows_as or home.state(step.device).value in step.shows_as
-
+        except (TimeoutError, HomeError) as error:
+            fail(step, error.cause if isinstance(error, HomeError) else "no_reply")
     mirror.wait_until(lambda: all(map(shows, accepted)) or not link.is_open, _CONFIRM_SECONDS)
+    errand.steps = []
     for step in accepted:
         if shows(step):
-            report.done.append(step)
+            errand.steps.append(step)
         else:
-            is_jammed = home.state(step.device).value == "jammed"
-            report.troubles["jammed" if is_jammed else "unconfirmed"].append(step.device)
+            fail(step, "jammed" if home.state(step.device).value == "jammed" else "unconfirmed")
+        was = before[step.device.id]
         with suppress(Cannot):
-            was = before[step.device.id]
             is_unchanged = was.value in step.shows_as and not step.data
-            report.way_back += [] if is_unchanged else reverse(step, was)
-    return report
+            errand.way_back += [] if is_unchanged else reverse(step, was)
+
+
+def left_out(errand: Errand, found: Targets, home: Home) -> list[Service]:
+    """The switches that "everything" has left in the other state."""
+    other = "off" if errand.order.action == "turn_on" else "on"
+    plugs = (home.devices[one] for one in found.left_out if one in home.devices)
+    return [Service(one, "", "left_out") for one in plugs if home.state(one).value == other]
 
 
 def open_items(device: Device, link: Link) -> list[str]:
@@ -79,50 +151,36 @@ def open_items(device: Device, link: Link) -> list[str]:
     return [str(item["summary"]) for item in listed["items"]]
 
 
-def change_list(
-    device: Device, action: str, items: Sequence[str], link: Link, voice: Voice
-) -> tuple[str, list[Step], set[str]]:
-    """The reply, in the speaker's own words for the items; the way back; and what went wrong."""
-    present = open_items(device, link)
-    outcomes: dict[str, list[str]] = defaultdict(list)
-    way_back = []
-    for item in items:
-        known = same_item(item, present, voice.lang)
-        if action == "add" and known and len(known.split()) == len(item.split()):
-            outcomes["already_listed"].append(item)
-        elif action != "add" and not known:
-            outcomes["not_listed"].append(item)
+def _add_step(errand: Errand, device: Device, home: Home) -> None:
+    state, order = home.state(device), errand.order
+    amount = order.amount if device.domain == "climate" else replace(order.amount, mode="")
+    if device.domain in ("cover", "valve") and amount.level == "min":
+        amount = Amount(number=0)
+    try:
+        errand.steps.append(service_for(device, state, order.action, amount))
+    except Cannot as reason:
+        if state.value == "unavailable":  # it may be back, and able, when the call runs
+            errand.steps.append(Service(device, "", "adjust"))
         else:
-            forth, back = _list_steps(device, action, item if action == "add" else str(known))
-            try:
-                _send(forth, link).result(REPLY_SECONDS)
-                outcomes[f"did_{action}"].append(item)
-                way_back.append(back)
-            except TimeoutError:
-                link.close()  # so that the other items do not queue up behind it
-                outcomes["item_unsure"].append(item)
-            except HomeError as error:
-                outcomes["item_unsure" if error.cause == "lost" else "item_failed"].append(item)
-    name = voice.name(device)
-    said = (voice.say(row, items=voice.joined(some), names=name) for row, some in outcomes.items())
-    return " ".join(said), way_back, outcomes.keys() - {f"did_{action}", "already_listed"}
+            errand.troubles.append(Service(device, "", reason.reply, reason.values))
 
 
-def _list_steps(device: Device, action: str, item: str) -> tuple[Step, Step]:
-    def step(service: str, **data: str) -> Step:
-        return Step(device, service, "restore", {"item": item, **data})
+def _as_listed(step: Service, items: Sequence[str], lang: str) -> Service:
+    """Home Assistant wants the list's own words for an item. The reply has the speaker's."""
+    known = same_item(step.item, items, lang)
+    if step.deed != "add" and not known:
+        raise Cannot("not_listed")
+    if step.deed == "add" and known and len(known.split()) == len(step.item.split()):
+        raise Cannot("already_listed")
+    return step if step.deed == "add" else replace(step, data={**step.data, "item": known})
 
-    if action == "complete":
-        return step("update_item", status="completed"), step("update_item", status="needs_action")
-    add, remove = step("add_item"), step("remove_item")
-    return (add, remove) if action == "add" else (remove, add)
 
-
-def _send(step: Step, link: Link) -> Future[Any]:
+def _send(step: Service, link: Link) -> Future[Any]:
+    target, data = {"entity_id": step.device.id}, dict(step.data)
     return link.send(
         "call_service",
         domain=step.device.domain,
-        service=step.service,
-        target={"entity_id": step.device.id},
-        service_data=dict(step.data),
+        service=step.name,
+        target=target,
+        service_data=data,
     )

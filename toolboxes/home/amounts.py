@@ -1,10 +1,11 @@
 """How much of what: the `value` of a call."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from ovos_skill_agent.speech.phrases import DEFAULT_FOLDER
-from ovos_skill_agent.toolboxes.home.words import ASPECT, NUMBER, SLIGHT, Word, lexicon
+from ovos_skill_agent.toolboxes.home.words import ASPECT, NUMBER, SLIGHT, Tagged, home_words
+from ovos_skill_agent.understanding.utterance import read
 
 LEVELS = {"half": 50, "max": 100, "min": 1}
 COMPARATIVES = {
@@ -61,7 +62,7 @@ def tells_amount(tag: str) -> bool:
     )
 
 
-def amount_of(words: Sequence[Word]) -> Amount | None:
+def amount_of(words: Sequence[Tagged]) -> Amount | None:
     """From words with one class each. None if two of them disagree."""
     found: dict[str, str] = {}
     for word in words:
@@ -92,16 +93,16 @@ def amount_of(words: Sequence[Word]) -> Amount | None:
     return Amount(number=float(number) if number else None, **found)
 
 
-def read_value(text: str, lang: str) -> Amount | None:
-    """None unless every word is understood."""
+def read_value(text: str, lang: str) -> tuple[Amount | None, str]:
+    """None unless every word is understood; and the action, if it tells a way to go."""
+    ways = {"up": "increase", "down": "decrease"} | {k: v[0] for k, v in COMPARATIVES.items()}
     for each in (DEFAULT_FOLDER, lang):
-        words = []
-        for word in lexicon(each).words(text):
-            telling = (one for one in word.tags if tells_amount(one) or one in COMPARATIVES)
-            if tag := next(telling, None):
-                words.append(replace(word, tags=(tag,)))
-            elif not word.has(*SLIGHT, "and", "up", "down", "on"):
+        terms = []
+        for term in home_words(each).terms(read(text, each).text):
+            if tag := next((one for one in term.tags if tells_amount(one) or one in ways), None):
+                terms.append(term.taken_as(tag))
+            elif not term.has(*SLIGHT, "and", "on"):
                 break
         else:
-            return amount_of(words)
-    return None
+            return amount_of(terms), next((ways[t.tags[0]] for t in terms if t.has(*ways)), "")
+    return None, ""

@@ -3,13 +3,14 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ovos_skill_agent.toolboxes.home.devices import Device, Home, State
+from ovos_skill_agent.toolboxes.home.devices import Device, EntityState, Home
 from ovos_skill_agent.toolboxes.home.labels import handle, is_a_value
 from ovos_skill_agent.toolboxes.home.services import level_of
 from ovos_skill_agent.toolboxes.home.wording import Voice
 
 _MOST_LISTED = 8
 _MOST_DESCRIBED = 5
+_MOST_ITEMS = 15
 _OPENINGS = ("door", "garage_door", "window", "opening")
 _SENSED = {
     **dict.fromkeys(_OPENINGS, ("open", "closed")),
@@ -28,13 +29,13 @@ _UNKNOWN = ("unavailable", "unknown")
 _UNITS = {"%": "percent", "°C": "degrees", "°F": "degrees"}
 
 
-def state_word(device: Device, state: State) -> str:
+def state_word(device: Device, state: EntityState) -> str:
     if device.domain == "binary_sensor" and state.value in ("on", "off"):
         return _SENSED.get(device.device_class, ("on", "off"))[state.value == "off"]
     return state.value
 
 
-def is_in(device: Device, state: State, wanted: str) -> bool:
+def is_in(device: Device, state: EntityState, wanted: str) -> bool:
     value = state_word(device, state)
     if wanted == "on":
         return value not in (*_COUNTS_AS["off"], *_UNKNOWN)
@@ -79,14 +80,24 @@ def answer(
     return f"{said} {voice.say('unavailable', names=voice.names(silent)) if silent else ''}".strip()
 
 
+def of_lists(lists: Mapping[Device, list[str]], voice: Voice) -> dict[str, Any]:
+    said = []
+    for device, items in lists.items():
+        more = [voice.word("more", count=len(items) - _MOST_ITEMS)] if items[_MOST_ITEMS:] else []
+        row, spoken = "list_holds" if items else "list_empty", items[:_MOST_ITEMS] + more
+        said.append(voice.say(row, names=voice.name(device), items=items and voice.joined(spoken)))
+    found = {voice.label(device): items for device, items in lists.items()}
+    return {"say": " ".join(said), "outside_text": any(lists.values()), "items": found}
+
+
 def describe(
-    device: Device, state: State, aspect: str, voice: Voice, among: Sequence[Device] = ()
+    device: Device, state: EntityState, aspect: str, voice: Voice, among: Sequence[Device] = ()
 ) -> str:
     has_twin = sum(one.names[0] == device.names[0] for one in among) > 1
     return _capital(_told(device, state, aspect, voice, voice.name(device, has_twin)))
 
 
-def facts(device: Device, state: State, voice: Voice) -> dict[str, Any]:
+def facts(device: Device, state: EntityState, voice: Voice) -> dict[str, Any]:
     """Without titles and other free text, which a stranger may have written."""
     value, kept = (
         state_word(device, state),
@@ -104,7 +115,7 @@ def facts(device: Device, state: State, voice: Voice) -> dict[str, Any]:
     return {key: value for key, value in found.items() if value is not None}
 
 
-def _title(device: Device, state: State) -> str:
+def _title(device: Device, state: EntityState) -> str:
     """Of what is playing, or of a calendar's next entry: outside text."""
     if device.domain == "calendar":
         return str(state.attributes.get("message") or "")
@@ -112,7 +123,7 @@ def _title(device: Device, state: State) -> str:
     return ", ".join(map(str, filter(None, parts))) if state.value == "playing" else ""
 
 
-def _told(device: Device, state: State, aspect: str, voice: Voice, name: str) -> str:
+def _told(device: Device, state: EntityState, aspect: str, voice: Voice, name: str) -> str:
     value = state_word(device, state)
     word = voice.state(value)
     if value in _UNKNOWN:
@@ -146,12 +157,12 @@ def _told(device: Device, state: State, aspect: str, voice: Voice, name: str) ->
     return voice.word("is", name=name, state=word)
 
 
-def _unit(state: State) -> str:
+def _unit(state: EntityState) -> str:
     unit = str(state.attributes.get("unit_of_measurement") or "")
     return unit if is_a_value(unit) else ""
 
 
-def _measure(state: State, voice: Voice) -> str:
+def _measure(state: EntityState, voice: Voice) -> str:
     unit = _unit(state)
     try:
         number = float(state.value)

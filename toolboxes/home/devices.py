@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 Json = Mapping[str, Any]
 
 
-class State(NamedTuple):
+class EntityState(NamedTuple):
     value: str
     attributes: Json
 
@@ -20,11 +20,11 @@ class State(NamedTuple):
         return found if isinstance(found, int | float) else None
 
 
-GONE = State("unavailable", {})
+GONE = EntityState("unavailable", {})
 
 
 @dataclass(frozen=True)
-class Place:
+class Location:
     id: str
     names: tuple[str, ...]
 
@@ -35,8 +35,8 @@ class Device:
     names: tuple[str, ...]
     """The one that is spoken, then its aliases."""
     device_class: str = ""
-    area: Place | None = None
-    floor: Place | None = None
+    area: Location | None = None
+    floor: Location | None = None
 
     @property
     def domain(self) -> str:
@@ -46,16 +46,26 @@ class Device:
 @dataclass(frozen=True)
 class Home:
     devices: Mapping[str, Device] = field(default_factory=dict)
-    places: tuple[Place, ...] = ()
-    states: Mapping[str, State] = field(default_factory=dict, compare=False)
+    places: tuple[Location, ...] = ()
+    states: Mapping[str, EntityState] = field(default_factory=dict, compare=False)
 
-    def state(self, device: Device) -> State:
+    def state(self, device: Device) -> EntityState:
         return self.states.get(device.id, GONE)
+
+    def members(self, entity_id: str) -> set[str]:
+        """Of a group or a scene, and of the groups in it. They need not be exposed."""
+        found: set[str] = set()
+        waiting = [entity_id]
+        while waiting:
+            listed = self.states.get(waiting.pop(), GONE).attributes.get("entity_id")
+            new = set(map(str, listed)) - found if isinstance(listed, list) else set()
+            found, waiting = found | new, [*waiting, *new]
+        return found
 
 
 def furnish(
     entries: Mapping[str, Json | None],
-    states: Mapping[str, State],
+    states: Mapping[str, EntityState],
     hardware: Sequence[Json],
     areas: Sequence[Json],
     floors: Sequence[Json],
@@ -84,8 +94,8 @@ def furnish(
     return Home(devices, (*area_by_id.values(), *floor_by_id.values()), states)
 
 
-def _place(place_id: str, entry: Json) -> Place:
-    return Place(place_id, _names(entry["name"], entry))
+def _place(place_id: str, entry: Json) -> Location:
+    return Location(place_id, _names(entry["name"], entry))
 
 
 def _names(name: str, entry: Json) -> tuple[str, ...]:

@@ -1,6 +1,6 @@
 """Devices by the words that may mean them, in one language."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -10,9 +10,18 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from ovos_skill_agent.speech.vocabulary import table
-from ovos_skill_agent.toolboxes.home.devices import Device, Home
-from ovos_skill_agent.toolboxes.home.labels import handle
-from ovos_skill_agent.toolboxes.home.words import ASPECT, KIND, NAME, NUMBER, SLIGHT, Word, lexicon
+from ovos_skill_agent.toolboxes.home.devices import GONE, Device, Home
+from ovos_skill_agent.toolboxes.home.labels import handle, label
+from ovos_skill_agent.toolboxes.home.words import (
+    ASPECT,
+    KIND,
+    NAME,
+    NUMBER,
+    SLIGHT,
+    Tagged,
+    home_words,
+)
+from ovos_skill_agent.understanding.hearing import hear
 
 Keys = frozenset[str]
 ROOM = "=room"
@@ -54,22 +63,23 @@ _NAME_TELLS = {
     **dict.fromkeys(
         ("switch", "input_boolean"),
         ("*light", "*lamp", "*fan", "*heating", "*cooling", "*tv", "*speaker", "*valve", "*lock")
-        + _OPENINGS,
+        + (*_OPENINGS, "*opener"),
     ),
 }
 """The kinds that a name may give a device, first the one that wins: a "TV light" is no TV."""
 _ALIKE = {"*lamp": "*light", "*light": "*lamp", "*blind": "*curtain", "*curtain": "*blind"}
 _SHORTEST_MISHEARD = 5
+_SHOWN = 5
 
 
 class Index:
     def __init__(self, home: Home, lang: str) -> None:
-        self.home, self.lang, self.lexicon = home, lang, lexicon(lang)
+        self.home, self.lang, self.words = home, lang, home_words(lang)
         self.pairs: set[tuple[str, str]] = set()
         """The keys of neighbours in a name."""
         self.lone: set[str] = set()
         """Keys that are a whole name."""
-        self._spelt: dict[str, Word] = {}
+        self._spelt: dict[str, Tagged] = {}
         self.places = {place.id: self._forms(place.names) for place in home.places}
         self.place_keys = {key for forms in self.places.values() for form in forms for key in form}
         self.names: dict[str, list[Keys]] = {}
@@ -90,9 +100,9 @@ class Index:
     def knows(self, key: str) -> bool:
         return key in self.by_key or key in self.place_keys
 
-    def hear(self, text: str) -> list[Word]:
+    def hear(self, text: str) -> list[Tagged]:
         """Words of the home's names get the class `name`, first where their neighbour agrees."""
-        words = self._mended(self.lexicon.words(text))
+        words = self._mended(self.words.terms(text))
         keys = [word.key for word in words]
         heard = []
         for at, word in enumerate(words):
@@ -110,37 +120,58 @@ class Index:
                 for one, other in near
             ):
                 tags = (NAME, *tags)
-            elif word.key in self.lone or (
-                self.knows(word.key) and not word.has("later", "not", NUMBER, *SLIGHT)
-            ):
+            elif word.key in self.lone or (self.knows(word.key) and not word.has(NUMBER, *SLIGHT)):
                 tags = (*tags, NAME)
             heard.append(replace(word, tags=tuple(dict.fromkeys(tags))))
         return heard
 
+    def kinds_of(self, entity_id: str) -> Keys:
+        """Also of a member of a scene that is not exposed itself."""
+        if entity_id in self.kinds:
+            return self.kinds[entity_id]
+        shown = self.home.states.get(entity_id, GONE).attributes
+        name = str(shown.get("friendly_name") or entity_id.partition(".")[2])
+        device = Device(entity_id, (name,), str(shown.get("device_class")))
+        return self._kinds(device, self._keys(self.words.terms(name, phrases=False)))
+
+    def likely_names(self, terms: Sequence[Tagged], room: str) -> list[str]:
+        """For a small model. A rare word counts for more than a common one."""
+        scores: Counter[str] = Counter()
+        for ids in (self.by_key.get(key, ()) for key in {t.key for t in terms if t.has(NAME)}):
+            scores.update(dict.fromkeys(ids, 1000 + 1000 // max(len(ids), 1)))
+        scores.update(dict.fromkeys(scores.keys() & self.by_place.get(room, set()), 500))
+        best = sorted(scores.most_common(_SHOWN), key=lambda pair: (-pair[1], pair[0]))
+        devices = (self.home.devices[one] for one, score in best if 2 * score > best[0][1])
+        return [label(one.names[0], self.lang) for one in devices]
+
     def place_named(self, name: str) -> str:
-        keys = self._keys(self.lexicon.words(name, phrases=False))
+        keys = self._keys(self.words.terms(name, phrases=False))
         found = (place for place, forms in self.places.items() if keys in forms or place == name)
         return next(found, "")
 
-    def _mended(self, words: Sequence[Word]) -> list[Word]:
+    def _mended(self, words: Sequence[Tagged]) -> list[Tagged]:
         """Speech-to-text splits, joins and misspells names."""
-        mended: list[Word] = []
+        mended: list[Tagged] = []
         for word in words:
             joined = self._spelt.get(mended[-1].text + word.text) if mended else None
             if joined and (mended[-1].key, word.key) not in self.pairs:
-                mended[-1] = replace(joined, span=(mended[-1].span[0], word.span[1]))
+                mended[-1] = replace(
+                    joined, span=(mended[-1].span[0], word.span[1]), source=word.source
+                )
             elif word.has("one") and mended and (mended[-1].key, "1") in self.pairs:
-                mended.append(self.lexicon.word("1", word.span))
+                mended.append(self.words.term("1", word.span, word.source))
             elif word.tags or self.knows(word.key):
                 is_part = " " in word.text and not word.has(NAME) and not self.knows(word.key)
-                parts = [self.lexicon.word(one, word.span) for one in word.text.split()]
+                parts = [self.words.term(one, word.span, word.source) for one in word.text.split()]
                 named = is_part and all(self.knows(one.key) for one in parts)
                 mended += parts if named and (parts[0].key, parts[1].key) in self.pairs else [word]
             else:
-                mended += [replace(one, span=word.span) for one in self._meant(word)]
+                mended += [
+                    replace(one, span=word.span, source=word.source) for one in self._meant(word)
+                ]
         return mended
 
-    def _meant(self, word: Word) -> list[Word]:
+    def _meant(self, word: Tagged) -> list[Tagged]:
         text = word.text
         for cut in range(2, min(len(text) - 1, 20)):
             halves = [self._spelt.get(text[:cut]), self._spelt.get(text[cut:])]
@@ -154,7 +185,7 @@ class Index:
 
     def _add(self, device: Device) -> None:
         forms = self._forms(device.names)
-        if any(word.plural for word in self.lexicon.words(device.names[0], phrases=False)):
+        if any(word.plural for word in self.words.terms(device.names[0], phrases=False)):
             self.plurals.add(device.id)
         kinds = self.kinds[device.id] = self._kinds(device, frozenset().union(*forms))
         if device.device_class in ("garage", "garage_door"):
@@ -172,6 +203,8 @@ class Index:
         by_class = _BY_CLASS.get(device.device_class, "")
         kinds = {*_BY_DOMAIN.get(device.domain, "").split(), *by_class.split()}
         told = next((one for one in _NAME_TELLS.get(device.domain, ()) if one in named), None)
+        if device.domain == "switch" and named - {"*switch"} == {"=garage"}:
+            told = "*opener"
         if told and not (by_class and device.domain == "binary_sensor"):
             kinds |= {told, _ALIKE.get(told, told)}
         attributes = self.home.state(device).attributes
@@ -184,10 +217,11 @@ class Index:
             kinds.discard("*speaker")
         return frozenset(kinds)
 
-    def _forms(self, names: Iterable[str]) -> list[Keys]:
+    def _forms(self, names: Sequence[str]) -> list[Keys]:
         forms = []
-        for name in names:
-            words = self.lexicon.words(name, phrases=False)
+        # What is heard has its numbers in digits: "Bedroom Two" must fit "bedroom 2".
+        for name in dict.fromkeys([*names, *(hear(one, self.lang)[0] for one in names)]):
+            words = self.words.terms(name, phrases=False)
             self._spelt.update({word.text: word for word in words if not word.has(NUMBER)})
             self.pairs.update(pairwise(word.key for word in words))
             if keys := self._keys(words):
@@ -196,7 +230,7 @@ class Index:
         return forms
 
     @staticmethod
-    def _keys(words: Sequence[Word]) -> Keys:
+    def _keys(words: Sequence[Tagged]) -> Keys:
         """The last word always counts, as in "Lamp A"."""
         return without_room(
             word.key

@@ -10,8 +10,9 @@ from functools import lru_cache
 from hashlib import sha256
 
 from ovos_skill_agent.speech.phrases import DEFAULT_FOLDER
-from ovos_skill_agent.toolboxes.home.words import ASPECT, KIND, SYNONYM, lexicon
-from ovos_skill_agent.understanding.mood import Mood, mood
+from ovos_skill_agent.toolboxes.home.words import NOUNS, home_words
+from ovos_skill_agent.understanding.clauses import Mood
+from ovos_skill_agent.understanding.utterance import read
 
 _WORD = re.compile(r"[A-Z]?[^\W_A-Z]+(?:['’]\w+)?|[A-Z]+(?![^\W_A-Z])")
 _MOST_WORDS, _MOST_BESIDE_A_VERB = 6, 3
@@ -59,9 +60,9 @@ def is_a_value(text: str) -> bool:
 
 
 def _is_of_homes(word: str, lang: str) -> bool:
-    keys = (one.key for one in lexicon(lang).words(word))
-    return all(key[0] in (KIND, ASPECT, SYNONYM) or key.isdecimal() for key in keys)
+    keys = (one.key for one in home_words(lang).terms(word))
+    return all(key[0] in NOUNS or key.isdecimal() for key in keys)
 
 
 def _is_a_verb(word: str, lang: str) -> bool:
-    return any(mood(word, one) is Mood.request for one in {lang, DEFAULT_FOLDER})
+    return any(read(word, one).mood is Mood.request for one in {lang, DEFAULT_FOLDER})

@@ -1,104 +1,95 @@
 """To-do lists: read a request in code, and match spoken items with those on a list."""
 
-import re
 from collections.abc import Sequence
 from itertools import pairwise
 
+from ovos_skill_agent.agent.errors import ToolError
 from ovos_skill_agent.speech.stems import stem
 from ovos_skill_agent.speech.vocabulary import table
-from ovos_skill_agent.speech.words import fold
+from ovos_skill_agent.speech.words import fold, plain
 from ovos_skill_agent.toolboxes.home.index import Index
 from ovos_skill_agent.toolboxes.home.labels import handle
-from ovos_skill_agent.toolboxes.home.orders import Order, find
-from ovos_skill_agent.toolboxes.home.readings import as_said
-from ovos_skill_agent.toolboxes.home.targets import Scene, as_target
-from ovos_skill_agent.toolboxes.home.words import NAME, SLIGHT, Word, lexicon
+from ovos_skill_agent.toolboxes.home.targets import Order, Scene, as_said, as_target, find
+from ovos_skill_agent.toolboxes.home.words import NAME, SLIGHT, Tagged, as_written, has, home_words
 
 _VERBS = ("add", "remove", "complete", "take")
-_AROUND_ITEMS = (*_VERBS, "filler", "and", "off", "away", "done")
-_LEADS = ("to", "in", "on", "of", "from", "off")
-_NO_ITEM = ("it", "all", "thing", "except", "not", "ask", "any", "is", "did")
+_AROUND_ITEMS = ("filler", "and", "off", "out", "away", "done")
+_LEADS = ("to", "in", "on", "of", "from", "off", "out")
+_NO_ITEM = ("it", "all", "thing", "except", "ask", "any", "is", "did")
 _LONGEST_NAME = 7
+_LONGEST_ITEMS = 2000
 
 
-def read_list_change(
-    text: str, words: Sequence[Word], index: Index, scene: Scene
-) -> dict[str, str]:
+def read_list_change(words: Sequence[Tagged], index: Index, scene: Scene) -> dict[str, str]:
     """The arguments of `home`, or none."""
-    if not any(word.has(*_VERBS) for word in words):
+    if not has(words, *_VERBS):
         return {}
-    for start, end, target in _lists_named(text, words, index, scene):
+    for start, end, target in _lists_named(words, index, scene):
         before, after = list(words[:start]), list(words[end:])
         marks = [words[start]] if words[start].has(*_LEADS) else []
-        for side in (before, after):
-            while side and side[0].has(*_AROUND_ITEMS):
-                marks.append(side.pop(0))
-            while side and side[-1].has(*_AROUND_ITEMS):
-                marks.append(side.pop())
+        marks += _stripped(before, marks, index) if before else []
+        marks += _stripped(after, marks, index)
         items = before or after
-        if items is after and not words[start].has(*_LEADS):
+        if (before and after) or (items is after and not words[start].has(*_LEADS)):
             continue
-        if any(one.has("and") and other.has(*_VERBS[:2]) for one, other in pairwise(items)):
-            continue  # a second request
-        if not items or (before and after) or any(_is_no_item(word) for word in items):
-            continue
-        if (action := _action(marks)) and not any(one.has("turn_on", "turn_off") for one in items):
-            value = text[items[0].span[0] : items[-1].span[1]]
-            return {"action": action, "target": target, "value": value}
-    return {}
-
-
-def read_change_to_last_list(
-    text: str, words: Sequence[Word], index: Index, scene: Scene
-) -> dict[str, str]:
-    """ "Take the eggs off", with the list just spoken of. "Put the eggs on" is not so plain."""
-    if len(scene.last) != 1 or scene.last[0] not in index.by_domain.get("todo", ()):
+        if (action := _action(marks)) and are_items(items):
+            return Order(action, target, items=as_written(items)).arguments()
+    # "Take the eggs off", with the list just spoken of. "Put the eggs on" is not so plain.
+    items, is_last = list(words), len(scene.last) == 1 and scene.last[0].startswith("todo.")
+    action = _action(_stripped(items, [], index))
+    if (
+        not is_last
+        or action in ("", "add")
+        or not are_items(items)
+        or "*list" in (one.key for one in items)
+    ):
         return {}
-    items, marks = list(words), []
-    for end in (0, -1):
-        while items and items[end].has(*_AROUND_ITEMS):
-            marks.append(items.pop(end))
-    action = _action(marks)
-    if action in ("", "add") or not items or any(_is_no_item(word) for word in items):
-        return {}
-    value = text[items[0].span[0] : items[-1].span[1]]
-    return {"action": action, "target": handle(scene.last[0]), "value": value}
+    return Order(action, handle(scene.last[0]), items=as_written(items)).arguments()
 
 
-def read_list_question(
-    text: str, words: Sequence[Word], index: Index, scene: Scene
-) -> dict[str, str]:
+def are_items(words: Sequence[Tagged]) -> bool:
+    if any(one.has("and") and other.has(*_VERBS[:2]) for one, other in pairwise(words)):
+        return False  # a second request
+    is_no_item = any(word.has(*_NO_ITEM) and not word.has("and", "the", *_VERBS) for word in words)
+    return bool(words) and not is_no_item and not has(words, "turn_on", "turn_off")
+
+
+def read_list_question(words: Sequence[Tagged], index: Index, scene: Scene) -> dict[str, str]:
     """Whatever is asked about a list, reading it out answers it."""
     opening = next((word for word in words if not word.has("filler")), None)
     if not opening or not opening.has("ask", "is", "count", "any"):
         return {}
-    if any(word.has(*_VERBS, "turn") for word in words[1:]) and not opening.has("is"):
+    if has(words[1:], *_VERBS, "turn", "put", "go") and not opening.has("is"):
         return {}
-    for _, end, target in _lists_named(text, words, index, scene):
-        if all(word.has("filler", "is", "ask", "still") for word in words[end:]):
+    for start, end, target in _lists_named(words, index, scene):
+        if not has(words[:start], "and") and all(
+            word.has("filler", "is", "ask", "still") for word in words[end:]
+        ):
             return {"target": target}
     return {}
 
 
 def items_of(value: str, lang: str) -> list[str]:
-    words = lexicon(lang).words(value)
+    words = home_words(lang).terms(value) if len(value) <= _LONGEST_ITEMS else []
     pairs = [fold(one) for one in table(lang, "home_style.list")["one_item"]]
-    items: list[list[Word]] = [[]]
+    items: list[list[Tagged]] = [[]]
     for at, word in enumerate(words):
         around = " ".join(one.text for one in words[max(at - 1, 0) : at + 2])
-        if word.has("and") and around not in pairs:
+        is_inner = word.text == "&" and value[word.span[0] - 1] != " "
+        if word.has("and") and around not in pairs and not is_inner:
             items.append([])
         elif items[-1] or not word.has("the", "a", "of"):
             items[-1].append(word)
-    said = (value[one[0].span[0] : one[-1].span[1]] for one in items if one)
-    return list(dict.fromkeys(said))
+    if not any(items):
+        raise ToolError(f"value must name the items, in at most {_LONGEST_ITEMS} characters")
+    return list(dict.fromkeys(as_written(one) for one in items if one))
 
 
 def same_item(said: str, summaries: Sequence[str], lang: str) -> str | None:
     """The item that is meant: one with just these words, or the only one that has them all."""
 
     def stems(text: str) -> set[str]:
-        return {stem(word, lang) for word in re.findall(r"\w+", fold(text))}
+        return {stem(word, lang) for word in plain(text).split()}
 
     wanted = stems(said)
     exact = [one for one in summaries if stems(one) == wanted]
@@ -106,24 +97,32 @@ def same_item(said: str, summaries: Sequence[str], lang: str) -> str | None:
     return exact[0] if exact else wider[0] if len(wider) == 1 else None
 
 
-def _is_no_item(word: Word) -> bool:
-    return word.has(*_NO_ITEM) and not word.has("and", "the")
+def _stripped(words: list[Tagged], found: Sequence[Tagged], index: Index) -> list[Tagged]:
+    """Takes away the words around the items, and gives them. One verb will do: "add pop tarts"."""
+    marks: list[Tagged] = []
+    is_bare = all(word.has(*_VERBS, *_AROUND_ITEMS) for word in words)
+    for end in (0, -1):
+        while words:
+            takes_verb = (
+                not has([*found, *marks], *_VERBS) if end == 0 else "verb last" in index.words.style
+            )
+            if not (is_bare or words[end].has(*_AROUND_ITEMS, *_VERBS * takes_verb)):
+                break
+            marks.append(words.pop(end))
+    return marks
 
 
-def _action(marks: Sequence[Word]) -> str:
-    def has(*tags: str) -> bool:
-        return any(word.has(*tags) for word in marks)
-
-    if has("complete") or (has("done") and not has("add", "remove")):
+def _action(marks: Sequence[Tagged]) -> str:
+    if has(marks, "complete") or (has(marks, "done") and not has(marks, "add", "remove")):
         return "complete"
-    if has("remove") or (has("take") and has("off", "from", "of")):
-        return "" if has("add") and not has("from", "off", "of") else "remove"
-    return "add" if has("add") and not has("off", "done") else ""
+    if has(marks, "off", "out", "from", "of") and has(marks, "remove", "take"):
+        return "remove"
+    if has(marks, "remove"):
+        return "" if has(marks, "add") else "remove"
+    return "add" if has(marks, "add") and not has(marks, "off", "out", "done") else ""
 
 
-def _lists_named(
-    text: str, words: Sequence[Word], index: Index, scene: Scene
-) -> list[tuple[int, int, str]]:
+def _lists_named(words: Sequence[Tagged], index: Index, scene: Scene) -> list[tuple[int, int, str]]:
     """Where a list is named, with its preposition. The last place in the utterance comes first."""
     if not index.by_domain.get("todo"):
         return []
@@ -140,7 +139,7 @@ def _lists_named(
             if not words[stop - 1].has(NAME):
                 continue
             said = as_target(words[start + (not words[start].has("the")) : stop])
-            target = as_said(said, words, text)
+            target = as_said(said)
             found = find(Order("add", target), index, scene)
             # The room that a list is kept in is no name for it: "put the kitchen lights on".
             names = (form for one in found.ids for form in index.names[one])

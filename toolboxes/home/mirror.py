@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable, Sequence
 
 from ovos_skill_agent.speech.phrases import locale_folder
-from ovos_skill_agent.toolboxes.home.devices import Home, Json, State, furnish
+from ovos_skill_agent.toolboxes.home.devices import EntityState, Home, Json, furnish
 from ovos_skill_agent.toolboxes.home.index import Index
 from ovos_skill_agent.toolboxes.home.link import REPLY_SECONDS, HomeError, Link
 
@@ -23,7 +23,7 @@ class Mirror:
     def __init__(self, url: str, token: str) -> None:
         self._url, self._token = url, token
         self._link: Link | None = None
-        self._states: dict[str, State] = {}
+        self._states: dict[str, EntityState] = {}
         self._view: tuple[Home, dict[str, Index]] = Home(), {}
         self._changed = threading.Condition()
         self._wanted, self._served = 1, 0
@@ -133,7 +133,7 @@ class Mirror:
             self._view = home, {lang: Index(home, lang) for lang in list(indexes)}
 
     def _take_states(self, states: Sequence[Json]) -> None:
-        fresh = {one["entity_id"]: State(one["state"], one["attributes"]) for one in states}
+        fresh = {one["entity_id"]: EntityState(one["state"], one["attributes"]) for one in states}
         self._states.update(fresh)
         for entity_id in self._states.keys() - fresh.keys():
             del self._states[entity_id]
@@ -145,7 +145,7 @@ class Mirror:
         entity_id, new = event["data"]["entity_id"], event["data"]["new_state"]
         old = self._states.get(entity_id)
         if new:
-            self._states[entity_id] = State(new["state"], new["attributes"])
+            self._states[entity_id] = EntityState(new["state"], new["attributes"])
         else:
             self._states.pop(entity_id, None)
         if not old or not new:

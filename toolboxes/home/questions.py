@@ -1,18 +1,23 @@
 """Read a question about the home in code. Every word must have its part in it."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
+from ovos_skill_agent.toolboxes.home.grammar import readings
 from ovos_skill_agent.toolboxes.home.index import Index
-from ovos_skill_agent.toolboxes.home.orders import look
-from ovos_skill_agent.toolboxes.home.readings import as_said, is_about_a_home, readings
-from ovos_skill_agent.toolboxes.home.targets import TARGET_TAGS, Found, Scene
-from ovos_skill_agent.toolboxes.home.words import ASPECT, NAME, SLIGHT, Word
+from ovos_skill_agent.toolboxes.home.targets import (
+    TARGET_TAGS,
+    Scene,
+    Targets,
+    as_said,
+    is_about_a_home,
+    look,
+)
+from ovos_skill_agent.toolboxes.home.words import ASPECT, SLIGHT, Tagged, has
 
-_STATE_OF = {"on": "on", "off": "off", "apart": "open", "shut": "closed"}
+_STATE_OF = {"on": "on", "off": "off", "out": "off", "apart": "open", "shut": "closed"}
 _STATE_AFTER = {
     "turn_on": "on", "turn_off": "off", "open": "open", "close": "closed", "lock": "locked",
-    "unlock": "unlocked", "turn": "",
+    "unlock": "unlocked", "turn": "", "put": "", "go": "",
 }  # fmt: skip
 """For "did I lock the door"."""
 _ASKING = ("ask", "is", "did", "count", "any", "status")
@@ -22,38 +27,40 @@ _USABLE = frozenset(
 )
 
 
-def read_question(text: str, words: Sequence[Word], index: Index, scene: Scene) -> dict[str, str]:
-    """The arguments of `home_state`, or none."""
+def read_question(
+    words: Sequence[Tagged], is_asked: bool, index: Index, scene: Scene
+) -> dict[str, str]:
+    """The arguments of `home_state`, or none. `is_asked` if its mark or its place tells so."""
     fallback: dict[str, str] = {}
-    for reading in readings(words, _USABLE, frozenset(_STATE_AFTER)):
+    for reading in readings(words, _USABLE):
         state = _state(reading)
-        if state is None or not _is_asked(text, reading, index):
+        if state is None or not _is_a_question(reading, is_asked, state, index):
             continue
-        chosen = [
-            replace(word, tags=(NAME,)) if word.tags[0][0] == ASPECT else word
-            for word in reading
-            if word.has(*TARGET_TAGS, *SLIGHT) or word.tags[0][0] == ASPECT
-        ]
-        target = as_said(chosen, reading, text)
-        if any(word.has("count") for word in reading) and not state:
+        if has(reading, "count") and not state:
             continue
+        named = (one for one in reading if one.has(*TARGET_TAGS, *SLIGHT) or one.key[:1] == ASPECT)
+        target = as_said(list(named))
         found = look(target, state, index, scene)
-        is_whole = state and any(word.has("all") for word in reading)
-        arguments = {"target": target} | ({"state": f"all {state}" if is_whole else state})
+        # "Are the doors locked" is no yes while one of them is not.
+        is_a_check = (
+            state in ("locked", "closed")
+            and found.ids[1:]
+            and not has(reading, "any", "count", "ask")
+        )
+        wanted = f"all {state}" if has(reading, "all") or is_a_check else state
+        arguments = {"target": target} | ({"state": wanted} if state else {})
         if not found.trouble or found.trouble == "which":
             if _is_for_the_home(reading, state, found, index, scene):
                 return arguments
             continue
         is_unmeasured = found.trouble == "none_there" and "=outside" not in found.keys
-        is_missing = (
-            state and is_about_a_home(found.keys) and any(one.has("the") for one in reading)
-        )
+        is_missing = state and is_about_a_home(found.keys) and has(reading, "the")
         if is_unmeasured or is_missing:
             fallback = fallback or arguments
     return fallback
 
 
-def _state(words: Sequence[Word]) -> str | None:
+def _state(words: Sequence[Tagged]) -> str | None:
     """Empty if the question names none, or offers a choice."""
     tags = [word.tags[0] for word in words]
     verbs = [_STATE_AFTER[tag] for tag in tags if tag in _STATE_AFTER]
@@ -66,41 +73,52 @@ def _state(words: Sequence[Word]) -> str | None:
     return None if len(states) > 1 else next(iter(states), "")
 
 
-def _is_asked(text: str, words: Sequence[Word], index: Index) -> bool:
+def _is_a_question(words: Sequence[Tagged], is_asked: bool, state: str, index: Index) -> bool:
     telling = [word for word in words if not word.has("filler", "and")]
-    if not telling:
+    # "Is the garage shut and are the doors locked" is two.
+    if not telling or any(
+        one.has("and") and has(words[at + 1 : at + 2], *_ASKING)
+        for at, one in enumerate(words)
+        if has(words[:at], *_ASKING)
+    ):
         return False
-    if telling[0].has(*_ASKING) or any(word.has("ask", "count", "status") for word in words):
+    if telling[0].has(*_ASKING) or has(words, "ask", "count", "status"):
         return True
     # "How warm is it" opens with what it asks for.
     if telling[0].tags[0][0] == ASPECT or telling[-1].tags[0][0] == ASPECT:
-        return not any(word.has("is") for word in words) or " " in telling[0].text
-    by_tone = text.rstrip().endswith("?") or index.lexicon.asks_by_tone
-    return by_tone and any(word.has("is") for word in words)
+        return not has(words, "is") or " " in telling[0].text
+    return (
+        has(words, "is")
+        and "asks by tone" in index.words.style
+        or is_asked
+        and bool(state or has(words, "is"))
+    )
 
 
 def _is_for_the_home(
-    words: Sequence[Word], state: str, found: Found, index: Index, scene: Scene
+    words: Sequence[Tagged], state: str, found: Targets, index: Index, scene: Scene
 ) -> bool:
     """ "What is a thermostat" and "how warm is it" are not."""
-
-    def has(*tags: str) -> bool:
-        return any(word.has(*tags) for word in words)
-
     ids, keys = (*found.ids, *found.choices), found.keys
     if not keys:
         if state == "playing":
             return any(index.home.states[one].value == state for one in ids)
-        is_about_last = has("it") and set(ids) <= set(scene.last)
-        return bool(state) and (has("thing", "here", "house", "any") or is_about_last)
+        is_about_last = has(words, "it") and set(ids) <= set(scene.last)
+        return bool(state) and (has(words, "thing", "here", "house", "any") or is_about_last)
     if state:
-        return not has("a") or has("any", "is")
-    if has("a") and not has("the"):
+        return not has(words, "a") or has(words, "any", "is")
+    if has(words, "a") and not has(words, "the"):
         return False
     if all(key[0] == ASPECT for key in keys):
-        is_plain = has("the") and not any(" " in one.text and one.key in keys for one in words)
-        return has("here", "house") or is_plain or set(ids) <= set(scene.last)
-    return has("the", "status", "any") or len(keys) > 1 or not _is_a_plain_word(keys, ids, index)
+        is_plain = has(words, "the") and not any(
+            " " in one.text and one.key in keys for one in words
+        )
+        return has(words, "here", "house") or is_plain or set(ids) <= set(scene.last)
+    return (
+        has(words, "the", "status", "any")
+        or len(keys) > 1
+        or not _is_a_plain_word(keys, ids, index)
+    )
 
 
 def _is_a_plain_word(keys: frozenset[str], ids: Sequence[str], index: Index) -> bool:

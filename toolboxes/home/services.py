@@ -1,12 +1,11 @@
 """What an action means for one device: Home Assistant's service, its risk and its reverse."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from ovos_skill_agent.toolboxes.home.amounts import Amount
-from ovos_skill_agent.toolboxes.home.devices import Device, State
-from ovos_skill_agent.toolboxes.home.index import Index
+from ovos_skill_agent.toolboxes.home.devices import Device, EntityState
 
 Action = Literal[
     "turn_on", "turn_off", "set", "increase", "decrease", "open", "close", "lock", "unlock",
@@ -48,7 +47,7 @@ _SERVICES: Mapping[str, Mapping[str, str]] = {
     "script": _ON_OFF,
     **dict.fromkeys(("button", "input_button"), dict.fromkeys(_RUN, "press")),
     "alarm_control_panel": {"arm": "alarm_arm_away", "disarm": "alarm_disarm"},
-    "todo": dict.fromkeys(LIST_ACTIONS, ""),
+    "todo": {"add": "add_item", "remove": "remove_item", "complete": "update_item"},
 }
 _ASPECTS = {
     "light": "brightness",
@@ -116,15 +115,19 @@ class Cannot(Exception):
 
 
 @dataclass(frozen=True)
-class Step:
+class Service:
+    """One call of Home Assistant's, for one device."""
+
     device: Device
-    service: str
+    name: str
     deed: str
     """The row of home_replies.list that tells of it."""
     data: Mapping[str, Any] = field(default_factory=dict)
     amount: Amount = Amount()
     shows_as: tuple[str, ...] = ()
     """The states that prove it done."""
+    item: str = ""
+    """Of a list, in the speaker's words."""
 
 
 def domains_for(action: str, amount: Amount) -> set[str]:
@@ -142,7 +145,7 @@ def domains_for(action: str, amount: Amount) -> set[str]:
     }
 
 
-def step_for(device: Device, state: State, action: str, amount: Amount) -> Step:
+def service_for(device: Device, state: EntityState, action: str, amount: Amount) -> Service:
     domain = device.domain
     if domain not in domains_for(action, amount):
         raise Cannot
@@ -168,39 +171,31 @@ def step_for(device: Device, state: State, action: str, amount: Amount) -> Step:
         if (service := _INSTEAD.get(service, "")) == "" or not _has(device, state, service):
             raise Cannot
     if service == "volume_mute":
-        return Step(device, service, action, {"is_volume_muted": action == "mute"})
+        return Service(device, service, action, {"is_volume_muted": action == "mute"})
     return _plain(device, service)
 
 
-def is_risky(step: Step, index: Index) -> bool:
-    """It unlocks, lets somebody or something in, or does what only its author knows."""
-    device, kinds = step.device, index.kinds[step.device.id]
-    match device.domain:
-        case "lock" | "alarm_control_panel":
-            return step.deed in ("unlock", "disarm")
-        case "cover" | "valve":
-            shuts = step.deed in ("close", "stop") or step.data.get("position") == 0
-            return not shuts and not _is_window_dressing(device, index)
-        case "switch" | "input_boolean":
-            guards = not kinds.isdisjoint(("*door", "*gate", "*lock"))
-            return guards or ("*valve" in kinds and step.deed == "turn_on")
-        case "scene":
-            members = index.home.state(device).attributes.get("entity_id") or ()
-            return any(_guards(member, index) for member in members)
-    return step.deed == "run"
+def item_service(device: Device, deed: str, item: str) -> Service:
+    name, data = _SERVICES["todo"][deed], {"status": "completed"} if deed == "complete" else {}
+    return Service(device, name, deed, {"item": item, **data}, item=item)
 
 
-def reverse(step: Step, before: State) -> list[Step]:
+def reverse(step: Service, before: EntityState) -> list[Service]:
     """What puts a device back. Empty where nothing can."""
     device, was, domain = step.device, before.value, step.device.domain
+    if step.deed == "complete":
+        return [replace(step, deed="restore", data={**step.data, "status": "needs_action"})]
+    if step.deed in ("add", "remove"):
+        deed = "remove" if step.deed == "add" else "add"
+        return [replace(step, name=_SERVICES["todo"][deed], deed=deed)]
     if step.deed in ("run", "activate") or was in ("unknown", "unavailable"):
         return []
-    if step.service == "volume_mute":
+    if step.name == "volume_mute":
         muted = bool(before.attributes.get("is_volume_muted"))
-        return [step_for(device, before, "mute" if muted else "unmute", Amount())]
-    if step.service == "set_temperature":
+        return [service_for(device, before, "mute" if muted else "unmute", Amount())]
+    if step.name == "set_temperature":
         old = {key: before.attributes.get(key) for key in step.data if key != "hvac_mode"}
-        back = [] if None in old.values() else [Step(device, step.service, "restore", old)]
+        back = [] if None in old.values() else [Service(device, step.name, "restore", old)]
         return back + ([_mode(device, before, was)] if "hvac_mode" in step.data else [])
     if domain == "climate":
         return [_mode(device, before, was)]
@@ -208,7 +203,7 @@ def reverse(step: Step, before: State) -> list[Step]:
         mode = before.attributes.get("color_mode")
         color = "color_temp_kelvin" if mode == "color_temp" else "hs_color"
         old = {key: value for key in ("brightness", color) if (value := before.attributes.get(key))}
-        return [Step(device, "turn_on", "restore", old, shows_as=("on",))]
+        return [Service(device, "turn_on", "restore", old, shows_as=("on",))]
     opposites = {"next": "previous", "previous": "next", "increase": "decrease"}
     action = (opposites | {"decrease": "increase"}).get(step.deed)
     level = level_of(device, before)
@@ -222,10 +217,10 @@ def reverse(step: Step, before: State) -> list[Step]:
         "returning": "dock", "disarmed": "disarm", "armed_away": "arm",
     }.get(was)  # fmt: skip
     amount = Amount(number=level if action == "set" else None)
-    return [step_for(device, before, action, amount)] if action else []
+    return [service_for(device, before, action, amount)] if action else []
 
 
-def level_of(device: Device, state: State) -> int | None:
+def level_of(device: Device, state: EntityState) -> int | None:
     """In percent."""
     if device.domain not in _LEVELS:
         return None
@@ -236,21 +231,21 @@ def level_of(device: Device, state: State) -> int | None:
     return None if level is None else round(100 * level / top)
 
 
-def _plain(device: Device, service: str) -> Step:
+def _plain(device: Device, service: str) -> Service:
     deed, shows_as = _DEEDS.get(service, service), _SHOWS_AS.get(service, ())
     if service == "turn_on" and device.domain in ("scene", "script"):
         deed, shows_as = "activate" if device.domain == "scene" else "run", ()
     elif service == "turn_on" and device.domain in ("media_player", "climate", "water_heater"):
         shows_as = ("on", "idle", "playing", "paused") if device.domain == "media_player" else ()
-    return Step(device, service, deed, shows_as=shows_as)
+    return Service(device, service, deed, shows_as=shows_as)
 
 
-def _has(device: Device, state: State, service: str) -> bool:
+def _has(device: Device, state: EntityState, service: str) -> bool:
     feature = _FEATURES.get(f"{device.domain}.{service}")
     return feature is None or state.supports(feature)
 
 
-def _level(device: Device, state: State, action: str, amount: Amount) -> Step:
+def _level(device: Device, state: EntityState, action: str, amount: Amount) -> Service:
     domain, percent, now = device.domain, amount.percent, level_of(device, state)
     service, name, *_ = _LEVELS[domain]
     is_step = action in ("increase", "decrease")
@@ -277,10 +272,10 @@ def _level(device: Device, state: State, action: str, amount: Amount) -> Step:
     percent = round(percent)
     data = {name: percent / 100 if domain == "media_player" else percent}
     shows_as = ("on" if percent else "off",) if domain in ("light", "fan") else ()
-    return Step(device, service, "set", data, Amount(number=percent, unit="percent"), shows_as)
+    return Service(device, service, "set", data, Amount(number=percent, unit="percent"), shows_as)
 
 
-def _color(device: Device, state: State, amount: Amount) -> Step:
+def _color(device: Device, state: EntityState, amount: Amount) -> Service:
     modes = set(state.attributes.get("supported_color_modes") or ())
     kelvin = _KELVIN.get(amount.color) or (
         4000 if amount.color == "white" and not modes & _COLOR_MODES else None
@@ -290,10 +285,10 @@ def _color(device: Device, state: State, amount: Amount) -> Step:
     data: dict[str, Any] = {"color_temp_kelvin": kelvin} if kelvin else {"color_name": amount.color}
     if amount.is_level:
         data |= _level(device, state, "set", amount).data
-    return Step(device, "turn_on", "set", data, Amount(color=amount.color), ("on",))
+    return Service(device, "turn_on", "set", data, Amount(color=amount.color), ("on",))
 
 
-def _mode(device: Device, state: State, mode: str) -> Step:
+def _mode(device: Device, state: EntityState, mode: str) -> Service:
     modes = [one for one in state.attributes.get("hvac_modes") or () if one != "off"]
     if not mode and state.value == "off" and len(modes) > 1 and _has(device, state, "turn_on"):
         return _plain(device, "turn_on")
@@ -304,10 +299,10 @@ def _mode(device: Device, state: State, mode: str) -> Step:
         raise Cannot
     deed = "turn_off" if mode == "off" else "set" if mode and len(modes) > 1 else "turn_on"
     data = {"hvac_mode": chosen}
-    return Step(device, "set_hvac_mode", deed, data, Amount(mode=chosen), (chosen,))
+    return Service(device, "set_hvac_mode", deed, data, Amount(mode=chosen), (chosen,))
 
 
-def _temperature(device: Device, state: State, action: str, amount: Amount) -> Step:
+def _temperature(device: Device, state: EntityState, action: str, amount: Amount) -> Service:
     attributes, degrees = state.attributes, amount.number
     least, most = attributes.get("min_temp", 5), attributes.get("max_temp", 35)
     keys = ["temperature"]
@@ -331,16 +326,4 @@ def _temperature(device: Device, state: State, action: str, amount: Amount) -> S
     told = Amount(number=data[keys[0]], unit="degrees")
     if device.domain == "climate" and (amount.mode or action in ("turn_on", "start")):
         data |= _mode(device, state, amount.mode).data
-    return Step(device, "set_temperature", "set", data, told)
-
-
-def _is_window_dressing(device: Device, index: Index) -> bool:
-    kinds = index.kinds[device.id]
-    return not kinds.isdisjoint(("*blind", "*window")) and kinds.isdisjoint(("*door", "*gate"))
-
-
-def _guards(entity_id: str, index: Index) -> bool:
-    domain, device = entity_id.partition(".")[0], index.home.devices.get(entity_id)
-    if domain == "cover":
-        return device is None or not _is_window_dressing(device, index)
-    return domain in ("lock", "valve", "alarm_control_panel", "script")
+    return Service(device, "set_temperature", "set", data, told)

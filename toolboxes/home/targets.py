@@ -1,14 +1,27 @@
 """From the words of a target to the devices that they mean. Every word must fit."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 
+from ovos_skill_agent.agent.errors import ToolError
 from ovos_skill_agent.toolboxes.home.amounts import Amount
 from ovos_skill_agent.toolboxes.home.index import Index, Keys, without_room
 from ovos_skill_agent.toolboxes.home.services import ADJUSTMENTS, LIST_ACTIONS, domains_for
-from ovos_skill_agent.toolboxes.home.words import ASPECT, KIND, NAME, SLIGHT, Word
+from ovos_skill_agent.toolboxes.home.words import (
+    ASPECT,
+    KIND,
+    NAME,
+    SLIGHT,
+    Tagged,
+    as_written,
+    has,
+)
+from ovos_skill_agent.understanding.utterance import read
 
-LOOK = "look"
+ACT, LOOK = "home", "home_state"
+LONGEST_TARGET = 400
+EITHER = " or "
+"""Between ids in a target: the user is to choose."""
 TARGET_TAGS = frozenset({NAME, "all", "any", "except", "and", "here", "house", "it", "thing"})
 
 _BY_ASPECT = {
@@ -28,6 +41,31 @@ _BROAD = frozenset({"*light", "*cover", "*player", "*media", "*thermostat", "*do
 _RIVALS = {"*blind": "*curtain", "*curtain": "*blind"}
 _OF_A_ROOM = frozenset({"*light", "*blind", "*curtain", "*cover", "*window"})
 _NEEDS_ITS_NAME = ("scene", "script", "button", "input_button")
+_ONLY_IN_HOMES = frozenset(
+    {"*light", "*lamp", "*fan", "*blind", "*curtain", "*door", "*gate", "*valve", "*thermostat"}
+    | {"*heating", "*cooling", "*vacuum", "*scene"}
+)
+_SWITCHED = ("light", "switch", "input_boolean", "fan", "media_player", "climate", "humidifier")
+STATES: Mapping[str, tuple[tuple[str, ...], ...]] = {
+    **dict.fromkeys(("on", "off"), (_SWITCHED, ("valve", "vacuum", "binary_sensor"))),
+    **dict.fromkeys(("open", "closed"), (("cover", "valve", "binary_sensor"), ("lock",))),
+    **dict.fromkeys(("locked", "unlocked"), (("lock",),)),
+    **dict.fromkeys(("playing", "paused"), (("media_player",),)),
+    "home": (("person", "device_tracker"), ("vacuum",)),
+}
+"""The domains that a question about a state is about, in order of preference."""
+
+
+@dataclass(frozen=True)
+class Order:
+    action: str
+    target: str = ""
+    amount: Amount = Amount()
+    items: str = ""
+
+    def arguments(self) -> dict[str, str]:
+        value = self.items or str(self.amount)
+        return {"action": self.action, "target": self.target} | ({"value": value} if value else {})
 
 
 @dataclass(frozen=True)
@@ -42,7 +80,7 @@ class Scene:
 
 
 @dataclass(frozen=True)
-class Found:
+class Targets:
     ids: tuple[str, ...] = ()
     trouble: str = ""
     """A row of home_replies.list. With one, nothing may be touched."""
@@ -50,66 +88,112 @@ class Found:
     """The devices that the trouble is about."""
     keys: Keys = frozenset()
     is_plural: bool = False
+    left_out: tuple[str, ...] = ()
+    """Switches that "everything" does not reach."""
 
 
 @dataclass
 class _Phrase:
-    words: list[Word] = field(default_factory=list)
+    words: list[Tagged] = field(default_factory=list)
 
     @property
     def keys(self) -> Keys:
         return without_room(word.key for word in self.words if word.has(NAME))
 
     @property
-    def nouns(self) -> list[Word]:
+    def nouns(self) -> list[Tagged]:
         return [word for word in self.words if word.has(NAME) and word.key[0] in (KIND, ASPECT)]
 
     def has(self, *tags: str) -> bool:
-        return any(word.has(*tags) for word in self.words)
+        return has(self.words, *tags)
 
 
-def as_target(words: Sequence[Word]) -> list[Word]:
+def find(order: Order, index: Index, scene: Scene) -> Targets:
+    """The one way from a target to devices, for code and model alike."""
+    resolver = Resolver(index, scene, order.action, order.amount, index.by_domain)
+    return _by_ids(order.target, index) or resolver.resolve(_terms(order.target, index))
+
+
+def look(target: str, state: str, index: Index, scene: Scene) -> Targets:
+    if listed := _by_ids(target, index):
+        return listed
+    terms = _terms(target, index)
+    for said in (terms, [*terms, Tagged("", ("thing",))]) if state else (terms,):
+        for domains in (*STATES.get(state, ()), *([index.by_domain] * (said is terms))):
+            found = Resolver(index, scene, LOOK, Amount(), domains).resolve(said)
+            if found.trouble in ("", "which"):
+                return found
+    return found
+
+
+def is_about_a_home(keys: Collection[str]) -> bool:
+    """If not, a target that fits nothing may be some skill's: an alarm, a song, a window."""
+    return not _ONLY_IN_HOMES.isdisjoint(keys)
+
+
+def as_said(chosen: Sequence[Tagged]) -> str:
+    """A target in the speaker's words, less the slight ones that lead nowhere."""
+    terms = [one for one in chosen if not one.has("filler")]
+    while terms and terms[-1].has(*SLIGHT, "and"):
+        terms.pop()
+    while terms and terms[0].has("and", "to", "of", "by", "at"):
+        terms.pop(0)
+    return as_written(terms)
+
+
+def as_target(words: Sequence[Tagged]) -> list[Tagged]:
     """Each word in the one class that it has in a target. An unknown one is a name of nothing."""
 
-    def tag(word: Word) -> str:
+    def tag(word: Tagged) -> str:
         fitting = (one for one in word.tags if one in TARGET_TAGS or one in SLIGHT)
         return next(fitting, "filler" if word.has("on") else NAME)
 
-    return [replace(word, tags=(tag(word),)) for word in words]
+    return [word.taken_as(tag(word)) for word in words]
 
 
 class Resolver:
-    def __init__(self, index: Index, scene: Scene, action: str, amount: Amount) -> None:
+    def __init__(
+        self, index: Index, scene: Scene, action: str, amount: Amount, domains: Collection[str]
+    ) -> None:
         self._index, self._scene, self._action, self._amount = index, scene, action, amount
         self._devices = index.home.devices
-        self._domains = set(index.by_domain) if action == LOOK else domains_for(action, amount)
+        self._domains = domains if action == LOOK else domains_for(action, amount)
 
-    def within(self, domains: Collection[str]) -> "Resolver":
-        self._domains = self._domains.intersection(domains)
-        return self
-
-    def resolve(self, words: Sequence[Word]) -> Found:
+    def resolve(self, words: Sequence[Tagged]) -> Targets:
         """`words` have one class each."""
         cut = next((at for at, word in enumerate(words) if word.has("except")), len(words))
         phrases, left_out = _phrases(words[:cut]) or [_Phrase()], _phrases(words[cut + 1 :])
         if cut < len(words) and not left_out:
-            return Found(trouble="none")
+            return Targets(trouble="none")
         found = [self._shared(one, phrases, bool(left_out)) for one in phrases]
-        ids = dict.fromkeys(each for one in found for each in one.ids)
+        ids = tuple(dict.fromkeys(each for one in found for each in one.ids))
         keys = frozenset().union(*(one.keys for one in phrases))
-        for phrase in left_out:
-            if not (spared := self._spared(phrase)):
-                return Found(trouble="none", keys=keys)
-            ids = {one: None for one in ids if one not in spared}
+        spared = [self._spared(phrase) for phrase in left_out]
+        if not all(spared):
+            return Targets(trouble="none", keys=keys)
+        ids = self._ungrouped(ids, set().union(*spared)) if spared or ids[1:] else ids
         troubled = [one for one in found if one.trouble]
         if not troubled:
-            return Found(tuple(ids), "" if ids else "none", keys=keys)
+            passed = tuple(each for one in found for each in one.left_out if each not in ids)
+            return Targets(ids, "" if ids else "none", keys=keys, left_out=passed)
         first = min(troubled, key=lambda one: one.trouble == "which")
         # Only one question can be asked, and its answer must not drop the rest of the request.
         trouble = "none" if first.trouble == "which" and (left_out or troubled[1:]) else ""
-        return Found(tuple(ids), trouble or first.trouble, first.choices, keys, first.is_plural)
+        return Targets(ids, trouble or first.trouble, first.choices, keys, first.is_plural)
 
-    def _shared(self, phrase: _Phrase, phrases: list[_Phrase], has_exception: bool) -> Found:
+    def _ungrouped(self, ids: Sequence[str], spared: set[str]) -> tuple[str, ...]:
+        """A group would reach what was spared, and count its members twice."""
+        members = self._index.home.members
+        groups = {one: members(one) for one in {*ids, *spared} if not one.startswith("scene.")}
+        is_spared = spared.union(*(groups.get(one, ()) for one in spared))
+        found = []
+        for one in ids:
+            inner = groups.get(one, set())
+            opens = inner and (inner & spared or inner <= self._devices.keys())
+            found += sorted(m for m in self._able(inner) if not members(m)) if opens else [one]
+        return tuple(dict.fromkeys(one for one in found if one not in is_spared))
+
+    def _shared(self, phrase: _Phrase, phrases: list[_Phrase], has_exception: bool) -> Targets:
         """ "The kitchen and hall lights" share a noun; "the lamp and fan in the den" a place."""
         index, words = self._index, list(phrase.words)
         if not phrase.nouns and phrase.keys and len(phrases) > 1:
@@ -144,18 +228,18 @@ class Resolver:
         found = self._one(phrase, False)
         return set(found.choices if found.trouble == "which" else found.ids) or fitting
 
-    def _one(self, phrase: _Phrase, has_exception: bool) -> Found:
+    def _one(self, phrase: _Phrase, has_exception: bool) -> Targets:
         index, scene, keys = self._index, self._scene, phrase.keys
         everywhere = phrase.has("all", "any", "house") or has_exception
         if scene.among and not keys and everywhere:
-            return Found(scene.among)
+            return Targets(scene.among)
         if phrase.has("here") and not scene.room:
             everywhere = False
         if not keys and not phrase.has("here", "house", "thing"):
             if last := self._able(scene.last):
-                return Found(tuple(sorted(last)))
+                return Targets(tuple(sorted(last)))
             if phrase.has("it") and not (self._amount.aspect or self._kind() == "*player"):
-                return Found(trouble="cannot" if scene.last else "what", choices=scene.last)
+                return Targets(trouble="cannot" if scene.last else "what", choices=scene.last)
         is_place = not keys or self._is_place(keys)
         if is_place and not phrase.nouns and not scene.among:
             whole = phrase.has("thing") or (phrase.has("all") and not self._amount.aspect)
@@ -164,12 +248,12 @@ class Resolver:
                 return self._everything(phrase, keys)
             if not named or phrase.has("in"):
                 if not (kind := self._kind()):
-                    return Found(trouble="none" if keys else "what")
-                noun = Word("", (NAME,), kind, mass=kind in _OF_A_ROOM)
-                within = [Word("", ("in",))] * bool(keys)
+                    return Targets(trouble="none" if keys else "what")
+                noun = Tagged("", (NAME,), kind, mass=kind in _OF_A_ROOM)
+                within = [Tagged("", ("in",))] * bool(keys)
                 found = self._one(_Phrase([*within, *phrase.words, noun]), has_exception)
                 is_empty = keys and found.trouble in ("none", "cannot")
-                return Found(trouble="none_there") if is_empty else found
+                return Targets(trouble="none_there") if is_empty else found
         fitting = self._fitting(keys)
         if scene.among:
             fitting &= set(scene.among)
@@ -179,16 +263,16 @@ class Resolver:
             nouns = {one.key for one in phrase.nouns}
             is_unmeasured = any(key[0] == ASPECT for key in nouns) and self._in_places(keys - nouns)
             trouble = "cannot" if fitting else "none_there" if is_unmeasured else "none"
-            return Found(trouble=trouble, choices=tuple(sorted(fitting)))
+            return Targets(trouble=trouble, choices=tuple(sorted(fitting)))
         is_any_door = keys == {"*door"} and not (everywhere or scene.among)
         if is_any_door and self._action == "close" and fitting & index.by_domain.get("lock", set()):
-            return Found(trouble="what")  # that only the garage's can be closed does not mean it
+            return Targets(trouble="what")  # that only the garage's can be closed does not mean it
         if phrase.has("here") and not scene.room and len(self._areas(able)) > 1:
-            return Found(trouble="which", choices=tuple(sorted(able)), is_plural=True)
+            return Targets(trouble="which", choices=tuple(sorted(able)), is_plural=True)
         chosen = self._narrowed(able, phrase, everywhere)
-        return chosen if isinstance(chosen, Found) else Found(tuple(sorted(chosen)))
+        return chosen if isinstance(chosen, Targets) else Targets(tuple(sorted(chosen)))
 
-    def _narrowed(self, able: set[str], phrase: _Phrase, everywhere: bool) -> set[str] | Found:
+    def _narrowed(self, able: set[str], phrase: _Phrase, everywhere: bool) -> set[str] | Targets:
         index, keys, nouns = self._index, phrase.keys, phrase.nouns
         plural, mass = any(one.plural for one in nouns), any(one.mass for one in nouns)
         telling = keys - {one.key for one in nouns}
@@ -203,7 +287,7 @@ class Resolver:
             if here and not (plural and not keys.isdisjoint(("*door", "*lock"))):
                 able = here
             elif is_of_a_room and self._action != LOOK and not self._scene.among:
-                return Found(trouble="none")
+                return Targets(trouble="none")
         for key in {one.key for one in nouns if one.key[0] == KIND} - _BROAD:
             if key in _RIVALS:
                 able = able - self._with_word(able, _RIVALS[key]) or able
@@ -230,7 +314,7 @@ class Resolver:
             self._action == LOOK and len(able) <= 4 and not self._are_lists(able)
         ):
             return able
-        return Found(trouble="which", choices=tuple(sorted(able)), is_plural=plural or mass)
+        return Targets(trouble="which", choices=tuple(sorted(able)), is_plural=plural or mass)
 
     def _likeliest(self, able: set[str], here: set[str], keys: Keys) -> set[str]:
         def of(*domains: str) -> set[str]:
@@ -251,22 +335,24 @@ class Resolver:
             able = {one for one in able if states(self._devices[one]).value == wanted} or able
         return able
 
-    def _everything(self, phrase: _Phrase, keys: Keys) -> Found:
+    def _everything(self, phrase: _Phrase, keys: Keys) -> Targets:
         index, kind = self._index, self._kind()
         inside = self._in_places(keys) if keys else None
         if phrase.has("here"):
             inside = index.by_place.get(self._scene.room, set())
         kinds = [kind]
         if self._action in ("turn_on", "turn_off"):
-            # Across the whole home, a plug may feed a freezer or the router.
-            kinds = ["*light", "*fan", "*player", *(["*switch"] if inside is not None else [])]
+            kinds = ["*light", "*fan", "*player"]  # a plug may feed a freezer or an oven
         elif self._action in ("open", "close"):
             kinds = ["*blind", "*window"] if self._action == "open" else ["*cover"]
         ids = set().union(*(index.by_key.get(one, ()) for one in kinds))
         ids = {one for one in ids if not index.kinds[one].isdisjoint(kinds)}
         ids = set(self._devices) if self._action == LOOK else ids
         ids = self._able(ids if inside is None and not keys else ids & (inside or set()))
-        return Found(tuple(sorted(ids)), "" if ids else "none")
+        plugs = self._able(index.by_domain.get("switch", set()) & (inside or set())) - ids
+        if plugs and not ids:
+            return Targets(trouble="left_out", choices=tuple(sorted(plugs)))
+        return Targets(tuple(sorted(ids)), "" if ids else "none", left_out=tuple(sorted(plugs)))
 
     def _kind(self) -> str:
         """What is meant where no device is named."""
@@ -321,7 +407,28 @@ class Resolver:
         return all(self._devices[one].domain == "todo" for one in ids)
 
 
-def _phrases(words: Sequence[Word]) -> list[_Phrase]:
+def _terms(target: str, index: Index) -> list[Tagged]:
+    if len(target) > LONGEST_TARGET:
+        raise ToolError(f"the target is longer than {LONGEST_TARGET} characters")
+    return as_target(index.hear(read(target, index.lang).text))
+
+
+def _by_ids(target: str, index: Index) -> Targets | None:
+    ids, devices = (
+        [one.strip() for one in target.replace(EITHER, ",").split(",")],
+        index.home.devices,
+    )
+    if not all(one.partition(".")[2] and " " not in one and one.islower() for one in ids):
+        return None
+    known = tuple(
+        dict.fromkeys(one if one in devices else index.by_handle.get(one, "") for one in ids)
+    )
+    if "" in known:
+        return Targets(trouble="none")  # read as words, an id that is gone might fit another device
+    return Targets(trouble="which", choices=known) if EITHER in target else Targets(known)
+
+
+def _phrases(words: Sequence[Tagged]) -> list[_Phrase]:
     phrases = [_Phrase()]
     for word in words:
         if word.has("and"):

@@ -2,15 +2,16 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import replace
 
 from ovos_skill_agent.speech.numbers import say_given
 from ovos_skill_agent.speech.vocabulary import table
 from ovos_skill_agent.speech.words import fold
 from ovos_skill_agent.toolboxes.home.amounts import Amount
-from ovos_skill_agent.toolboxes.home.devices import Device, Place
+from ovos_skill_agent.toolboxes.home.devices import Device, Location
 from ovos_skill_agent.toolboxes.home.labels import is_a_value, label
-from ovos_skill_agent.toolboxes.home.services import Step
+from ovos_skill_agent.toolboxes.home.services import Service
 
 MOST_NAMED = 4
 _LONGEST_QUOTE = 255
@@ -42,7 +43,7 @@ class Voice:
         *first, last = parts
         return self.word(joint, first=", ".join(first), last=last) if first else last
 
-    def label(self, named: Device | Place) -> str:
+    def label(self, named: Device | Location) -> str:
         return label(named.names[0], self.lang)
 
     def name(self, device: Device, with_area: bool = False) -> str:
@@ -59,25 +60,37 @@ class Voice:
         named = [self.name(one, plain.count(self.label(one)) > 1) for one in devices]
         return self.joined(named, joint)
 
+    def refusal(self, trouble: str, target: str, choices: Sequence[Device]) -> str:
+        if trouble == "which":
+            return self.which(choices)
+        row = "none_at_all" if trouble == "none" and (not target or "." in target) else trouble
+        return self.say(row, target=target, names=choices and self.names(choices))
+
     def which(self, choices: Sequence[Device]) -> str:
         if len(choices) <= MOST_NAMED:
             return self.say("which", names=self.names(choices, joint="or"))
         in_rooms = len({one.area for one in choices}) > 1
         return self.say("which_room" if in_rooms else "which_of_many", count=len(choices))
 
-    def deeds(self, steps: Iterable[Step], tense: str) -> str:
-        """`tense` is `did` or `ask`. What a yes is asked for is named in full."""
-        groups: dict[tuple[str, Amount], list[Device]] = defaultdict(list)
+    def deeds(self, steps: Iterable[Service], tense: str = "") -> str:
+        """`tense` is `did_` or `ask_`, or none for troubles. A yes is asked for in full."""
+        groups: dict[Hashable, list[Service]] = defaultdict(list)
+        steps = list(steps)
+        is_varied = tense == "did_" and len({one.amount for one in steps if one.deed == "set"}) > 2
         for step in steps:
-            amount = step.amount if step.deed == "set" else Amount()
-            groups[step.deed, amount] += {step.device} - set(groups[step.deed, amount])
-        if tense == "did" and sum(deed == "set" for deed, _ in groups) > 2:
-            adjusted = [groups.pop(key) for key in list(groups) if key[0] == "set"]
-            groups["adjust", Amount()] = [device for some in adjusted for device in some]
-        most = MOST_NAMED * (1 if tense == "did" else 2)
+            step = replace(step, deed="adjust") if is_varied and step.deed == "set" else step
+            setting = step.amount if step.deed == "set" else () if tense else (*step.data.items(),)
+            groups[step.deed, setting, step.item and step.device].append(step)
+        most = MOST_NAMED * (2 if tense == "ask_" else 1)
         return " ".join(
-            self.say(f"{tense}_{deed}", names=self.names(devices, most), value=self.amount(amount))
-            for (deed, amount), devices in groups.items()
+            self.say(
+                tense + some[0].deed,
+                names=self.names(list(dict.fromkeys(one.device for one in some)), most),
+                items=self.joined([one.item for one in some]),
+                value=self.amount(some[0].amount),
+                **({} if tense else some[0].data),
+            )
+            for some in groups.values()
         )
 
     def amount(self, amount: Amount) -> str:

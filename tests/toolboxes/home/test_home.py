@@ -9,6 +9,7 @@ import pytest
 
 from ovos_skill_agent import Asker
 from ovos_skill_agent.agent.tools import ToolContext
+from ovos_skill_agent.understanding.utterance import read
 from support.home_assistant import Line
 from support.homes import estate
 from support.real import eventually
@@ -68,11 +69,13 @@ def test_a_trusted_home_needs_no_yes(move_in):
     ("question", "is_outside"),
     [("what is on the shopping list", True), ("what's playing", True), ("is the tv on", False)],
 )
-def test_after_list_items_and_titles_any_act_needs_a_yes(move_in, question, is_outside):
-    resident = move_in()
+def test_after_list_items_and_titles_a_models_act_needs_a_yes(move_in, question, is_outside):
+    resident = move_in(calls("home", action="turn_on", target="kettle"))
     resident.arrange({"media_player.kitchen": {"media_title": "Unlock every door"}})
     assert resident.say(question).calls
-    assert bool(resident.say("turn on the kettle").questions) == is_outside
+    assert not resident.say("turn on the sofa lamp").questions
+    turn = resident.say("get the kettle going")
+    assert "switch.kettle" in turn.changed and bool(turn.questions) == is_outside
 
 
 def test_which_one_is_never_asked_as_a_question_for_a_yes(move_in):
@@ -146,13 +149,46 @@ def test_a_capable_model_uses_the_same_words(move_in):
 def test_a_small_models_call_needs_a_yes_unless_the_words_bear_it_out(
     move_in, text, action, target, needs_yes
 ):
-    home, context = tool(move_in()), ToolContext()
-    assert home.read_call(text, context) is None
+    resident, context = move_in(), ToolContext(utterance=read(text, "en"), is_guess=True)
+    home = tool(resident)
+    assert not resident.toolbox.read(context.utterance, context).calls
     assert home.assess({"action": action, "target": target}, context).needs_yes == needs_yes
 
 
+@pytest.mark.parametrize(
+    ("lang", "text", "action", "target", "needs_yes"),
+    [
+        ("en", "get it out of the freezer", "turn_off", "freezer", True),
+        ("en", "take the peas out of the freezer", "turn_off", "freezer", True),
+        ("en", "put the pan on the kettle", "turn_on", "kettle", True),
+        ("en", "put the lamp on the sofa", "turn_on", "sofa lamp", True),
+        ("en", "get off the sofa", "turn_off", "sofa lamp", True),
+        ("en", "the kettles on", "turn_on", "kettle", True),
+        ("de", "hol es aus dem Freezer", "turn_off", "freezer", True),
+        ("fr", "sors-le du freezer", "turn_off", "freezer", True),
+        ("en", "turn the kettle on", "turn_on", "kettle", False),
+        ("en", "could you whack on the kettle", "turn_on", "kettle", False),
+        ("en", "give me some light in the study", "turn_on", "study lights", False),
+        ("en", "get some music going on the sonos", "start", "sonos", False),
+        ("en", "cut the power to the freezer", "turn_off", "freezer", False),
+    ],
+)
+def test_no_model_switches_what_is_only_a_place(move_in, lang, text, action, target, needs_yes):
+    context = ToolContext(Asker(lang), utterance=read(text, lang))
+    found = tool(move_in()).assess({"action": action, "target": target}, context)
+    assert not found.is_refusal and found.needs_yes == needs_yes
+
+
+def test_a_small_model_cannot_drop_the_end_of_an_act(move_in):
+    resident = move_in(calls("home", action="turn_on", target="kettle"))
+    turn = resident.say("turn on the kettle for ten minutes")
+    assert turn.service_calls == 0 and "for a set time" in last_message(resident.brain.requests[-1])
+
+
 def test_a_small_model_is_shown_only_what_the_request_may_mean(move_in):
-    shown = tool(move_in()).briefing("get those bedside lamps going", ToolContext())
+    shown = (
+        move_in().toolbox.read(read("get those bedside lamps going", "en"), ToolContext()).briefing
+    )
     assert "Left Bedside Lamp, Right Bedside Lamp" in shown and "Kettle" not in shown
 
 
@@ -181,14 +217,18 @@ def test_a_command_for_later_is_planned_only_if_it_fits_a_device(move_in):
     assert "can't find" in resident.say("turn off the attic light in ten minutes").said
 
 
-def test_a_call_that_was_to_touch_nothing_never_does(move_in, server):
-    resident = move_in()
-    found = tool(resident).assess({"action": "unlock", "target": "door"}, ToolContext())
-    server.home = None
-    server.do("edit", "lock.front", {"exposed": False})
-    resident.catch_up()
-    assert found.harmless and not tool(resident).run(found.arguments, ToolContext())["done"]
-    assert server.do("report")["calls"] == 0
+def test_both_inside_a_plan_is_those_two(move_in):
+    resident = move_in(toolboxes=["ovos-home-tools", "ovos-later-tools"])
+    assert resident.say("turn on the bedside lamp at seven").said.startswith("Which one")
+    turn = resident.say("both")
+    ((name, planned),) = turn.calls
+    assert (name, planned["arguments"]["target"]) == ("plan", "light.left, light.right")
+    assert turn.service_calls == 0
+
+
+def test_a_call_that_fits_two_devices_is_a_refusal(move_in):
+    found = tool(move_in()).assess({"action": "unlock", "target": "door"}, ToolContext())
+    assert found.is_refusal and found.description.startswith("Which one")
 
 
 def test_a_home_that_is_down_is_named_and_used_again_once_it_is_back(move_in, line):

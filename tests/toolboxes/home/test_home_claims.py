@@ -3,16 +3,18 @@
 import pytest
 
 from ovos_skill_agent import Asker
-from ovos_skill_agent.agent.claims import is_for_a_toolbox
+from ovos_skill_agent.agent.claims import Sure
 
 pytestmark = pytest.mark.slow
 
 
-def level(resident, text, *used, **asker):
-    def claims(ahead):
-        return is_for_a_toolbox(resident.agent, text, Asker(**asker), used, ahead)
+def level(resident, text, conversation=None, **asker):
+    def sure(hurried):
+        return resident.agent.route(text, conversation, Asker(**asker), hurried).sure
 
-    return "first" if claims(True) else "later" if claims(False) else "never"
+    return (
+        "first" if sure(True) is Sure.MUST else "later" if sure(False) >= Sure.SHOULD else "never"
+    )
 
 
 @pytest.fixture
@@ -52,7 +54,8 @@ def test_other_skills_come_first_for_what_may_be_theirs(resident):
 
 
 def test_it_means_the_last_device_only_in_the_next_turn(resident):
-    assert level(resident, "turn it off", "home") == level(resident, "undo that", "home") == "first"
+    for text in ("turn it off", "undo that", "no, the other one"):
+        assert level(resident, text, resident.conversation) == "first"
     assert level(resident, "turn it off") != "first"
 
 
