@@ -14,6 +14,7 @@ from ovos_bus_client.session import Session
 from ovos_utils.log import LOG
 from ovos_workshop.decorators import intent_handler
 
+from ovos_skill_agent.agent.sessions import LOCAL_SESSION, UTTERANCES, session_id
 from ovos_skill_agent.agent.tools import Asker
 from ovos_skill_agent.plugins.stage import CLAIM_ASKED, CLAIM_TOLD, NEARBY, place_stage
 from ovos_skill_agent.speech.phrases import phrase
@@ -24,13 +25,7 @@ from ovos_skill_agent.voice.handing_on import hand_on
 from ovos_skill_agent.voice.rooms import Rooms
 from ovos_skill_agent.voice.settings_keeper import SettingsKeeper
 from ovos_skill_agent.voice.speaker import HUSH, Outlet
-from ovos_skill_agent.voice.transcripts import (
-    LOCAL_SESSION,
-    PASSED_ON,
-    UTTERANCES,
-    Transcripts,
-    session_id,
-)
+from ovos_skill_agent.voice.transcripts import PASSED_ON, Transcripts
 from ovos_skill_agent.voice.workshop import SteadySkill
 
 _SCREEN_SECONDS = 30

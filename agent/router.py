@@ -119,6 +119,8 @@ class Router:
             if taken := self._read_whole(route, verbatim_only=True):
                 return taken
             claims = {**route.claims, **self._claims(part)}
+            if when or said.conditions:
+                claims = {name: self._without_verbatim(one) for name, one in claims.items()}
             route = Route(part, mood=self._mood(part), rest=rest, when=when, claims=claims)
             route = replace(route, is_conditional=bool(said.conditions))
         elif said.correction or (route.mood is Mood.unclear and not self._last.has_acted):
@@ -154,6 +156,12 @@ class Router:
             if claim:
                 claims[toolbox.id] = self._catalog.renamed(toolbox.id, claim)
         return claims
+
+    def _without_verbatim(self, claim: Claim) -> Claim:
+        """Such a tool needs every word: "don't do it at eight" must not cancel the plan for 7."""
+        tools = [self._catalog.tools.get(one.name) for one in claim.calls]
+        is_verbatim = any(one and one.acts and one.risk.verbatim for one in tools)
+        return replace(claim, calls=()) if is_verbatim else claim
 
     def _read_whole(self, route: Route, verbatim_only: bool = False) -> Route | None:
         """The surest toolbox wins, and of equals the one that served the last request."""

@@ -1,14 +1,31 @@
-"""What belongs to a session, and the one rule by which it is dropped."""
+"""Whose a bus message is, what belongs to a session, and the one rule by which it is dropped."""
 
 import math
 import threading
 import time
 from collections.abc import Callable, Hashable
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from ovos_skill_agent.agent import limits
+from ovos_skill_agent.places import SKILL_ID
 
 T = TypeVar("T")
+LOCAL_SESSION = "default"
+UTTERANCES = ("recognizer_loop:utterance", "ovos.utterance.handle")
+NAMELESS = f"{SKILL_ID}.nameless"
+"""The session of messages that name none, and their mark once core has called them "default"."""
+
+
+def session_id(message: Any) -> str:
+    """OVOS also calls a session "default" that has no name, or that HiveMind has let in as such."""
+    session = message.context.get("session")
+    name = session.get("session_id") if isinstance(session, dict) else None
+    if isinstance(name, str) and name not in ("", LOCAL_SESSION):
+        return name
+    if peer := message.context.get("peer"):
+        return f"peer {peer}"
+    is_own = (session is None or name == LOCAL_SESSION) and NAMELESS not in message.context
+    return LOCAL_SESSION if is_own else NAMELESS
 
 
 class Sessions(Generic[T]):

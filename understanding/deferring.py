@@ -32,13 +32,15 @@ def with_timings(
     clauses: Sequence[Clause], text: str, times: Sequence[Time], lang: str, earlier: When | None
 ) -> tuple[Clause, ...]:
     """`earlier` is the time of the request before, if the text is the rest of an utterance."""
-    if not times or not any(timings := (reader := _Reader(text, times, lang)).timings(earlier)):
+    if not times or not any(
+        timings := (reader := _TimingReader(text, times, lang)).timings(earlier)
+    ):
         return tuple(clauses)
     pairs = zip(reader.stretches, timings, strict=True)
     return tuple(replace(one.clause, span=one.span, when=timing) for one, timing in pairs)
 
 
-class _Reader:
+class _TimingReader:
     def __init__(self, text: str, times: Sequence[Time], lang: str) -> None:
         self._text, self._lang = text, lang
         self._cues = word_classes(lang, "deferring_words.list")

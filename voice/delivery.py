@@ -11,6 +11,7 @@ from ovos_bus_client.session import SessionManager
 from ovos_bus_client.util import get_message_lang
 
 from ovos_skill_agent.agent import limits
+from ovos_skill_agent.agent.sessions import LOCAL_SESSION, session_id
 from ovos_skill_agent.agent.tools import Asker
 from ovos_skill_agent.settings import Settings
 from ovos_skill_agent.speech.phrases import lines, locale_folder
@@ -19,7 +20,7 @@ from ovos_skill_agent.understanding.controls import Control, find_control
 from ovos_skill_agent.understanding.moves import Move
 from ovos_skill_agent.understanding.utterance import Utterance, read
 from ovos_skill_agent.voice.states import Cue
-from ovos_skill_agent.voice.transcripts import LOCAL_SESSION, Transcripts, forms_of, session_id
+from ovos_skill_agent.voice.transcripts import Transcripts, forms_of
 
 _REPLY_CHARS = 200
 _CUES = {Move.yes: Cue.YES, Move.doubt: Cue.DOUBT} | dict.fromkeys(

@@ -11,7 +11,7 @@ from ovos_skill_agent.agent.claims import Sure
 from ovos_skill_agent.agent.history import Conversation
 from ovos_skill_agent.agent.route import By
 from ovos_skill_agent.agent.run import Run
-from ovos_skill_agent.agent.sessions import Sessions
+from ovos_skill_agent.agent.sessions import LOCAL_SESSION, Sessions
 from ovos_skill_agent.plugins.host import AgentHost
 from ovos_skill_agent.understanding.controls import Control
 from ovos_skill_agent.voice.delivery import Delivery
@@ -19,7 +19,6 @@ from ovos_skill_agent.voice.filler import Pace
 from ovos_skill_agent.voice.screen import Screen
 from ovos_skill_agent.voice.speaker import Outlet, Player, Speaker
 from ovos_skill_agent.voice.states import REACTIONS, Cue, Phase, Reaction
-from ovos_skill_agent.voice.transcripts import LOCAL_SESSION
 from ovos_skill_agent.voice.turn import SpokenTurn, Unanswered
 
 _ECHO_SECONDS = 2.0

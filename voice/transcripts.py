@@ -10,15 +10,17 @@ from dataclasses import dataclass
 from ovos_bus_client.message import Message
 
 from ovos_skill_agent.agent import limits
-from ovos_skill_agent.agent.sessions import Sessions
+from ovos_skill_agent.agent.sessions import (
+    LOCAL_SESSION,
+    NAMELESS,
+    UTTERANCES,
+    Sessions,
+    session_id,
+)
 from ovos_skill_agent.places import SKILL_ID
 
-LOCAL_SESSION = "default"
-UTTERANCES = ("recognizer_loop:utterance", "ovos.utterance.handle")
 PASSED_ON = f"{SKILL_ID}.passed_on"
 """Marks an utterance that this skill has given back to core."""
-NAMELESS = f"{SKILL_ID}.nameless"
-"""The session of messages that name none, and their mark once core has called them "default"."""
 _CORE_STOP = ("stop.openvoiceos", "ovos-stop-pipeline-plugin")
 _STOPS = (
     *("mycroft.stop", "ovos.stop", "stop:global", "ovos-stop-pipeline-plugin:global_stop"),
@@ -28,18 +30,6 @@ _TOPIC = re.compile("|".join(re.escape(f'"{topic}"') for topic in (*UTTERANCES, 
 _TOPIC_WITHIN = 80
 _KEPT = 8
 _KEPT_SECONDS = 120
-
-
-def session_id(message: Message) -> str:
-    """OVOS also calls a session "default" that has no name, or that HiveMind has let in as such."""
-    session = message.context.get("session")
-    name = session.get("session_id") if isinstance(session, dict) else None
-    if isinstance(name, str) and name not in ("", LOCAL_SESSION):
-        return name
-    if peer := message.context.get("peer"):
-        return f"peer {peer}"
-    is_own = (session is None or name == LOCAL_SESSION) and NAMELESS not in message.context
-    return LOCAL_SESSION if is_own else NAMELESS
 
 
 def forms_of(message: Message) -> list[str]:

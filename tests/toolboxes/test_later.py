@@ -307,6 +307,7 @@ def test_a_missed_plan_is_not_run_and_is_told_when_somebody_next_speaks(flat, bu
         missed = "I missed a plan, and it's too late for it now. Today at 4 PM: Turn off the lamp."
         flat.wait(agent)
         assert not bus.spoken and not speak_in(bus, "guest")
+        assert not speak_in(bus, peer="a stranger")
         assert not speak_in(bus, "kitchen", skill_id=SKILL_ID)
         assert speak_in(bus, "kitchen") == [missed]
         assert not speak_in(bus, "kitchen") and not speak_in(bus)
@@ -411,6 +412,60 @@ def test_cancelling_asks_which_and_never_guesses(flat):
         assert cancel(agent, "all") == ""
         assert cancel(agent, "all", approve=lambda one: one.description == "Cancel all 2 plans?")
         assert listed(agent) == "I have nothing planned."
+
+
+@pytest.mark.parametrize(
+    ("lang", "words", "left"),
+    [
+        ("en-US", "cancel the seven o'clock plan", ["radio", "pump"]),
+        ("en-US", "cancel tomorrow's plan", ["lamp", "pump"]),
+        ("en-US", "call off the one in ten minutes", ["lamp", "radio"]),
+        ("en-US", "don't switch off the radio tomorrow morning", ["lamp", "pump"]),
+        ("en-US", "don't switch off the radio tomorrow evening", ["lamp", "radio", "pump"]),
+        ("en-US", "cancel the alarm at seven", ["lamp", "radio", "pump"]),
+        ("en-US", "don't cancel the lamp plan", ["lamp", "radio", "pump"]),
+        ("de-DE", "schalte das Radio morgen nicht aus", ["lamp", "pump"]),
+        ("es-ES", "no apagues la radio mañana", ["lamp", "pump"]),
+        ("fr-FR", "n'éteins pas la radio demain", ["lamp", "pump"]),
+        ("nl-NL", "zet de radio morgen niet uit", ["lamp", "pump"]),
+        ("pt-PT", "não desligues o rádio amanhã", ["lamp", "pump"]),
+    ],
+)
+def test_a_plan_is_named_by_its_thing_and_its_time(flat, lang, words, left):
+    with flat.agent(model_size="small") as agent:
+        agent.understanding = None
+        for when, device in (("at 7", "lamp"), ("tomorrow at 8", "radio"), ("in 10 min", "pump")):
+            plan(agent, when, arguments={"device": device, "on": False})
+        list(agent.ask(words, asker=Asker(lang)))
+    assert [one.call.arguments["device"] for one in PlanStore(flat.folder).plans()] == left
+
+
+def test_what_was_put_up_for_a_yes_is_all_that_is_cancelled(flat):
+    with flat.agent() as agent:
+        plan(agent, "at 7")
+        plan(agent, "at 8")
+        cancel(agent, "all", approve=lambda _: bool(plan(agent, "at 9")))
+        assert listed(agent) == "Today at 9 PM: Turn off the lamp."
+
+
+def test_a_restored_plan_is_its_owners_again_and_needs_its_yes_again(flat):
+    guest, talk, asked = Asker(session="guest", remote=True), Conversation(), []
+    with flat.agent(model_size="small") as agent:
+        plan(agent, "weekdays at 7", "unlock", DOOR, guest, lambda _: True)
+        list(agent.ask("cancel the plan for the door", talk))
+        assert listed(agent) == "I have nothing planned."
+        list(agent.ask("undo that", talk, approve=lambda one: not asked.append(one)))
+        assert listed(agent, guest) == "Every weekday at 7 AM: Unlock the back door." and asked
+
+
+@pytest.mark.parametrize(("minutes", "is_kept"), [(1, False), (5, True)])
+def test_never_mind_reaches_a_plan_that_another_process_has_just_made(flat, minutes, is_kept):
+    with flat.agent() as agent:
+        plan(agent, "at 7")
+    flat.wait(minutes=minutes)
+    with flat.agent() as agent:
+        list(agent.ask("never mind"))
+        assert ("lamp" in listed(agent)) is is_kept
 
 
 def test_that_is_no_other_plan_once_it_has_run(flat, brain):

@@ -4,6 +4,8 @@ from datetime import datetime, timedelta
 
 import pytest
 
+from ovos_skill_agent.agent.tools import Host
+from ovos_skill_agent.toolboxes.later import LaterTools
 from ovos_skill_agent.toolboxes.later.clock import DeviceClock
 from support.planner import BERLIN, START, Flat, listening_bus, plan, speak_in
 from support.real import eventually
@@ -84,6 +86,7 @@ def test_a_device_that_never_learns_the_time_says_so(flat, bus):
     with flat.agent(bus) as agent:
         plan(agent, "every day at 7 am")
     flat.boot(SAVED, PI)
+    assert "has not been set" in LaterTools({}, Host(flat.folder), flat.clock).problems()[0]
     with flat.agent(bus) as agent:
         later = agent.toolboxes[-1]
         assert "clock hasn't been set" in listed(agent)

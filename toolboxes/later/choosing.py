@@ -11,6 +11,7 @@ from ovos_skill_agent.speech.word_classes import WordClasses, word_classes
 from ovos_skill_agent.speech.words import plain
 from ovos_skill_agent.toolboxes.later.clock import ClockReading
 from ovos_skill_agent.toolboxes.later.store import StoredPlan
+from ovos_skill_agent.toolboxes.later.wording import say_entry
 from ovos_skill_agent.understanding.times import Time, When
 from ovos_skill_agent.understanding.utterance import Utterance
 
@@ -68,7 +69,8 @@ class PlanWords:
 
     def _fits(self, plan: StoredPlan, clock: ClockReading) -> bool:
         call, hour = plan.call, plan.schedule.due(clock).astimezone(clock.now.tzinfo).hour
-        words = plain(f"{call.what} {to_words(call.arguments)} {hour} {hour % 12 or 12}")
+        entry = say_entry(plan.schedule, call.what, clock, self._lang)
+        words = plain(f"{entry} {to_words(call.arguments)} {hour} {hour % 12 or 12}")
         return (
             self._things <= _stems(words, self._lang)
             and {self._way, _way(plain(call.what), self._lang)} != {"starts", "ends"}

@@ -14,8 +14,8 @@ from ovos_skill_agent.agent.gate import WITHDRAWN
 from ovos_skill_agent.agent.permission import DENIED
 from ovos_skill_agent.agent.preparing import prepare
 from ovos_skill_agent.agent.results import Outcome, to_json, to_words
+from ovos_skill_agent.agent.sessions import UTTERANCES
 from ovos_skill_agent.agent.tools import Asker, Tool, ToolContext
-from ovos_skill_agent.places import SKILL_ID
 from ovos_skill_agent.toolboxes.later.clock import (
     DRIFT_SECONDS,
     SETTLE_SECONDS,
@@ -24,14 +24,13 @@ from ovos_skill_agent.toolboxes.later.clock import (
 )
 from ovos_skill_agent.toolboxes.later.presence import announce, is_watched
 from ovos_skill_agent.toolboxes.later.store import (
-    OWN_SESSION,
     RUNNING,
     PlannedCall,
     PlanReport,
     PlanStore,
     StoredPlan,
 )
-from ovos_skill_agent.toolboxes.later.telling import UTTERANCES, Teller, bus_message
+from ovos_skill_agent.toolboxes.later.telling import Teller, bus_message
 
 log = logging.getLogger(__name__)
 
@@ -47,7 +46,7 @@ _DRIFT = timedelta(seconds=DRIFT_SECONDS)
 _POLL_SECONDS = 5.0
 _IN_ORDER_SECONDS = 5
 _RESULT_CHARS = 300
-_NO_CLOCK = (
+NO_CLOCK = (
     "the clock has not been set since the boot, so plans for a time of day wait. Give the device "
     "network time or a clock with a battery, or set the date while the skill runs"
 )
@@ -59,10 +58,8 @@ _newest: dict[tuple[Path, int], "PlanRunner"] = {}
 class PlanRunner:
     def __init__(self, agent: Agent, store: PlanStore, bus: Any, clock: DeviceClock) -> None:
         self.agent = agent
-        self.troubles: dict[str, str] = {}
-        """For the status, by the dialog that tells of each."""
         self._store, self._bus, self._clock = store, bus, clock
-        self._teller = Teller(store, bus, clock)
+        self.teller = Teller(store, bus, clock)
         self._presence: int | None = None
         self.made: set[int] = set()
         self._under_way: dict[int, threading.Thread] = {}
@@ -97,9 +94,9 @@ class PlanRunner:
         try:
             pause = self._go_round() if self._is_current() else _POLL_SECONDS
         except Exception as error:
-            self._note("stuck", f"no plan can be carried out: {error}")
+            self.teller.note("stuck", f"no plan can be carried out: {error}")
             return _POLL_SECONDS
-        self._note("stuck", "")
+        self.teller.note("stuck", "")
         return pause
 
     def _watch(self) -> None:
@@ -112,20 +109,13 @@ class PlanRunner:
     def _is_current(self) -> bool:
         return not self._closed and self.agent.newest is self.agent
 
-    def _note(self, trouble: str, text: str) -> None:
-        if text and text != self.troubles.get(trouble):
-            log.error("Plans: %s", text)
-        if not text:
-            self._teller.forget(trouble)
-        self.troubles = {key: one for key, one in (self.troubles | {trouble: text}).items() if one}
-
     def _go_round(self) -> float:
         plans, reports, clock = self._store.plans(), self._store.reports(), self._clock.read()
         if (plans or reports) and self._bus is not None and self._presence is None:
             self._presence = announce(self._store.file.path.parent)
         timed = [one for one in plans if one.schedule.can_be_timed(clock)]
         waits = len(timed) < len(plans) and clock.steady_for >= SETTLE_SECONDS
-        self._note("waiting", _NO_CLOCK if waits else "")
+        self.teller.note("waiting", NO_CLOCK if waits else "")
         pause, unwritten = _POLL_SECONDS, None
         for plan in sorted(timed, key=lambda one: one.schedule.due(clock)):
             if (late := plan.schedule.late(clock)) < 0:
@@ -173,7 +163,7 @@ class PlanRunner:
             report = self._store.claim(plan, following, turn)
         except ToolError:
             if is_expected:
-                self._teller.tell(replace(turn, id=-plan.id, state="unwritable", text=""))
+                self.teller.tell(replace(turn, id=-plan.id, state="unwritable", text=""))
             raise
         if report and state == RUNNING:
             thread = threading.Thread(
@@ -217,11 +207,9 @@ class PlanRunner:
         return tool if tool and tool.toolbox == call.toolbox else None
 
     def _asker(self, call: PlannedCall) -> Asker:
-        distrusted = (
-            call.in_trusted_sessions and call.session not in self.agent.policy.trusted_sessions
-        )
+        is_trusted = call.session in self.agent.policy.trusted_sessions
         origin = None if call.route is None else bus_message("", {}, call.route)
-        remote = call.remote or distrusted
+        remote = call.remote or (call.in_trusted_sessions and not is_trusted)
         return Asker(call.lang, call.units, call.session, remote, origin, call.site)
 
     def _run(self, report: PlanReport, is_expected: bool) -> None:
@@ -230,7 +218,12 @@ class PlanRunner:
         except Exception as error:
             log.error("The planned call of %s raised %s", report.call.tool, type(error).__name__)
             state, text = "unknown", ""
-        self._end(replace(report, state=state, text=text), is_expected or state == "result")
+        try:
+            self._store.settle(report, state, text) if state else self._store.drop([report])
+        except ToolError as error:
+            log.error("The end of a plan could not be noted: %s", error)
+        if state:
+            self._end(replace(report, state=state, text=text), is_expected or state == "result")
 
     def _carry_out(self, call: PlannedCall) -> tuple[str, str]:
         """The gate asks the newest settings once more, just before the act."""
@@ -245,33 +238,23 @@ class PlanRunner:
         return _ending(outcome, acts=tool is None or tool.acts)
 
     def _end(self, report: PlanReport, is_expected: bool) -> None:
-        if report.state not in ("", "result"):
+        if report.state != "result":
             log.warning("A planned call of %s ended as: %s", report.call.tool, report.state)
-        try:
-            self._store.settle(report) if report.state else self._store.drop([report])
-        except ToolError as error:
-            log.error("The end of a plan could not be noted: %s", error)
-        if report.state and is_expected:
-            self._teller.tell(report)
+        if is_expected:
+            self.teller.tell(report)
 
     def _tidy(self, reports: list[PlanReport], now: float) -> None:
         self._under_way = {key: one for key, one in self._under_way.items() if one.is_alive()}
-        old = [one for one in reports if now - one.written > _WEEK_SECONDS]
-        self._store.drop([one for one in old if one.is_told or one.state == "result"])
+        self._store.drop([one for one in reports if one.is_spent(now)])
         for report in reports:
             # No process can see whether another still lives, so this goes by the time.
             is_stale = now - report.written > 2 * self.agent.timeout
             if report.state == RUNNING and is_stale and report.id not in self._under_way:
-                self._store.interrupt(report)
+                self._store.settle(report, "interrupted")
 
-    def _hear(self, message: Any) -> None:
-        """The skill's own utterances, as of a plan for a device skill, show nobody to be awake."""
-        if self._is_current() and message.context.get("skill_id") != SKILL_ID:
-            said = message.context.get("session")
-            session = str(isinstance(said, dict) and said.get("session_id") or OWN_SESSION)
-            remote = session != OWN_SESSION and session not in self.agent.policy.trusted_sessions
-            asker = Asker(str(message.data.get("lang") or Asker.lang), "", session, remote)
-            self._teller.catch_up(asker, message.reply("speak", {}).context, list(self.troubles))
+    def _hear(self, utterance: Any) -> None:
+        if self._is_current():
+            self.teller.catch_up(utterance)
 
 
 def _ending(outcome: Outcome, acts: bool) -> tuple[str, str]:

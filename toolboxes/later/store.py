@@ -9,13 +9,14 @@ from typing import Any
 
 from ovos_skill_agent.agent.preparing import Prepared
 from ovos_skill_agent.agent.results import to_json
+from ovos_skill_agent.agent.sessions import LOCAL_SESSION
 from ovos_skill_agent.agent.tools import Asker
 from ovos_skill_agent.toolboxes.database import Database, Format
 from ovos_skill_agent.toolboxes.later.schedule import Schedule
 
-OWN_SESSION = "default"
 RUNNING = "running"
 REPORTS = 200
+_KEPT_SECONDS = 7 * 86_400
 _MOVE = "UPDATE plans SET next = ? WHERE id = ? AND next = ?"
 _FORMAT_1 = (
     """CREATE TABLE plans (
@@ -65,7 +66,7 @@ class PlannedCall:
 
     @staticmethod
     def of(made: Prepared, asker: Asker, trusted: Collection[str], has_bus: bool) -> "PlannedCall":
-        route, is_own = getattr(asker.origin, "context", None), asker.session == OWN_SESSION
+        route, is_own = getattr(asker.origin, "context", None), asker.session == LOCAL_SESSION
         if route is not None:
             # Core has closed the question's round by then, and keeps the device's session itself.
             stale = ("utterance_id", "session") if is_own else ("utterance_id",)
@@ -112,6 +113,11 @@ class PlanReport:
     call: PlannedCall
     text: str = ""
     is_told: bool = False
+
+    def is_spent(self, now: float) -> bool:
+        """Trouble is kept until it has been told, and then a week for `list_plans`."""
+        is_old = now - self.written > _KEPT_SECONDS
+        return (self.is_told or is_old) if self.state == "result" else self.is_told and is_old
 
 
 class PlanStore:
@@ -169,17 +175,11 @@ class PlanStore:
             db.execute("DELETE FROM reports WHERE id <= ? - ?", [number, REPORTS])
         return replace(turn, id=number or 0)
 
-    def settle(self, report: PlanReport) -> None:
-        """Note how a turn has ended, or that it has been told."""
-        change = "UPDATE reports SET state = ?, text = ?, told = ? WHERE id = ?"
+    def settle(self, report: PlanReport, state: str, text: str = "", is_told: bool = False) -> None:
+        """Unless somebody else has meanwhile."""
+        change = "UPDATE reports SET state = ?, text = ?, told = ? WHERE id = ? AND state = ?"
         with self.file.transaction(write=True) as db:
-            db.execute(change, [report.state, report.text, report.is_told, report.id])
-
-    def interrupt(self, report: PlanReport) -> None:
-        """Unless it has ended meanwhile."""
-        change = "UPDATE reports SET state = 'interrupted', told = 0 WHERE id = ? AND state = ?"
-        with self.file.transaction(write=True) as db:
-            db.execute(change, [report.id, RUNNING])
+            db.execute(change, [state, text, is_told, report.id, report.state])
 
     def drop(self, reports: Sequence[PlanReport]) -> None:
         if reports:
@@ -194,4 +194,4 @@ class PlanStore:
 
 
 def is_device(asker: Asker) -> bool:
-    return asker.session == OWN_SESSION and not asker.remote
+    return asker.session == LOCAL_SESSION and not asker.remote

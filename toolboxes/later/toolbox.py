@@ -30,7 +30,7 @@ from ovos_skill_agent.agent.tools import (
 from ovos_skill_agent.speech.phrases import phrase
 from ovos_skill_agent.toolboxes.later.choosing import PLACES, MeantPlans, PlanWords, cue_words
 from ovos_skill_agent.toolboxes.later.clock import ClockReading, DeviceClock, device_clock
-from ovos_skill_agent.toolboxes.later.runner import PlanRunner
+from ovos_skill_agent.toolboxes.later.runner import NO_CLOCK, PlanRunner
 from ovos_skill_agent.toolboxes.later.schedule import NoTime, read_schedule
 from ovos_skill_agent.toolboxes.later.store import (
     RUNNING,
@@ -113,7 +113,8 @@ class LaterTools(Toolbox):
             is_lost = self._just_made(context.asker) and not talk.last.calls
             fits = bool(is_lost or cancels and words.has("calls_off") and talk.it(self.id))
         elif is_negated:
-            fits = bool(meant.plans and (words.describes or talk.it(self.id)))
+            is_named = words.describes or talk.it(self.id)
+            fits = bool(meant.plans and is_named and not words.has("cancel"))
         elif cancels:
             is_ours = talk.it(self.id) or words.has("plan") or words.has("calls_off") and said.times
             fits = bool(is_ours and (meant.plans or not words.describes and talk.it(self.id)))
@@ -126,7 +127,9 @@ class LaterTools(Toolbox):
         return Claim(Sure.MUST, "a plan is called off", (call,), binds=binds)
 
     def problems(self) -> list[str]:
-        return list(self.runner.troubles.values()) if self.runner else self._store.file.problems()
+        if self.runner:
+            return list(self.runner.teller.troubles.values())
+        return self._store.file.problems() or [NO_CLOCK] * (not self._clock.read().is_trusted)
 
     def close(self) -> None:
         with self._lock:
@@ -169,6 +172,7 @@ class LaterTools(Toolbox):
         asker, lang, clock = context.asker, context.asker.lang, self._clock.read()
         plans = self._plans(asker, clock)
         ended = [one for one in self._store.reports() if one.state != RUNNING]
+        ended = [one for one in ended if not one.is_spent(clock.now.timestamp())]
         reports = [one for one in ended if one.call.is_seen_by(asker)][:SPOKEN_PLANS]
         self._store.drop(reports)
         context.dialogue.mention(self.id, [plan.id for plan in plans[:SPOKEN_PLANS]])

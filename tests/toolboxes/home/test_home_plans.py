@@ -1,0 +1,204 @@
+"""Plans from words to Home Assistant. A capable model writes the call as if it were for now."""
+
+import shutil
+from datetime import datetime
+from pathlib import Path
+
+import pytest
+
+from ovos_skill_agent.agent.tools import Host
+from ovos_skill_agent.toolboxes.later import LaterTools
+from support.homes import COTTAGE, flat
+from support.planner import BERLIN, Flat, listening_bus
+from support.real import eventually
+from support.scripted import calls, says
+
+NOTHING = "I have nothing planned."
+STORED = Path(__file__).parents[2] / "released" / "plans.sqlite3"
+
+
+class Planner:
+    """It is Wednesday, 10 March 2027, at 15:00."""
+
+    def __init__(self, resident, folder, is_capable):
+        self.resident, self.agent, self.is_capable = resident, resident.agent, is_capable
+        self.flat, self.bus = Flat(folder), listening_bus()
+        self.agent.toolboxes.append(
+            later := LaterTools({}, Host(folder, self.bus), self.flat.clock)
+        )
+        later.attach(self.agent)
+
+    def say(self, text, *written, tool="home", **how):
+        """`written` are the calls of a capable model, each an action and a target."""
+        brain = self.resident.brain
+        if self.is_capable:
+            brain.script += [calls(tool, action=one, target=other) for one, other in written]
+        turn = self.resident.say(text, **how)
+        assert not brain.script
+        return turn
+
+    def listed(self):
+        return self.agent.call("list_plans", {}).spoken
+
+    def changes(self):
+        return set(self.resident.server.do("report")["changed"])
+
+    def wait(self, **span):
+        self.flat.wait(self.agent, **span)
+
+
+@pytest.fixture(params=["small", "capable"])
+def plan_in(request, move_in, tmp_path):
+    def start(home=COTTAGE):
+        resident = move_in(home=home, model_size=request.param, tool_calling="native")
+        resident.brain.respond = lambda body: says("Okay.")
+        return Planner(resident, tmp_path, request.param == "capable")
+
+    return start
+
+
+@pytest.fixture
+def home(plan_in):
+    return plan_in()
+
+
+SOFA, KETTLE = ("turn_on", "sofa lamp"), ("turn_on", "kettle")
+
+
+@pytest.mark.parametrize(
+    ("when", "said"),
+    [
+        ("two weeks from tomorrow at 7 pm", "On Thursday, March 25, 2027 at 7 PM"),
+        ("a week from Friday at six", "On Friday, March 19, 2027 at 6 AM"),
+        ("on the third at seven", "On Saturday, April 3, 2027 at 7 AM"),
+        ("at five to midnight", "Today at 11:55 PM"),
+    ],
+)
+def test_every_word_of_the_time_counts(home, when, said):
+    assert home.say(f"turn on the sofa lamp {when}", SOFA).service_calls == 0
+    assert home.listed() == f"{said}: Turn on the sofa lamp."
+
+
+@pytest.mark.parametrize("tail", ["if it rains", "while I'm away", "at sunset", "at 7 if it rains"])
+def test_what_cannot_be_waited_for_is_neither_done_nor_planned(home, tail):
+    assert home.say(f"turn on the sofa lamp {tail}", SOFA).service_calls == 0
+    assert home.listed() == NOTHING
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "never mind",
+        "undo that",
+        "cancel that",
+        "don't turn on the kettle at seven",
+        "no, don't switch the kettle on",
+        "actually don't start it",
+    ],
+)
+def test_a_plan_that_is_taken_back_never_runs(home, words):
+    home.say("turn on the kettle at seven", KETTLE)
+    assert home.say(words).said == "Cancelled. Today at 7 PM: Turn on the kettle."
+    home.wait(hours=4)
+    assert (home.listed(), home.changes()) == (NOTHING, set())
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "don't turn off the kettle at seven",
+        "don't turn on the kettle at eight",
+        "don't turn on the kettle tomorrow",
+        "don't turn on the sofa lamp at seven",
+        "don't turn on the kettle if it rains",
+        "I don't know",
+    ],
+)
+def test_a_negation_of_something_else_leaves_the_plan(home, words):
+    home.say("turn on the kettle at seven", KETTLE)
+    home.say(words)
+    assert home.listed() == "Today at 7 PM: Turn on the kettle."
+
+
+def test_a_cancelling_is_undone_and_the_plan_runs(home):
+    home.say("turn on the kettle at seven", KETTLE)
+    home.say("what a day")
+    home.say("don't turn on the kettle at seven")
+    assert home.say("undo that").said == "Planned, today at 7 PM: Turn on the kettle."
+    home.wait(hours=4)
+    eventually(lambda: home.changes() == {"switch.kettle"})
+
+
+def test_a_repeat_is_not_lost_to_a_dont(home):
+    home.say("every day at 7 am turn on the kettle", KETTLE)
+    turn = home.say("don't turn on the kettle tomorrow", yes=False)
+    assert turn.questions == ["Every day at 7 AM: Turn on the kettle. Cancel that?"]
+    assert home.listed().startswith("Every day")
+
+
+def test_both_plans_those_two(home):
+    asked = home.say("turn on the bedside lamp at seven", ("turn_on", "bedside lamp"))
+    assert home.listed() == NOTHING and (home.is_capable or asked.said.endswith("?"))
+    assert home.say("both").service_calls == 0
+    home.wait(hours=4)
+    eventually(lambda: home.changes() == {"light.left", "light.right"})
+
+
+@pytest.mark.parametrize(
+    ("words", "said"),
+    [
+        ("actually, make that 6.45", "Tomorrow at 6:45 AM"),
+        ("no, I meant Friday", "On Friday at 6:30 AM"),
+        ("sorry, at half past six", "Tomorrow at 6:30 AM"),
+    ],
+)
+def test_a_corrected_time_moves_the_plan(home, words, said):
+    home.say("turn on the kettle tomorrow at 6:30", KETTLE)
+    assert home.say(words).service_calls == 0
+    assert home.listed() == f"{said}: Turn on the kettle."
+
+
+def test_a_corrected_device_keeps_the_time(home):
+    home.say("turn on the kettle at seven", KETTLE)
+    assert home.say("no, I meant the sofa lamp").service_calls == 0
+    assert home.listed() == "Today at 7 PM: Turn on the sofa lamp."
+
+
+def test_the_answer_to_when_completes_the_request(home):
+    home.say("turn on the kettle tomorrow", KETTLE)
+    assert home.say("at six").said == "Planned, tomorrow at 6 AM: Turn on the kettle."
+
+
+def test_one_act_is_for_now_and_one_for_later(home):
+    turn = home.say("turn on the kettle and in 50 minutes turn on the sofa lamp", KETTLE, SOFA)
+    assert set(turn.changed) == {"switch.kettle"}
+    assert home.listed() == "In 50 minutes: Turn on the sofa lamp."
+
+
+def test_on_now_and_off_later(home):
+    written = SOFA, ("turn_off", "sofa lamp")
+    turn = home.say("turn on the sofa lamp and turn it off in ten minutes", *written)
+    assert set(turn.changed) == {"light.sofa"}
+    assert home.listed() == "In 10 minutes: Turn off the sofa lamp."
+
+
+def test_german_um_is_an_amount_or_a_time(plan_in):
+    home = plan_in(flat("de"))
+    if home.is_capable:
+        home.resident.brain.script.append(
+            calls("home", action="increase", target="Heizung", value="2")
+        )
+    (change,) = home.resident.say("erhöhe die Heizung um 2", lang="de-DE").changed.values()
+    assert change == {"temperature": 22} and home.listed() == NOTHING
+    home.say("mach die Stehlampe um 7 an", ("turn_on", "Stehlampe"), lang="de-DE")
+    assert home.say("mach die Stehlampe doch nicht an", lang="de-DE").service_calls == 0
+    assert home.listed() == NOTHING
+
+
+def test_the_plans_of_format_1_run(move_in, tmp_path):
+    shutil.copy(STORED, tmp_path)
+    home = Planner(move_in(), tmp_path, is_capable=False)
+    home.flat.time = datetime(2027, 3, 12, 20, tzinfo=BERLIN), 30.0 + 53 * 3600
+    home.wait()
+    things = {"light.hall", "lock.back", "climate.hall", "switch.kettle", "light.living"}
+    eventually(lambda: home.changes() == things)
