@@ -8,7 +8,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from ovos_skill_agent.agent.tools import Tool
-from ovos_skill_agent.speech.phrases import DEFAULT_FOLDER, lines, locale_folder
+from ovos_skill_agent.speech.phrases import DEFAULT_FOLDER, locale_folder
 from ovos_skill_agent.speech.stems import stem
 from ovos_skill_agent.speech.vocabulary import table
 from ovos_skill_agent.speech.words import plain
@@ -91,4 +91,4 @@ def _vocabulary(folder: str) -> tuple[frozenset[str], dict[str, list[str]]]:
     for meaning, words in table(folder, "tool_words.list").items():
         for word in _words(" ".join(words)):
             english[_stem(word, folder)] += _words(meaning)
-    return frozenset(_words(" ".join(lines(folder, "memory_stop_words.list")))), english
+    return frozenset(_words(" ".join(table(folder, "memory_stop_words.list")["common"]))), english

@@ -75,10 +75,13 @@ class Speech:
 
     def vetted(self, sentence: str) -> str:
         """A sentence of the model's own, or what is said in its place, which may be nothing."""
+        claims = self._scope.route.claims.values()
+        # A toolbox comes last, since it may keep the sentence and add a warning to it.
+        vets = (self._checked, *(claim.vet for claim in claims if claim.vet))
+        return next((instead for vet in vets if (instead := vet(sentence)) != sentence), sentence)
+
+    def _checked(self, sentence: str) -> str:
         scope, lang = self._scope, self._lang
-        for claim in scope.route.claims.values():
-            if claim.vet and (instead := claim.vet(sentence)) != sentence:
-                return instead
         if self._is_a_pretence(sentence):
             return self.failure()
         if not scope.profile.is_checked:

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable, Sequence
 
 from ovos_skill_agent.agent.brain import Odds
-from ovos_skill_agent.speech.phrases import DEFAULT_FOLDER, lines, locale_folder
+from ovos_skill_agent.speech.phrases import DEFAULT_FOLDER, locale_folder
+from ovos_skill_agent.speech.vocabulary import table
 from ovos_skill_agent.speech.word_classes import word_classes
 from ovos_skill_agent.speech.words import plain, tokenize
 
@@ -110,7 +111,7 @@ def certainty(
 
 
 def _common_words(lang: str) -> set[str]:
-    return set(_words(" ".join(lines(lang, "memory_stop_words.list"))))
+    return set(_words(" ".join(table(lang, "memory_stop_words.list")["common"])))
 
 
 def _words(text: str) -> list[str]:

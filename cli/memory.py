@@ -5,7 +5,6 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
 from pathlib import Path
 
 import click
@@ -14,7 +13,9 @@ from ovos_skill_agent.agent.errors import ToolError
 from ovos_skill_agent.cli.options import BadInput, load_settings, settings_options
 from ovos_skill_agent.cli.terminal import show, show_json, tell
 from ovos_skill_agent.places import data_dir
-from ovos_skill_agent.toolboxes.memory.store import Memory, MemoryStore
+from ovos_skill_agent.toolboxes.memory.formats import Memory
+from ovos_skill_agent.toolboxes.memory.search import Search
+from ovos_skill_agent.toolboxes.memory.store import MemoryStore, bounded
 
 
 @click.group()
@@ -29,7 +30,7 @@ def memory() -> None:
 def list_memories(as_json: bool) -> None:
     """Print every memory with its number, oldest first."""
     with _store() as store:
-        memories = store.latest()[::-1]
+        memories = store.latest(earlier=True)[::-1]
     if as_json:
         show_json([_record(item) for item in memories])
     elif memories:
@@ -44,7 +45,7 @@ def list_memories(as_json: bool) -> None:
 def export(file: Path | None) -> None:
     """Write every memory as JSON, to standard output or to a new FILE that only you can read."""
     with _store() as store:
-        records = [_record(item) for item in store.latest()[::-1]]
+        records = [_record(item) for item in store.latest(earlier=True)[::-1]]
     if file is None or str(file) == "-":
         show_json(records)
     else:
@@ -59,7 +60,7 @@ def export(file: Path | None) -> None:
 @click.option("--lang", default="en-US", show_default=True, help="The language of the words.")
 @settings_options
 def forget(which: tuple[str, ...], everything: bool, yes: bool, lang: str) -> None:
-    """Erase memories by their numbers, or the one that holds all the given words."""
+    """Erase memories, with their earlier versions, by their numbers or by what they are about."""
     if bool(which) == everything:
         raise BadInput("give numbers from 'memory list', some words, or --all")
     with _store() as store:
@@ -67,26 +68,27 @@ def forget(which: tuple[str, ...], everything: bool, yes: bool, lang: str) -> No
             question = f"Erase all {store.count()} memories?"
             if not yes and not (sys.stdin.isatty() and click.confirm(question, err=True)):
                 raise click.ClickException("nothing was erased; --yes confirms without asking")
-            show(f"Memories erased: {store.erase_all()}")
+            show(f"Memories erased: {len(store.erase(None))}")
             return
-        for item in store.erase(_chosen(store, which, lang)):
+        chosen = store.with_earlier(_chosen(store, which, lang))
+        for item in store.erase(item.id for item in chosen):
             show(f"Forgot {_line(item)}")
 
 
 def _chosen(store: MemoryStore, which: tuple[str, ...], lang: str) -> list[int]:
     if all(word.isdecimal() for word in which):
-        known = {str(item.id) for item in store.latest()}
+        known = {str(item.id) for item in store.latest(earlier=True)}
         if missing := [word for word in which if word not in known]:
             raise ToolError(f"nothing was erased: no memory has the number {', '.join(missing)}")
         return [int(word) for word in which]
-    found = store.find(" ".join(which), lang)
-    if not found or not found.exact:
-        raise ToolError("nothing was erased: no memory holds all of those words")
-    if len(found.memories) > 1:
-        for item in found.memories:
+    found = Search(store, None).about(bounded(" ".join(which)), lang)
+    if not (found := [item for item in found if not item.outranked_by] or found):
+        raise ToolError("nothing was erased: no memory is about all of those words")
+    if len(found) > 1:
+        for item in found:
             tell(_line(item))
         raise ToolError("nothing was erased: several memories match, so give a number")
-    return [found.memories[0].id]
+    return [found[0].id]
 
 
 @contextmanager
@@ -112,9 +114,12 @@ def _write_new(file: Path, text: str) -> None:
 
 
 def _record(item: Memory) -> dict[str, object]:
-    return {key: value for key, value in asdict(item).items() if key != "dated" or value}
+    record = {"id": item.id, "text": item.text, "lang": item.lang, "created": item.created}
+    extras = {"dated": item.dated, "outranked_by": item.outranked_by}
+    return record | {key: value for key, value in extras.items() if value}
 
 
 def _line(item: Memory) -> str:
     meant = f"  (that is: {item.dated})" if item.dated else ""
-    return f"{item.id}  {item.created[:10]}  {item.text}{meant}"
+    version = f"  (earlier version of {item.outranked_by})" if item.outranked_by else ""
+    return f"{item.id}  {item.created[:10]}  {item.text}{meant}{version}"

@@ -97,7 +97,8 @@ class Home:
             self.asked.append(approval.tool.name)
             return answer
 
-        run = self.agent.ask(order(name, arguments), self.conversation, asker, approve)
+        words = "Delete it. " * (name == "forget") + order(name, arguments)
+        run = self.agent.ask(words, self.conversation, asker, approve)
         return [event for event in run if isinstance(event, ToolResult)]
 
     def acts(self):

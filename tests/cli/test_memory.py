@@ -72,9 +72,17 @@ def test_forget_all_with_yes_erases_everything():
     assert left() == []
 
 
+def test_an_earlier_version_is_shown_and_is_erased_with_its_memory():
+    MemoryStore(data_dir()).add("the spare key is in the drawer", "en-US")
+    assert f"{FACTS[0]}  (earlier version of 4)" in memory("list").stdout
+    assert json.loads(memory("export").stdout)[0]["outranked_by"] == 4
+    assert "under the pot" in memory("forget", "spare key").stdout
+    assert left() == FACTS[1:]
+
+
 def test_a_memory_of_format_1_is_shown_as_told_and_with_its_date(monkeypatch):
     monkeypatch.setenv("TZ", "UTC")
-    old = Path(__file__).parents[1] / "toolboxes" / "memories_format_1.sqlite3"
+    old = Path(__file__).parents[1] / "released" / "memories_format_1.sqlite3"
     shutil.copy(old, MemoryStore(data_dir()).database.path)
     key, dentist, *_ = json.loads(memory("export").stdout)
     assert list(key) == ["id", "text", "lang", "created"]

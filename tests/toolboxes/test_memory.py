@@ -10,10 +10,11 @@ from unittest.mock import Mock
 import pytest
 
 from ovos_skill_agent.agent.agent import Agent
+from ovos_skill_agent.agent.dialogue import LASTS_SECONDS
 from ovos_skill_agent.agent.errors import ToolError
 from ovos_skill_agent.agent.tools import Asker, Host
 from ovos_skill_agent.loops.native import native
-from ovos_skill_agent.toolboxes.memory import MemoryTools, store, toolbox
+from ovos_skill_agent.toolboxes.memory import MemoryTools, store
 from ovos_skill_agent.toolboxes.memory.store import MemoryStore
 
 KEY = "the spare key is under the blue pot"
@@ -62,7 +63,8 @@ def test_a_fact_is_recalled_after_a_restart(call, tmp_path):
 def test_a_natural_question_finds_its_fact(call, lang, fact, other, question):
     for text in (fact, other):
         call("remember", lang, fact=text)
-    assert call("recall", lang, query=question).result == {"memories": [fact], "exact": True}
+    found = call("recall", lang, query=question).result
+    assert found["memories"] == [fact] and found["exact"]
 
 
 def test_a_part_of_a_compound_finds_it(call):
@@ -70,9 +72,9 @@ def test_a_part_of_a_compound_finds_it(call):
     assert "Schuppen" in call("recall", "de-DE", query="Wo ist der Schlüssel?").spoken
 
 
-def test_a_partial_match_is_said_to_be_one_and_no_match_is_admitted(call):
+def test_a_question_that_no_memory_answers_gets_no_other_fact(call):
     call("remember", fact=KEY)
-    assert call("recall", query="spare tyre").spoken.startswith("The closest thing")
+    assert call("recall", query="spare tyre").spoken.startswith("I don't remember")
     assert call("recall", query="where is my bike").spoken.startswith("I don't remember")
 
 
@@ -87,7 +89,7 @@ def test_a_query_with_no_subject_lists_the_latest(call, query):
 
 
 @pytest.mark.parametrize(
-    "query", ['"key', "key*", "terms:key", "NEAR(key", "-key", "NOT key", "key'; DROP TABLE x--"]
+    "query", ['"key', "key*", "spare:key", "blue(key", "-key", "NOT key", "key'; pot--", "key AND"]
 )
 def test_search_syntax_in_a_query_stays_text(call, query):
     call("remember", fact=KEY)
@@ -119,11 +121,11 @@ def test_a_weak_or_ambiguous_match_erases_nothing(call, tmp_path, query):
 def test_forget_that_means_what_this_session_last_stored_or_recalled(call, tmp_path):
     for fact in ("tea is at four", KEY, "the cat is Miso"):
         call("remember", fact=fact)
-    assert call("forget", session="kitchen").result == {}
-    assert call("forget", query="that").result == {"forgotten": "the cat is Miso"}
-    assert call("forget").result == {}
+    assert not call("forget", session="kitchen").done
+    assert call("forget", query="that").result["forgotten"] == "the cat is Miso"
+    assert not call("forget").done
     call("recall", query="tea")
-    assert call("forget").result == {"forgotten": "tea is at four"}
+    assert call("forget").result["forgotten"] == "tea is at four"
     assert kept(tmp_path) == [KEY]
 
 
@@ -133,8 +135,8 @@ def test_forget_that_means_nothing_after_a_list_or_a_long_pause(call, tmp_path, 
     call("recall")
     call("forget")
     call("recall", query="tea")
-    later = time.monotonic() + toolbox.THAT_SECONDS + 1
-    monkeypatch.setattr("ovos_skill_agent.agent.sessions.time", Mock(monotonic=lambda: later))
+    later = time.monotonic() + LASTS_SECONDS + 1
+    monkeypatch.setattr("ovos_skill_agent.agent.dialogue.time", Mock(monotonic=lambda: later))
     call("forget")
     assert len(kept(tmp_path)) == 2
 
@@ -142,30 +144,30 @@ def test_forget_that_means_nothing_after_a_list_or_a_long_pause(call, tmp_path, 
 def test_forgetting_everything_needs_a_yes(call, tmp_path):
     call("remember", fact=KEY)
     assert call("forget_everything").error and kept(tmp_path) == [KEY]
-    assert call("forget_everything", approve=lambda _: True).result == {"count": 1}
+    assert call("forget_everything", approve=lambda _: True).result["count"] == 1
     assert kept(tmp_path) == []
 
 
-def test_every_language_has_words_of_its_own(call, tmp_path):
-    tools = {tool.name: tool for tool in MemoryTools({}, Host(tmp_path)).tools()}
-    heard = [
-        text
-        for lang in LANGS
-        for text in (
-            call("remember", lang, fact="zebra one").spoken,
-            call("remember", lang, fact="zebra two").spoken,
-            *(call("recall", lang, query=q).spoken for q in ("zebra", "zebra x", "gnu")),
-            *(call("forget", lang, query=q).spoken for q in ("zebra", "zebra two", "gnu")),
-            call("forget_everything", lang, approve=lambda _: True).spoken,
+def test_every_language_has_words_of_its_own(call):
+    heard = []
+
+    def approve(approval):
+        heard.append(approval.description)
+        return True
+
+    for lang in LANGS:
+        heard += [
+            call("remember", lang, fact="zebra red").spoken,
+            call("remember", lang, fact="zebra blue").spoken,
+            *(call("recall", lang, query=q).spoken for q in ("zebra", "gnu")),
+            *(call("forget", lang, query=q).spoken for q in ("zebra", "zebra blue", "gnu")),
+            call("forget_everything", lang, approve=approve).spoken,
             call("recall", lang).spoken,
-            tools["remember"].describe({"fact": "zebra"}, lang),
-            tools["forget"].describe({"query": "zebra"}, lang),
-            tools["forget"].describe({}, lang),
-            tools["forget_everything"].describe({}, lang),
-            tools["undo"].describe({}, lang),
             *(call("undo", lang).spoken for _ in range(3)),
-        )
-    ]
+            call("remember", lang, fact="PIN 1234").spoken,
+            call("recall", lang).spoken,
+        ]
+        call("forget_everything", lang, session="other", approve=lambda _: True)
     assert all(heard) and len(set(heard)) == len(heard)
 
 
@@ -198,11 +200,11 @@ def test_a_newer_format_is_refused_and_left_untouched(call, tmp_path):
     call("remember", fact=KEY)
     path = tmp_path / "memories.sqlite3"
     with closing(sqlite3.connect(path)) as db:
-        db.execute("PRAGMA user_version = 3")
+        db.execute("PRAGMA user_version = 4")
     before = path.read_bytes()
     assert "upgrade" in call("remember", fact="more").error
     assert "upgrade" in call("forget_everything", approve=lambda _: True).error
-    assert "format 3" in MemoryTools({}, Host(tmp_path)).problems()[0]
+    assert "format 4" in MemoryTools({}, Host(tmp_path)).problems()[0]
     assert [file.read_bytes() for file in tmp_path.iterdir()] == [before]
 
 

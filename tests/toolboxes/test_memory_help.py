@@ -1,9 +1,7 @@
 """Undoing, migrating, and finding what bears on a question."""
 
-import gc
 import shutil
 import sqlite3
-import weakref
 import zlib
 from contextlib import closing
 from pathlib import Path
@@ -13,14 +11,15 @@ import pytest
 
 from ovos_skill_agent.agent.agent import Agent
 from ovos_skill_agent.agent.errors import ToolError
-from ovos_skill_agent.agent.tools import Asker, Host
+from ovos_skill_agent.agent.tools import Asker, Host, ToolContext
 from ovos_skill_agent.brains.local.download import download
 from ovos_skill_agent.loops.native import native
-from ovos_skill_agent.toolboxes.memory import MemoryTools, database, undo
+from ovos_skill_agent.toolboxes.memory import MemoryTools, formats
 from ovos_skill_agent.understanding import embedder
-from support.real import eventually, require
+from ovos_skill_agent.understanding.utterance import read
+from support.real import require
 
-FORMAT_1 = Path(__file__).with_name("memories_format_1.sqlite3")
+FORMAT_1 = Path(__file__).parents[1] / "released" / "memories_format_1.sqlite3"
 """Written by the last release with that format, its clock set to March 4, 2026."""
 OLD = [
     "the spare key is under the blue pot",
@@ -31,6 +30,7 @@ OLD = [
     "Ключ под горшком",
 ]
 PEANUTS, CODE, WIFI = "I am allergic to peanuts", OLD[2], "the wifi password is otter"
+POLLEN = "I am allergic to pollen"
 HOUSEHOLD = [PEANUTS, CODE, WIFI, "Tom likes figs", "my car is a Volvo", "my bike is in bay 6"]
 
 
@@ -47,10 +47,14 @@ class Memories:
         return [self.call("remember", fact=fact, **options).spoken for fact in facts][-1]
 
     def kept(self):
-        return [memory.text for memory in self.tools.store.latest()[::-1]]
+        return [memory.text for memory in self.tools.store.latest(earlier=True)[::-1]]
 
     def answers(self, question):
-        return self.tools.tools()[1].teaching.has_answer(question, "en-US")
+        claim = self.tools.read(read(question, "en-US"), ToolContext())
+        return bool(claim) and claim.reason == "a memory answers it"
+
+    def recalled(self, query, lang="en-US"):
+        return self.call("recall", lang, query=query).result["memories"]
 
     def background(self, question, lang="en-US"):
         return self.tools.background(question, Asker(lang))
@@ -69,13 +73,88 @@ def memories(tmp_path, monkeypatch):
     made.agent.close()
 
 
-def test_a_replacement_is_said_erased_from_the_file_and_can_be_undone(memories):
-    assert memories.tell("my bike is in bay xylo6", "my bike is in bay 9") == (
-        "I'll remember: Your bike is in bay 9. That replaces: Your bike is in bay xylo6."
+def test_an_outranked_fact_is_kept_and_comes_back_by_undo_or_when_asked_for(memories):
+    old, new = "my bike is in bay 6", "my bike is in bay 9"
+    assert memories.tell(old, new) == (
+        "I'll remember: Your bike is in bay 9. That replaces: Your bike is in bay 6."
     )
-    assert b"xylo6" not in memories.path.read_bytes()
-    assert memories.call("undo").spoken == "It's back to: Your bike is in bay xylo6."
-    assert memories.call("recall", query="bike").result["memories"] == ["my bike is in bay xylo6"]
+    memories.call("undo")
+    assert memories.recalled("bike") == memories.kept() == [old]
+    memories.tell(new)
+    assert memories.recalled("bike") == memories.background("where is my bike") == [new]
+    for query in ("where was my bike before", "is my bike in bay 6"):
+        assert memories.call("recall", query=query).spoken == (
+            "You told me: Your bike is in bay 9. Before that: Your bike is in bay 6."
+        )
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "question"),
+    [
+        ("Tom's insulin is at 8 am", "Tom's insulin is at 6 pm", "when is Tom's insulin"),
+        ("the car is in the garage", "the car is in my wife's name", "where is the car"),
+        ("Omar's birthday is on the 4th of June", "Omar's birthday is on a Friday this year",
+         "when is Omar's birthday"),
+    ],
+)  # fmt: skip
+def test_a_fact_that_may_still_hold_is_still_given_as_told(memories, old, new, question):
+    memories.tell(old, new)
+    assert memories.recalled(question) == [new, old]
+    assert [fact.removesuffix(" (told earlier)") for fact in memories.background(question)] == [
+        new,
+        old,
+    ]
+
+
+@pytest.mark.parametrize("question", ["do I like thai food", "do I love thai food", "thai food"])
+def test_the_newer_of_two_tastes_is_the_answer(memories, question):
+    memories.tell("I love thai food", "I hate thai food")
+    assert memories.recalled(question) == ["I hate thai food"]
+    assert memories.background("what should I cook") == ["I hate thai food"]
+
+
+def test_a_change_counts_among_many_newer_facts_that_share_its_words(memories):
+    memories.tell(CODE)
+    for number in range(60):
+        memories.tools.store.add(f"the code of shed {number} is on the gate", "en-US")
+        if number == 59 or number == 0:
+            memories.tell(f"the gate code is 98{number:02}")
+    assert memories.recalled("gate code") == ["the gate code is 9859"]
+
+
+def test_forget_erases_the_earlier_versions_too_and_undo_brings_them_back(memories):
+    versions = [f"the safe code is xylo{number}" for number in range(3)]
+    memories.tell(*versions)
+    memories.call("forget", query="safe code")
+    assert b"xylo" not in memories.path.read_bytes()
+    memories.call("undo")
+    assert memories.kept() == versions and memories.recalled("safe code") == versions[-1:]
+
+
+def test_forgetting_one_of_two_times_leaves_the_other(memories):
+    memories.tell("Tom's insulin is at 8 am", "Tom's insulin is at 6 pm")
+    memories.call("forget", query="Tom's insulin at 6 pm")
+    assert memories.kept() == ["Tom's insulin is at 8 am"]
+
+
+def test_a_number_that_a_model_has_guessed_erases_nothing(memories):
+    memories.tell(CODE)
+    for query in ("#1", "#1-0", "#" + "9" * 30 + "-0"):
+        assert not memories.call("forget", query=query).done
+    assert memories.kept() == [CODE]
+
+
+def test_a_file_of_format_2_opens_whole_with_its_vectors(memories):
+    shutil.copy(FORMAT_1.with_name("memories_format_2.sqlite3"), memories.path)
+    tables = ["SELECT id, text, lang, created, dated FROM memories", "SELECT * FROM vectors"]
+    before = [memories.sql(one) for one in tables]
+    assert memories.sql("PRAGMA user_version") == [(2,)]
+    assert len(memories.kept()) == 11 and [memories.sql(one) for one in tables] == before
+    assert memories.sql("PRAGMA user_version") == [(3,)] and memories.tools.problems() == []
+    assert memories.recalled("jazz") == ["I hate jazz"]
+    assert memories.recalled("when is the vet") == ["the vet comes Thursday, September 3, 2026"]
+    assert memories.recalled("llaves", "es-ES") == ["la llave está en el cajón"]
+    assert memories.tools.store.add("more", "en").added.id == 15
 
 
 @pytest.mark.parametrize(
@@ -86,10 +165,9 @@ def test_undo_brings_back_what_was_there_once_and_in_that_session_only(memories,
     memories.tell(*HOUSEHOLD)
     before = memories.tools.store.latest()
     memories.call(name, session="hall", **arguments)
-    assert memories.call("undo", session="kitchen").result == {}
+    assert memories.call("undo", session="kitchen").result["done"] is False
     assert memories.tools.store.latest() != before
-    assert memories.call("undo", session="hall").result
-    assert memories.call("undo", session="hall").result == {}
+    assert [memories.call("undo", session="hall").result["done"] for _ in "12"] == [True, False]
     assert memories.tools.store.latest() == before
 
 
@@ -105,24 +183,8 @@ def test_undo_goes_back_through_erasures_but_never_to_an_earlier_storing(memorie
 def test_undo_leaves_a_later_word_from_another_room_standing(memories):
     memories.tell(CODE, "the gate code is 5555")
     memories.tell("the gate code is 7777", session="hall")
-    assert memories.call("undo").result == {}
-    assert memories.kept() == ["the gate code is 7777"]
-
-
-def test_what_was_erased_leaves_the_process_unasked_when_its_time_is_up(memories, monkeypatch):
-    memories.tools.store.add(CODE, "en-US")
-    held, erase = [], memories.tools.store.erase
-
-    def watched(ids):
-        erased = erase(ids)
-        held.extend(map(weakref.ref, erased))
-        return erased
-
-    monkeypatch.setattr(undo, "SECONDS", 0.05)
-    monkeypatch.setattr(memories.tools.store, "erase", watched)
-    memories.call("forget", query="gate code")
-    eventually(lambda: gc.collect() >= 0 and held[0]() is None)
-    assert memories.call("undo").result == {} and memories.kept() == []
+    assert memories.call("undo").result["done"] is False
+    assert memories.recalled("gate code") == ["the gate code is 7777"]
 
 
 @pytest.mark.parametrize(
@@ -135,7 +197,7 @@ def test_what_was_erased_leaves_the_process_unasked_when_its_time_is_up(memories
 )
 def test_a_memory_that_only_mentions_the_query_is_not_erased(memories, fact, query):
     memories.tell(fact)
-    assert memories.call("forget", query=query).spoken.startswith("I erased nothing.")
+    assert memories.call("forget", query=query).result["done"] is False
     memories.call("forget")
     assert memories.kept() == [fact]
 
@@ -146,13 +208,14 @@ def test_a_file_of_format_1_opens_whole_with_its_dates_fixed(memories):
     before = memories.sql(columns)
     assert memories.sql("PRAGMA user_version") == [(1,)]
     assert memories.kept() == OLD and memories.sql(columns) == before
-    assert memories.sql("PRAGMA user_version") == [(2,)] and memories.tools.problems() == []
+    assert memories.sql("PRAGMA user_version") == [(3,)] and memories.tools.problems() == []
     for query in ("dentist", "March 5"):
         said = memories.call("recall", query=query).spoken
-        assert said == "You told me: The dentist is Thursday, March 5, 2026."
+        assert said == "You told me: The dentist is tomorrow (meaning Thursday, March 5, 2026)."
     assert memories.call("recall", query="ключ").result["memories"] == [OLD[5]]
     assert memories.background("what should I cook") == [OLD[4]]
-    assert memories.tools.store.add("more", "en").id == 8
+    assert memories.recalled("gate code") == [OLD[3]]
+    assert memories.tools.store.add("more", "en").added.id == 8
 
 
 def test_a_migration_that_fails_leaves_the_old_file_as_it_was(memories, monkeypatch):
@@ -161,7 +224,7 @@ def test_a_migration_that_fails_leaves_the_old_file_as_it_was(memories, monkeypa
 
     shutil.copy(FORMAT_1, memories.path)
     with monkeypatch.context() as patch, pytest.raises(ToolError, match="no memory is lost"):
-        patch.setattr(database, "index_terms", full_disk)
+        patch.setattr(formats, "index_terms", full_disk)
         memories.kept()
     assert memories.path.read_bytes() == FORMAT_1.read_bytes()
     assert memories.kept() == OLD
@@ -181,7 +244,14 @@ def test_a_migration_that_fails_leaves_the_old_file_as_it_was(memories, monkeypa
         ("what is the garage code", []),
         ("is the wifi down", []),
         ("how do I choose a password", []),
-        ("who is tom hanks", []),
+        ("who is Tom Hanks", []),
+        ("would tom enjoy the zoo", ["Tom likes figs"]),
+        (
+            "what is in pesto sauce",
+            [
+                PEANUTS,
+            ],
+        ),
         ("what do pandas eat", []),
         ("what is the capital of Peru " * 280, []),
     ],
@@ -212,8 +282,21 @@ def test_a_need_is_minded_in_every_language(memories, lang, fact, question):
 
 def test_an_allergy_is_not_crowded_out_by_newer_tastes(memories):
     tastes = [f"Ben hates {food}" for food in ("fish", "rice", "soup")]
-    memories.tell(PEANUTS, "Ann is vegan", "I am allergic to pollen", *tastes)
-    assert memories.background("what's for dinner") == [PEANUTS, "Ann is vegan", tastes[-1]]
+    memories.tell(PEANUTS, "Ann is vegan", POLLEN, *tastes)
+    assert memories.background("what's for dinner")[:3] == [PEANUTS, POLLEN, "Ann is vegan"]
+
+
+def test_every_allergy_comes_with_a_question_about_food_or_allergies(memories):
+    allergies = [PEANUTS, *(f"Kid{name} is allergic to cats and kiwi" for name in "abcdefghij")]
+    memories.tell(*allergies, "Ann is allergic to eggs", "Ann is no longer allergic to eggs")
+    assert memories.background("what should I cook") == allergies[::-1]
+    assert set(allergies) <= set(memories.recalled("allergies"))
+
+
+def test_what_is_stored_about_a_person_comes_with_their_name_but_not_their_codes(memories):
+    about = ["leo is six", "my son leo plays chess", "I lent the drill to Leo", "Leo's cat is Miso"]
+    memories.tell(*about, "Leo's tablet is otter42", "Ann is nine")
+    assert memories.background("would Leo enjoy the zoo") == about[::-1]
 
 
 def test_a_locked_file_gives_no_background_and_no_error(memories):
@@ -252,12 +335,12 @@ class Checksums:
 def test_a_memory_is_embedded_once_and_its_vector_is_erased_with_it(memories, monkeypatch):
     memories.tell(*HOUSEHOLD)
     monkeypatch.setattr(embedder, "_loaded", model := Checksums())
-    assert memories.tools.meaning.nearest(CODE, wait=20).memory.text == CODE
+    assert memories.tools.meaning.nearest(CODE, wait=20).text == CODE
     [(vector,)] = memories.sql("SELECT vector FROM vectors WHERE id = 2")
     assert vector in memories.path.read_bytes()
     memories.call("forget", query="gate code")
     assert vector not in memories.path.read_bytes()
-    assert memories.tools.meaning.nearest(CODE, wait=20).memory.text != CODE
+    assert memories.tools.meaning.nearest(CODE, wait=20).text != CODE
     with closing(MemoryTools({}, Host(memories.path.parent))) as restarted:
         assert restarted.meaning.nearest("anything", wait=20)
     assert model.texts.count(WIFI) == 1

@@ -1,34 +1,90 @@
-"""Which utterances are for the memories, before other skills have had their turn and after."""
+"""What the memories make of an utterance."""
 
-from ovos_skill_agent.speech.word_classes import word_classes
-from ovos_skill_agent.speech.words import plain
-from ovos_skill_agent.toolboxes.memory import relevance
-from ovos_skill_agent.toolboxes.memory.orders import asks_to_store
-from ovos_skill_agent.toolboxes.memory.store import Memory, MemoryStore
-from ovos_skill_agent.toolboxes.memory.words import GRAMMAR, gives_an_order, stems
-from ovos_skill_agent.understanding.mood import Mood, mood
-
-_MEMORIES_WEIGHED = 12
-
-
-def opens_as(purpose: str, text: str, lang: str) -> bool:
-    """To `store`, `erase` or `undo`. Not so "remind me to", nor "play Remember the Time"."""
-    return bool(word_classes(lang, "memory_openings.list")[purpose].match(plain(text)))
+from ovos_skill_agent.agent.claims import Claim, Sure
+from ovos_skill_agent.agent.messages import ToolCall
+from ovos_skill_agent.speech.words import Plain
+from ovos_skill_agent.toolboxes.memory.needs import FoodQuestion
+from ovos_skill_agent.toolboxes.memory.search import Search
+from ovos_skill_agent.toolboxes.memory.statements import statement
+from ovos_skill_agent.toolboxes.memory.words import classes, holds, opens, telling, without
+from ovos_skill_agent.understanding.clauses import Mood, grammar
+from ovos_skill_agent.understanding.utterance import Utterance, read
 
 
-def speaks_of_memory(text: str, lang: str) -> bool:
-    if gives_an_order(text, lang):
-        return True
-    return asks_to_store(text, lang) and mood(text, lang) is Mood.request
+def to_store(said: Utterance) -> Claim | None:
+    """Not so "remind me to", nor "play Remember the Time"."""
+    lang, words, heard = said.lang, classes(said.lang), Plain(said.said)
+    if found := words["store"].match(heard.text):
+        fact = said.said[heard.span(*found.span())[1] :]
+    elif said.mood is not Mood.question and (found := words["closing"].search(heard.text, 1)):
+        fact = said.said[: heard.span(*found.span())[0]]
+    else:
+        is_ours = said.mood is Mood.request and holds(said.text, lang, "storing")
+        return Claim(Sure.SHOULD, "it speaks of remembering") if is_ours else None
+    told = statement(fact := _trimmed(fact, lang), lang)
+    # Without a "that", "my name" and "what I said" are asked for, not told.
+    if holds(found[0], lang, "that") or opens(fact, lang, "helper"):
+        is_whole = bool(told.link) or len(telling(fact, lang)) > 1
+    else:
+        is_whole = bool(told.link and (told.value or told.times)) and not opens(fact, lang, "asks")
+    further = (read(fact[end:], lang) for _, end in grammar(lang).spans(fact, "joint"))
+    is_whole &= all(one.mood not in (Mood.request, Mood.question) for one in further)
+    calls = (ToolCall("remember", {"fact": fact}),) * is_whole
+    return Claim(Sure.MUST, "a fact to keep", calls, binds=is_whole, is_secret=told.is_secret)
 
 
-def plainly_meant(store: MemoryStore, text: str, lang: str) -> list[Memory]:
-    """By words alone. "What's the weather" does not mean "the weather station is in the shed"."""
-    erases = opens_as("erase", text, lang)
-    if not erases and mood(text, lang) not in (Mood.question, Mood.unclear):
-        return []
-    found = store.find(text, lang)
-    memories = found.memories[:_MEMORIES_WEIGHED] if found else []
-    is_narrow = len(stems(text, lang)) > 1 or GRAMMAR.holds(text, lang, "my", "secret", "where")
-    fits = relevance.is_subject if erases and found and found.exact else relevance.answers
-    return [one for one in memories if is_narrow and fits(text, one, lang)]
+def to_erase(said: Utterance, search: Search) -> Claim | None:
+    lang = said.lang
+    opening = classes(lang)["erase"].match(said.plain)
+    if not opening or said.move or said.mood is Mood.negation:
+        return None
+    query = _trimmed(said.text[Plain(said.text).span(*opening.span())[1] :], lang)
+    if not telling(without(query, lang, "everything"), lang) or not search.about(query, lang):
+        return Claim(Sure.SHOULD, "it speaks of forgetting")
+    is_whole = len(said.clauses) == 1 and not said.conditions
+    calls = (ToolCall("forget", {"query": query}),) * is_whole
+    return Claim(Sure.MUST, "a memory to erase", calls, ("forget",))
+
+
+def to_recall(said: Utterance, search: Search) -> Claim | None:
+    text, lang = said.text, said.lang
+    if not is_asking(said) or not (found := search.answers(text, lang)):
+        return None
+    # "What's the weather" does not mean "the weather station is in the shed".
+    is_narrow = len(telling(text, lang)) > 1 or holds(text, lang, "my", "secret", "where")
+    is_secret = any(one.is_secret for one in found)
+    is_whole = is_narrow and len(said.clauses) == 1 and (is_secret or opens(text, lang, "asks"))
+    calls = (ToolCall("recall", {"query": text}),) * is_whole
+    sure = Sure.MUST if is_narrow else Sure.SHOULD
+    # Where code can say a secret, no model needs to see it.
+    binds = is_whole and is_secret
+    return Claim(sure, "a memory answers it", calls, ("recall",), binds=binds, is_secret=is_secret)
+
+
+def for_a_code(said: Utterance) -> Claim | None:
+    """ "What is the wifi password" is nobody else's business, even if none is stored."""
+    text, lang = said.text, said.lang
+    is_private = holds(text, lang, "secret") and holds(text, lang, "my", "device")
+    if is_private and not telling(without(text, lang, "secret", "device", "asking", "asks"), lang):
+        return Claim(Sure.SHOULD, "it asks for a code", tools=("recall",))
+    return None
+
+
+def about_food(said: Utterance, food: FoodQuestion) -> Claim | None:
+    """No model decides what somebody with an allergy may eat."""
+    if not food.asks_if_safe or not food.theirs or said.mood in (Mood.remark, Mood.negation):
+        return None
+    calls = (ToolCall("recall", {"query": said.text}),)
+    return Claim(Sure.MUST, "it asks whether a food is safe", calls, binds=True)
+
+
+def is_asking(said: Utterance) -> bool:
+    """A code is also asked for by an order: "read me the gate code"."""
+    is_order = said.mood is Mood.request and holds(said.text, said.lang, "secret")
+    return is_order or said.mood in (Mood.question, Mood.unclear)
+
+
+def _trimmed(words: str, lang: str) -> str:
+    words = words.strip(" ,:;.?!")
+    last = grammar(lang).spans(words, "please")[-1:]
+    return words[: last[0][0]].rstrip(" ,") if last and last[0][1] == len(words) else words

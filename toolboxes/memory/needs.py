@@ -1,69 +1,133 @@
 """Allergies, diets and tastes, which bear on a request without sharing a word with it."""
 
-from ovos_skill_agent.speech.vocabulary import languages
-from ovos_skill_agent.toolboxes.memory.relevance import is_secret
-from ovos_skill_agent.toolboxes.memory.store import Memory, MemoryStore
-from ovos_skill_agent.toolboxes.memory.words import GRAMMAR, WordClasses, words
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
 
-NEEDS = WordClasses("memory_needs.list", lambda text: " ".join(words(text)))
-MEAL_REQUESTS = (
-    "what should I cook",
-    "how do I prepare this dish",
-    "suggest something tasty to eat",
-    "what can I make with these ingredients",
-    "what shall I order from the menu",
-)
-"""For the embedder, which knows more dishes than a list can hold."""
-_DISHES = 100
-_KINDS = ("allergy", "diet", "condition", "eats")
+from ovos_skill_agent.speech.vocabulary import languages, table
+from ovos_skill_agent.toolboxes.memory import relevance, spoken
+from ovos_skill_agent.toolboxes.memory.formats import Memory
+from ovos_skill_agent.toolboxes.memory.store import MemoryStore
+from ovos_skill_agent.toolboxes.memory.words import FILE, holds, opens, spelled, stems, without
+
+_TASTES = 3
+_PREFIX_CHARS = 4
+_JOINED_ALLERGY = re.compile(r"\B(?=allerg|intoleran|unvertraglich)")
 
 
-def is_about_meals(question: str, lang: str) -> bool:
-    dish = NEEDS.holds(question, lang, "dish") and NEEDS.holds(question, lang, "advice")
-    return dish or NEEDS.holds(question, lang, "meal")
+def allergies(store: MemoryStore) -> list[Memory]:
+    """Every one, and those to food first."""
+    held = [one for one in _holding(store, "allergy", "harm") if is_allergy(one)]
+    return sorted(held, key=lambda one: not to_food([one]))
 
 
-def is_in_doubt(question: str, lang: str) -> bool:
-    """Words alone cannot tell clearing cookies from baking them, nor know every dish."""
-    return NEEDS.holds(question, lang, "advice") and not NEEDS.holds(question, lang, "meal")
+def is_allergy(memory: Memory) -> bool:
+    text, lang = without(memory.text, memory.lang, "cured"), memory.lang
+    harms = holds(text, lang, "harm") and holds(text, lang, "dish", "diet")
+    return (harms or holds(text, lang, "allergy")) and not holds(text, lang, "secret")
 
 
-def is_about_remedies(question: str, lang: str) -> bool:
-    return NEEDS.holds(question, lang, "remedy") and NEEDS.holds(question, lang, "advice")
+def to_food(held: Sequence[Memory]) -> list[Memory]:
+    return [m for m in held if _allergens(m) or not holds(m.text, m.lang, "inedible", "drug")]
 
 
 def for_meals(store: MemoryStore) -> list[Memory]:
-    """The gravest first. A fact may have been told in another language than the question."""
-    entries = {entry for lang in languages() for entry in NEEDS.entries(lang, *_KINDS)}
-    dishes = {entry for lang in languages() for entry in NEEDS.entries(lang, "dish")}
-    dishes = {entry.lstrip("*") for entry in dishes}  # a search inside words reads every memory
-    held = dict.fromkeys([*store.holding_any(entries), *store.holding_any(dishes, _DISHES)])
-    ranked = [(rank, memory) for memory in held if (rank := _gravity(memory)) is not None]
-    return [memory for _, memory in sorted(ranked, key=lambda pair: pair[0])]
+    """Beside the allergies: diets, conditions, and the newest tastes."""
+    needs = _holding(store, "diet", "condition")
+    tastes = [
+        one
+        for one in store.holding_any(_entries("dish", joined=False), 100)
+        if holds(one.text, one.lang, "likes", "dislikes", "eats", "literal")
+    ]
+    tastes.sort(key=lambda one: not one.statement.is_denied)
+    return [one for one in [*needs, *tastes[:_TASTES]] if not one.is_secret]
 
 
 def for_remedies(store: MemoryStore) -> list[Memory]:
-    kinds = ("drug", "condition")
-    entries = {entry for lang in languages() for entry in NEEDS.entries(lang, *kinds)}
-    held = [
-        memory
-        for memory in store.holding_any(entries)
-        if NEEDS.holds(memory.fact, memory.lang, *kinds) and not is_secret(memory)
-    ]
-    return sorted(held, key=lambda memory: not NEEDS.holds(memory.fact, memory.lang, "allergy"))
+    held = [one for one in _holding(store, "drug", "condition") if not one.is_secret]
+    return sorted(held, key=lambda one: not is_allergy(one))
 
 
-def _gravity(memory: Memory) -> int | None:
-    def holds(*classes: str) -> bool:
-        return NEEDS.holds(memory.fact, memory.lang, *classes)
-
-    if is_secret(memory) or (holds("inedible", "drug") and not holds("dish", "diet")):
-        return None
-    fits = (
-        holds("allergy") or (holds("harm") and holds("dish")),
-        holds("diet"),
-        holds("condition"),
-        holds("eats", "dish") and GRAMMAR.holds(memory.fact, memory.lang, "not"),
-        holds("taste") and holds("dish"),
+def names_allergen(text: str, allergy: Memory, lang: str) -> bool:
+    """Also at the start of a compound, as in "Erdnussbutter"."""
+    return any(
+        word == food or (len(food) >= _PREFIX_CHARS and word.startswith(food))
+        for food in _allergens(allergy)
+        for word in stems(text, lang)
     )
-    return fits.index(True) if any(fits) else None
+
+
+@dataclass
+class FoodQuestion:
+    """A question, held against the allergies to food that are on record."""
+
+    text: str
+    lang: str
+    allergies: Sequence[Memory]
+    is_about_food: bool = False
+
+    @property
+    def theirs(self) -> list[Memory]:
+        """The allergies of whom it names, or else those of a speaker who asks for themselves."""
+        text, lang = self.text, self.lang
+        named = [one for one in self.allergies if relevance.names_its_person(text, one, lang)]
+        own = [one for one in self.allergies if not one.statement.people]
+        return named or (own if holds(text, lang, "i") else [])
+
+    @property
+    def asks_if_safe(self) -> bool:
+        text, lang = self.text, self.lang
+        if not self.allergies or opens(text, lang, "asks"):
+            return False
+        is_named = any(one.statement.people for one in self.theirs)
+        if holds(text, lang, "no_food") and not (is_named and self._names_a_food):
+            return False
+        if holds(text, lang, "safe"):
+            return self._names_a_food or (is_named and holds(text, lang, "of"))
+        takes = holds(text, lang, "takes") and (is_named or self._names_a_food)
+        return holds(text, lang, "may") and (takes or holds(text, lang, "eats"))
+
+    @property
+    def forbidding(self) -> list[Memory]:
+        """The allergies that make the answer a no. Nothing makes it a yes."""
+        if holds(self.text, self.lang, "free"):
+            return []
+        plain = (one for one in self.theirs if not holds(one.text, one.lang, "cured", "changed"))
+        return [one for one in plain if names_allergen(self.text, one, self.lang)]
+
+    def vet(self, sentence: str) -> str:
+        """A model's word that a food is safe is not said, and an allergen gets a warning."""
+        lang, allergies = self.lang, self.theirs or self.allergies
+        met = [one for one in allergies if names_allergen(sentence, one, lang)]
+        warns = holds(sentence, lang, "not", "allergy", "harm", "free")
+        assures = holds(sentence, lang, "assures") and (
+            self.is_about_food or bool(met) or holds(sentence, lang, "dish", "meal")
+        )
+        if assures or (self.asks_if_safe and (opens(sentence, lang, "yes") or not warns)):
+            return spoken.telling_of("memory_check_food", allergies, lang)
+        if met and not warns and self.is_about_food:
+            return f"{sentence} {spoken.telling_of('memory_careful', met, lang)}"
+        return sentence
+
+    @property
+    def _names_a_food(self) -> bool:
+        named = any(names_allergen(self.text, one, self.lang) for one in self.allergies)
+        return named or holds(self.text, self.lang, "dish", "meal", "diet", "eats")
+
+
+def _allergens(allergy: Memory) -> set[str]:
+    parted = _JOINED_ALLERGY.sub(" ", spelled(allergy.text))
+    idle = ("allergy", "harm", "inedible", "drug", "eats", "takes", "is", "not", "remark", "also")
+    subject = allergy.statement.people & set(allergy.topic.split())
+    return set(stems(without(parted, allergy.lang, *idle), allergy.lang)) - subject
+
+
+def _holding(store: MemoryStore, *names: str) -> list[Memory]:
+    return [one for one in store.holding_any(_entries(*names)) if holds(one.text, one.lang, *names)]
+
+
+def _entries(*names: str, joined: bool = True) -> set[str]:
+    """Of every language, since a fact may have been told in another than the question."""
+    rows = (table(lang, FILE)[name] for lang in languages() for name in names)
+    # A search inside words reads every memory.
+    return {entry if joined else entry.lstrip("*") for row in rows for entry in row}

@@ -3,27 +3,26 @@
 import re
 from functools import cache
 
-from ovos_skill_agent.speech.phrases import locale_folder
+from ovos_skill_agent.speech.phrases import has_words_for, locale_folder
 from ovos_skill_agent.speech.vocabulary import table
-from ovos_skill_agent.toolboxes.memory.dates import literal_from
-from ovos_skill_agent.toolboxes.memory.words import GRAMMAR, WordClasses
+from ovos_skill_agent.speech.word_classes import word_classes
+from ovos_skill_agent.toolboxes.memory.words import classes, holds
 
 _FILE = "memory_persons.list"
-_CLASSES = WordClasses(_FILE)
 
 
 def turned(fact: str, lang: str) -> str | None:
     """The fact as the agent would put it. None if it can only be quoted."""
-    folder = locale_folder(lang)
-    if folder[:2] != lang[:2].lower():
+    if not has_words_for(lang):
         return fact
-    end = literal_from(fact, lang)
-    swaps, pattern = _swaps(folder)
+    # The words of a name or a password are not to be touched.
+    end = next((end for _, end in classes(lang).spans(fact, "literal")), len(fact))
+    (swaps, pattern), signs = _swaps(locale_folder(lang)), word_classes(lang, _FILE)
     said, count = pattern.subn(lambda it: swaps[it[0].lower().replace("’", "'")], fact[:end])
     rest = pattern.sub("", fact[:end])
-    if _CLASSES.holds(rest, lang, "quoted"):
-        return None if count or GRAMMAR.holds(rest, lang, "i") else fact
-    if count and not _CLASSES.holds(said + fact[end:], lang, "needs"):
+    if signs.spans(rest, "quoted"):
+        return None if count or holds(rest, lang, "i") else fact
+    if count and not signs.spans(said + fact[end:], "needs"):
         return None
     return said + fact[end:]
 

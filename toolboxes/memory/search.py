@@ -1,108 +1,132 @@
 """The search by words and the search by meaning, put together for each use."""
 
-from ovos_skill_agent.toolboxes.memory import needs, relevance
-from ovos_skill_agent.toolboxes.memory.meaning import MeaningIndex, Near
-from ovos_skill_agent.toolboxes.memory.store import TEXT_CHARS, Found, Memory, MemoryStore
-from ovos_skill_agent.toolboxes.memory.words import GRAMMAR, gives_an_order, plain, stems
+from collections.abc import Callable, Sequence
+from itertools import islice
 
+from ovos_skill_agent.toolboxes.memory import needs, relevance
+from ovos_skill_agent.toolboxes.memory.formats import Memory
+from ovos_skill_agent.toolboxes.memory.meaning import MeaningIndex
+from ovos_skill_agent.toolboxes.memory.store import MemoryStore
+from ovos_skill_agent.toolboxes.memory.words import holds, stems, telling
+
+MATCHES = 8
+ABOUT_A_PERSON = 30
 # Cosines of the embedder. benchmarks/recall.py --meaning shows what they let through.
-CLOSE = 0.52
-SURE = 0.6
-SURE_LEAD = 0.1
+CLOSE = 0.6
+LEAD = 0.1
+CLOSE_WORD = 0.5
 SAME_WORD = 0.75
 MEAL = 0.45
 NO_MEAL = 0.25
+_MEAL_REQUESTS = (
+    "what should I cook",
+    "how do I prepare this dish",
+    "suggest something tasty to eat",
+    "what can I make with these ingredients",
+    "what shall I order from the menu",
+)
 _WORDS_COMPARED = 12
-_MEMORIES_WEIGHED = 12
 
 
 class Search:
-    def __init__(self, store: MemoryStore, meaning: MeaningIndex, wait: float) -> None:
+    def __init__(self, store: MemoryStore, meaning: MeaningIndex | None, wait: float = 0) -> None:
         """`wait` is how long to wait for the vector of a memory that was just stored."""
         self._store = store
         self._meaning = meaning
         self._wait = wait
 
-    def recall(self, query: str, lang: str) -> Found | None:
-        """None if the query names no subject."""
-        found = self._store.find(query, lang)
-        if found is None:
-            return None
-        weighed = found.memories[:_MEMORIES_WEIGHED]
-        fits = relevance.is_subject if found.exact else relevance.answers
-        if about := [
-            memory
-            for memory in weighed
-            if fits(query, memory, lang) and relevance.may_answer(query, memory, lang)
-        ]:
-            return Found(about, exact=True)
-        if found.exact and not relevance.asks_in_general(query, weighed[0], lang):
-            # It only mentions what was named: that will do for "the blue pot", not for a code.
-            mere = GRAMMAR.holds(query, lang, "my", "secret", "where")
-            return Found(weighed, exact=not mere)
-        near = self._meaning.nearest(query, self._wait)
-        if near and self._is_sure(query, near, lang):
-            return Found([near.memory], exact=True)
-        if near and self._is_close(query, near, lang):
-            return Found([near.memory], exact=False)
-        # Nobody who asks for a zip code should hear the gate's.
-        closest = [memory for memory in weighed if not relevance.is_secret(memory)]
-        if not closest and needs.is_about_meals(query, lang):
-            closest = needs.for_meals(self._store)
-        return Found(closest, exact=False)
+    def about(self, query: str, lang: str) -> list[Memory]:
+        """By words alone: those that hold all of the query and are about it, of any version."""
+        return self._holding(query, lang, relevance.is_subject)
+
+    def recall(self, query: str, lang: str) -> tuple[list[Memory], bool]:
+        """Nothing, rather than a fact about something else. And whether the match is sure."""
+        if not (found := self._holding(query, lang, relevance.fits)):
+            return self._meant(query, lang)
+        about = [one for one in found if relevance.is_subject(query, one, lang)]
+        return self._ranked(about or found, query, lang), True
 
     def answers(self, question: str, lang: str) -> list[Memory]:
         """Only what is sure to answer it."""
-        if len(question) > TEXT_CHARS or gives_an_order(question, lang):
+        if found := self._holding(question, lang, relevance.answers):
+            return self._ranked(found, question, lang)
+        if not relevance.is_personal(question, lang):
             return []
-        found = self._store.find(question, lang)
-        if found is None:
-            return []
-        weighed = found.memories[:_MEMORIES_WEIGHED]
-        if answers := [each for each in weighed if relevance.answers(question, each, lang)]:
-            return answers
-        if found.exact or not relevance.is_personal(question, lang):
-            return []
-        near = self._meaning.nearest(question, self._wait)
-        return [near.memory] if near and self._is_sure(question, near, lang) else []
+        found, is_sure = self._meant(question, lang)
+        return found if is_sure else []
 
     def background(self, question: str, lang: str) -> list[Memory]:
         """What bears on a question, the weightiest first."""
-        opening = question[:TEXT_CHARS]
-        minded = needs.for_remedies(self._store) if needs.is_about_remedies(opening, lang) else []
-        minded += self._for_meals(opening, lang)
-        mentioned = [
-            memory
-            for memory in self._store.sharing_words(opening, lang)[:_MEMORIES_WEIGHED]
-            if not relevance.is_guarded(memory)
-            and relevance.mentions_subject(opening, memory, lang)
-        ]
-        answers = self.answers(question, lang)
-        return list(dict.fromkeys([*answers[:1], *minded, *answers, *mentioned]))
+        found = []
+        if holds(question, lang, "remedy") and holds(question, lang, "advice", "may"):
+            found += needs.for_remedies(self._store)
+        allergies = needs.allergies(self._store)
+        if (food := self.food_question(question, lang, allergies)).is_about_food:
+            found += allergies
+            found += needs.for_meals(self._store) if not food.asks_if_safe else []
+        found += self.answers(question, lang)
+        held = self._store.holding_any(stems(question, lang) or ["0"], 200)
+        theirs = (one for one in held if relevance.names_its_person(question, one, lang))
+        things = (one for one in held if relevance.names_its_thing(question, one, lang))
+        for named, most in ((theirs, ABOUT_A_PERSON), (things, MATCHES)):
+            # Neither a code nor a hiding place is given for a mere mention of its subject.
+            found += islice(
+                (m for m in named if not (m.is_secret or holds(m.text, m.lang, "guarded"))), most
+            )
+        return list(dict.fromkeys(found))
 
-    def _for_meals(self, question: str, lang: str) -> list[Memory]:
-        about_meals = needs.is_about_meals(question, lang)
-        if self._meaning.ready and needs.is_in_doubt(question, lang):
-            least = NO_MEAL if about_meals else MEAL
-            about_meals = self._meaning.similarity(question, needs.MEAL_REQUESTS) >= least
-        return needs.for_meals(self._store) if about_meals else []
+    def food_question(self, question: str, lang: str, held: list[Memory]) -> needs.FoodQuestion:
+        food = needs.FoodQuestion(question, lang, needs.to_food(held))
+        is_sure = holds(question, lang, "meal", "eats", "diet") or food.asks_if_safe
+        is_sure |= any(needs.names_allergen(question, one, lang) for one in food.allergies)
+        has_dish, wants_advice = holds(question, lang, "dish"), holds(question, lang, "advice")
+        food.is_about_food = is_sure or has_dish
+        if not is_sure and wants_advice and self._meaning and self._meaning.ready:
+            # Words cannot tell clearing cookies from baking them, nor know every dish.
+            likeness = self._meaning.similarity(question, _MEAL_REQUESTS)
+            food.is_about_food = likeness >= (NO_MEAL if has_dish else MEAL)
+        if holds(question, lang, "animal") and not (food.theirs or wants_advice):
+            return needs.FoodQuestion(question, lang, [])
+        return food
 
-    def _is_close(self, query: str, near: Near, lang: str) -> bool:
-        if relevance.is_secret(near.memory):
-            if relevance.asks_in_general(query, near.memory, lang):
-                return False
-            return near.similarity >= SURE and GRAMMAR.holds(query, lang, "secret", "guarded")
-        return near.similarity >= CLOSE and not relevance.names_another(query, near.memory, lang)
+    def _holding(
+        self, query: str, lang: str, fits: Callable[[str, Memory, str], bool]
+    ) -> list[Memory]:
+        wordings = dict.fromkeys(relevance.wording(query, lang))
+        found = [one for words in wordings for one in self._store.candidates(words, lang)]
+        allergies = needs.allergies(self._store) if holds(query, lang, "allergy") else []
+        whole = (
+            m for m in dict.fromkeys(found + allergies) if not relevance.lacking(query, m, lang)
+        )
+        fitting = islice((m for m in whole if fits(query, m, lang)), 2 * MATCHES + len(allergies))
+        return sorted(fitting, key=lambda one: -one.id)
 
-    def _is_sure(self, query: str, near: Near, lang: str) -> bool:
+    def _ranked(self, found: Sequence[Memory], query: str, lang: str) -> list[Memory]:
+        """An earlier version is given if it is asked for, or if no current fact will do."""
+        current = [one for one in found if not one.outranked_by]
+        if current and not holds(query, lang, "earlier"):
+            return [one for at, one in enumerate(current) if at < MATCHES or needs.is_allergy(one)]
+        newer = list(found)
+        for one in newer:
+            newer += self._store.get([one.outranked_by]) if one.outranked_by else []
+        return self._store.with_earlier(one.id for one in newer)[:MATCHES]
+
+    def _meant(self, query: str, lang: str) -> tuple[list[Memory], bool]:
         """Near sentences may differ in the one word that matters, so each word must be near too."""
-        memory = near.memory
-        if near.similarity < SURE or near.lead < SURE_LEAD or not self._is_close(query, near, lang):
-            return False
-        if not relevance.may_answer(query, memory, lang):
-            return False
-        missing = relevance.unheld(query, memory, lang)
-        told = [word for word in plain(memory.fact).split() if stems(word, memory.lang)]
-        if not missing or max(len(missing), len(told)) > _WORDS_COMPARED:
-            return False
-        return min(self._meaning.word_similarities(missing, told)) >= SAME_WORD
+        memory = self._meaning and self._meaning.nearest(query, self._wait, CLOSE, LEAD)
+        if not self._meaning or not memory or not relevance.is_of_its_kind(query, memory, lang):
+            return [], False
+        missing, told = relevance.lacking(query, memory, lang), telling(memory.fact, memory.lang)
+        # To an embedder, Ann is much like Ben and a son like a daughter.
+        owners = memory.statement.people.intersection(memory.topic.split())
+        is_translated = memory.lang[:2] != lang[:2] and holds(memory.text, memory.lang, "person")
+        is_another = not (is_translated or owners <= set(stems(query, lang)))
+        if is_another or not 0 < len(missing) <= _WORDS_COMPARED:
+            return [], False
+        least = min(self._meaning.word_similarities(missing, told[:_WORDS_COMPARED]))
+        if memory.is_secret:
+            is_given = least >= SAME_WORD and holds(query, lang, "secret", "number")
+        else:
+            is_own = bool(owners) or relevance.is_personal(query, lang)
+            is_given = least >= (CLOSE_WORD if is_own else SAME_WORD)
+        return ([memory], least >= SAME_WORD) if is_given else ([], False)

@@ -1,152 +1,125 @@
 """What the memory tools return, and how that is said to the listener and to the model."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, Literal
 
 from pydantic import BaseModel
 
 from ovos_skill_agent.agent.tools import Arguments
 from ovos_skill_agent.speech.phrases import phrase
+from ovos_skill_agent.toolboxes.memory.formats import Memory
 from ovos_skill_agent.toolboxes.memory.persons import turned
+from ovos_skill_agent.toolboxes.memory.words import classes, holds
 
 NAMED = 3
 """More memories than this that come back at once are only counted."""
-
-
-class Remembered(BaseModel):
-    remembered: str
-    replaced: list[str] | None = None
 
 
 class Recalled(BaseModel):
     memories: list[str]
     """Newest first."""
     exact: bool = True
+    earlier: list[str] | None = None
+    """Those of them that a newer one may have changed."""
     total: int | None = None
     """How many memories there are, where the latest were asked for."""
+    withheld: int | None = None
+    """Codes and passwords that were not asked for."""
+    food: Literal["unsafe", "unknown"] | None = None
+    """For a question whether a food is safe. The memories are allergies."""
+    secret: bool | None = None
 
 
-class Forgotten(BaseModel):
+class Changed(BaseModel):
+    done: bool = True
+    say: str
+    secret: bool | None = None
+    remembered: str | None = None
+    replaced: list[str] | None = None
+    """They are kept, as its earlier versions."""
     forgotten: str | None = None
-    candidates: list[str] | None = None
-    """Memories that match equally well, so that none was erased."""
-    closest: list[str] | None = None
-    """Memories that match too loosely to be erased."""
-
-
-class Cleared(BaseModel):
-    count: int
-
-
-class Undone(BaseModel):
     withdrawn: str | None = None
     restored: list[str] | None = None
     count: int | None = None
-    """How many came back, where they are too many to name."""
 
 
-def say_remembered(arguments: Arguments, result: Any, lang: str) -> str:
-    fact = _said([result["remembered"]], lang)
-    if "replaced" in result:
-        return phrase(lang, "memory_replaced", fact=fact, old=_said(result["replaced"], lang))
-    return phrase(lang, "memory_stored", fact=fact)
+def changed(say: str, named: Sequence[Memory], **fields: Any) -> Changed:
+    return Changed(say=say, secret=any(one.is_secret for one in named) or None, **fields)
 
 
-def say_recalled(arguments: Arguments, result: Any, lang: str) -> str:
-    memories, total = result["memories"], result.get("total")
-    if not memories:
-        return phrase(lang, "memory_empty" if total == 0 else "memory_unknown")
-    if total and total > len(memories):
-        return phrase(lang, "memory_latest", count=total, facts=_said(memories, lang))
-    if not result["exact"]:
-        return phrase(lang, "memory_closest", facts=_said(memories, lang))
-    # "You told me" opens a quotation by itself.
-    facts = _sentences([turned(fact, lang) or fact for fact in memories])
-    return phrase(lang, "memory_recalled", facts=facts)
-
-
-def say_forgotten(arguments: Arguments, result: Any, lang: str) -> str:
-    if "forgotten" in result:
-        return phrase(lang, "memory_forgotten", fact=_said([result["forgotten"]], lang))
-    if "candidates" in result:
-        return phrase(lang, "memory_which", facts=_said(result["candidates"], lang))
-    if "closest" in result:
-        return phrase(lang, "memory_only_close", facts=_said(result["closest"], lang))
-    return phrase(lang, "memory_not_forgotten")
-
-
-def say_cleared(arguments: Arguments, result: Any, lang: str) -> str:
-    return phrase(lang, "memory_cleared")
-
-
-def say_undone(arguments: Arguments, result: Any, lang: str) -> str:
-    if "count" in result:
-        return phrase(lang, "memory_restored_many", count=result["count"])
-    if "restored" in result:
-        dialog = "memory_reverted" if "withdrawn" in result else "memory_restored"
-        return phrase(lang, dialog, facts=_said(result["restored"], lang))
-    if "withdrawn" in result:
-        return phrase(lang, "memory_withdrawn", fact=_said([result["withdrawn"]], lang))
-    return phrase(lang, "memory_nothing_to_undo")
-
-
-def describe_remember(arguments: Arguments, lang: str) -> str:
-    return phrase(lang, "memory_about_to_store", fact=_said([arguments["fact"]], lang))
-
-
-def describe_forget(arguments: Arguments, lang: str) -> str:
-    if query := arguments.get("query"):
-        return phrase(lang, "memory_about_to_forget", query=_said([query], lang))
-    return phrase(lang, "memory_about_to_forget_last")
-
-
-def describe_clear(arguments: Arguments, lang: str) -> str:
-    return phrase(lang, "memory_about_to_clear")
+def say_change(arguments: Arguments, result: Any, lang: str) -> str:
+    return str(result["say"])
 
 
 def describe_undo(arguments: Arguments, lang: str) -> str:
     return phrase(lang, "memory_about_to_undo")
 
 
-def brief_remembered(result: Any) -> str:
-    if "replaced" in result:
-        return f"Remembered. Tell the user that it replaces: {_sentences(result['replaced'])}"
-    return "Remembered."
+def brief_change(result: Any) -> str:
+    """A model has no need of the code that was replaced or erased."""
+    return "Done." if result.get("secret") else str(result["say"])
+
+
+def say_recalled(arguments: Arguments, result: Any, lang: str) -> str:
+    memories, total, earlier = result["memories"], result.get("total"), result.get("earlier", [])
+    dialog = {"unsafe": "unsafe", "unknown": "check_food"}.get(result.get("food"), "recalled")
+    if not result["exact"]:
+        dialog = "closest"
+    if total and total > len(memories):
+        dialog = "latest"
+    # "You told me" opens a quotation by itself.
+    word: Callable[[Sequence[str], str], str] = said if dialog in ("closest", "latest") else _told
+    current = word([fact for fact in memories if fact not in earlier], lang)
+    parts = [phrase(lang, f"memory_{dialog}", facts=current, count=total)] if memories else []
+    parts += [phrase(lang, "memory_earlier", facts=_told(earlier, lang))] if earlier else []
+    parts += [phrase(lang, "memory_withheld")] if "withheld" in result else []
+    return " ".join(parts) or phrase(lang, "memory_empty" if total == 0 else "memory_unknown")
 
 
 def brief_recalled(result: Any) -> str:
-    memories, total = result["memories"], result.get("total") or 0
-    if not memories:
-        return "No such memory."
-    if total > len(memories):
-        return f"The latest of {total}: {_sentences(memories)}"
-    return ("" if result["exact"] else "Only a partial match: ") + _sentences(memories)
+    facts = _sentences(for_a_model(result["memories"], result.get("earlier", [])))
+    if result.get("total", 0) > len(result["memories"]) > 0:
+        facts = f"The latest of {result['total']}: {facts}"
+    elif facts and not result["exact"]:
+        facts = f"Only a partial match: {facts}"
+    elif "food" in result:
+        facts = f"Do not call it safe: {facts}"
+    if "withheld" in result:
+        facts += " Codes are left out until the user asks for one."
+    return facts.strip() or "No such memory."
 
 
-def brief_forgotten(result: Any) -> str:
-    if "forgotten" in result:
-        return f"Forgot: {result['forgotten']}"
-    if "candidates" in result:
-        return f"Nothing forgotten. Ask which one is meant: {_sentences(result['candidates'])}"
-    if "closest" in result:
-        return f"Nothing forgotten. Only a partial match: {_sentences(result['closest'])}"
-    return "Nothing forgotten: no memory matches."
+def for_a_model(facts: Sequence[str], earlier: Sequence[str]) -> list[str]:
+    return [f"{fact} (told earlier)" if fact in earlier else fact for fact in facts]
 
 
-def brief_undone(result: Any) -> str:
-    if "count" in result:
-        return f"All {result['count']} memories are back."
-    if "restored" in result:
-        return f"Remembered again: {_sentences(result['restored'])}"
-    if "withdrawn" in result:
-        return f"No longer remembered: {result['withdrawn']}"
-    return "Nothing undone: no memory was changed in the last few minutes."
+def telling_of(dialog: str, memories: Sequence[Memory], lang: str) -> str:
+    return phrase(lang, dialog, facts=_told([one.fact for one in memories], lang))
 
 
-def _said(facts: Sequence[str], lang: str) -> str:
+def naming(dialog: str, memories: Sequence[Memory], lang: str) -> str:
+    """Where memories are only to be told apart, so that a code itself is not given."""
+    return phrase(lang, dialog, facts=said([_name(one, lang) for one in memories], lang))
+
+
+def said(facts: Sequence[str], lang: str) -> str:
     return _sentences(
         [turned(fact, lang) or phrase(lang, "memory_quoted", fact=fact) for fact in facts]
     )
+
+
+def _name(memory: Memory, lang: str) -> str:
+    if not memory.is_secret:
+        return memory.fact
+    links = classes(memory.lang).spans(memory.text, "is", "becomes")
+    subject = memory.text[: links[0][0]].strip() if links else ""
+    is_safe = holds(subject, memory.lang, "secret", "number", "device")
+    is_safe = is_safe and not any(map(str.isdigit, subject))
+    return subject if is_safe else phrase(lang, "memory_a_code")
+
+
+def _told(facts: Sequence[str], lang: str) -> str:
+    return _sentences([turned(fact, lang) or fact for fact in facts])
 
 
 def _sentences(facts: Sequence[str]) -> str:

@@ -1,246 +1,183 @@
-"""Whether a new fact replaces an old one. In doubt it does not: two are better than none."""
+"""A fact as a subject and a value, and a guess at what a newer fact does to an older one."""
 
 import re
 from dataclasses import dataclass
+from enum import Enum
+from functools import cached_property, lru_cache
 
 from ovos_skill_agent.speech.stems import stem
-from ovos_skill_agent.toolboxes.memory.dates import CALENDAR, names_a_day, with_digits
-from ovos_skill_agent.toolboxes.memory.words import GRAMMAR, plain, stems
+from ovos_skill_agent.toolboxes.memory.words import classes, holds, opens, spelled, stems, without
+from ovos_skill_agent.understanding.times import Time
+from ovos_skill_agent.understanding.utterance import read
 
-_LINKS = ("is", "lives", "parked", "does", "becomes", "moves")
-_NUMBER = re.compile(r"\b[a-z]?\d+[a-z]{0,2}\b(?: \d+\b)*")
-_LENGTH_GAP = 2
-_CLOCK = re.compile(r"\d[:h]\d\d|\d ?[ap]\.?m\b|\dh\b", re.IGNORECASE)
+LINKS = ("becomes", "likes", "dislikes", "is", "lives", "does")
+_NUMBERS = re.compile(r"\b\w*\d\w*(?: \d+\b)*")
+_CODE = re.compile(r"\d(?: ?\d){2}|\b[^\W\d]{2,}\d|\d[^\W\d]{3}")
+
+
+class Bond(Enum):
+    OUTRANKS = "the older no longer holds"
+    RIVALS = "both may hold, as two times for a medicine do, so both are said"
 
 
 @dataclass(frozen=True)
 class Statement:
-    """Such as "the gate code", "is", "1234": each in plain words, less those such as "now"."""
+    """Such as "the gate code", "is", "1234": in plain words, less its times, "not" and "now"."""
 
+    text: str
+    lang: str
     subject: str
     link: str
     value: str
-    changed: bool
-    """It says itself that something has changed."""
-    plural: bool
+    times: tuple[Time, ...]
+    is_denied: bool
+    is_changed: bool
+
+    @property
+    def is_placed(self) -> bool:
+        return opens(self.value, self.lang, "place", "to", "spot")
+
+    @property
+    def is_bare(self) -> bool:
+        """Its value is a few words with no article, as a password is."""
+        is_short = self.link == "is" and 0 < len(self.value.split()) <= 3
+        return is_short and not holds(
+            self.value, self.lang, "definite", "indefinite", "my", "place"
+        )
+
+    @cached_property
+    def is_secret(self) -> bool:
+        """A code, a PIN or a password, perhaps. A doubt costs only that it must be asked for."""
+        text, lang, words = self.text, self.lang, classes(self.lang)
+        amount = rf"\d[\d ]* {words['unit'].pattern}|{words['place'].pattern} (?:19|20)\d\d\b"
+        rest = re.sub(amount, "", f"{self.subject} {self.value}")
+        if holds(text, lang, "secret") or _CODE.search(rest):
+            return True
+        if holds(text, lang, "opens"):
+            return holds(text, lang, "device") or "hour" not in _grains(self)
+        return (
+            holds(self.subject, lang, "device") and self.is_bare and not holds(text, lang, "remark")
+        )
+
+    @cached_property
+    def people(self) -> set[str]:
+        """The stems of whom it names. Speech-to-text may have set no capitals."""
+        lang, subject, person = self.lang, self.subject, classes(self.lang)["person"]
+        untimed = read(self.text, lang).without(time.span for time in self.times)
+        found = [
+            word.text for word in untimed.words[1:] if word.text.istitle() and lang[:2] != "de"
+        ]
+        # A name has no article, except in Portuguese; or it follows one as "my son".
+        if lang.startswith("pt") and len(subject.split()) == 2:
+            subject = without(subject, lang, "definite")
+        if not opens(subject, lang, "definite", "indefinite", "my", "i"):
+            found += subject.split()[:1]
+        after = re.findall(rf"{person.pattern} (\w+)", subject)
+        found += [word for word in after if self.link or stem(word, lang) == word]
+        return set(stems(" ".join(found + person.findall(spelled(self.text))), lang))
+
+    def key(self, part: str) -> list[str]:
+        """The same for "the gate code" and "the code for the gate", but not for "her gate code"."""
+        is_single = holds(part, self.lang, "single")
+        small = ("definite", "indefinite", "my", *(("of", "new") if is_single else ()))
+        words = classes(self.lang)["i"].sub("i", without(part, self.lang, *small)).split()
+        keys = [stem(word, self.lang) for word in words if word != "s"]
+        return sorted(keys) if is_single and words.count("s") < 2 else keys
 
 
-def parse(text: str, lang: str) -> Statement | None:
-    said = plain(text).replace("wi fi", "wifi")
-    if moved_by_speaker := _put(said, lang):
-        return moved_by_speaker
-    if not (found := GRAMMAR.pattern(lang, *_LINKS).search(said) or _short_link(said, lang)):
+def topic(text: str, lang: str) -> str:
+    return " ".join(sorted(set(stems(without(text, lang, "new"), lang))))
+
+
+@lru_cache(maxsize=256)
+def statement(text: str, lang: str) -> Statement:
+    reading, words = read(text, lang), classes(lang)
+    times = tuple(time for time in reading.times if _is_a_time(time))
+    whole = spelled(reading.without(time.span for time in times).text)
+    said = without(whole, lang, "puts")
+    link = "is" if said != whole else ""
+    found = words["likes", "dislikes"].match(said) or words[LINKS].search(said, 1)
+    found = found or words[LINKS].match(said)
+    if found and not link:
+        link = next(name for name in LINKS if words[name].match(said, found.start()))
+    sides = (said[: found.start()], said[found.end() :]) if found else (said, "")
+    subject, value = (without(side, lang, "not", "helper", "changed") for side in sides)
+    if not subject or not value:  # no verb, or one that comes first or last
+        said = f"{subject} {value}".strip()
+        start = re.search(rf"(?<= )(?:\d|{words['place', 'to'].pattern})", said)
+        single = words["single"].search(said)
+        cut = start.start() if start else single.end() if single else len(said)
+        subject, value = said[:cut].strip(), said[cut:].strip()
+        value = without(value, lang, "to") if single else value
+    is_denied = holds(whole, lang, "not") != (link == "dislikes")
+    is_changed = holds(reading.text, lang, "changed", "becomes")
+    link = {"becomes": "is", "dislikes": "likes"}.get(link, link)
+    return Statement(text, lang, subject, link, value, times, is_denied, is_changed)
+
+
+def bond(new: Statement, old: Statement, is_redated: bool = False) -> Bond | None:
+    """`is_redated` if the same words for a day, such as "tomorrow", meant different days."""
+    lang = new.lang
+    if new.key(new.subject) != old.key(old.subject) or (new.link or "is") != (old.link or "is"):
         return None
-    link = next((name for name in _LINKS if found[0] in GRAMMAR.entries(lang, name)), "is")
-    before, after = said[: found.start()].strip(), said[found.end() :]
-    subject, value = (GRAMMAR.without(part, lang, "changed") for part in (before, after))
-    if before and not subject and GRAMMAR.opens(value, lang, "definite", "my"):
-        # After "jetzt" or "nu" the verb comes before its subject.
-        if start := re.search(rf"\b\d|{GRAMMAR.pattern(lang, 'place').pattern}", value):
-            subject, value = value[: start.start()].strip(), value[start.start() :]
-    elif subject != before and _is_another(said, subject, lang):
-        subject = before
-    if link == "moves":
-        value = f"{GRAMMAR.entries(lang, 'place')[0]} {value}"
-    moved = link in ("becomes", "moves")
-    changed = moved or GRAMMAR.holds(said, lang, "changed")
-    plural = GRAMMAR.holds(found[0], lang, "plural")
-    return Statement(subject, "is" if moved else link, with_digits(value, lang), changed, plural)
-
-
-def _put(said: str, lang: str) -> Statement | None:
-    """Reads "I put my key in the drawer" as "my key is in the drawer"."""
-    if not (opening := GRAMMAR.pattern(lang, "puts", "alters").match(said)):
+    if holds(f"{new.subject} {new.value}", lang, "also"):
         return None
-    rest = GRAMMAR.without(said[opening.end() :], lang, "changed")
-    if GRAMMAR.entries(lang, "put at end"):
-        rest, _, verb = rest.rpartition(" ")
-        if not GRAMMAR.holds(verb, lang, "put at end"):
+    is_same = new.key(new.value) == old.key(old.value)
+    if is_redated or [one.when or one for one in new.times] != [
+        one.when or one for one in old.times
+    ]:
+        ours, theirs = _grains(new), _grains(old)
+        if new.is_denied or old.is_denied or not ours & theirs:
             return None
-    joint = GRAMMAR.pattern(lang, "place", "to", "spot").search(rest, 1)
-    if not joint or not GRAMMAR.opens(rest, lang, "definite", "my"):
+        if stems(new.value, lang) != stems(old.value, lang):
+            return None
+        return Bond.OUTRANKS if new.is_changed and theirs <= ours else Bond.RIVALS
+    if is_same:
+        return Bond.OUTRANKS
+    both = f"{old.value} {new.value}"
+    if new.is_denied or old.is_denied or new.link == "likes" or holds(both, lang, "clause"):
         return None
-    subject, value = rest[: joint.start()].strip(), rest[joint.start() :]
-    if altered := GRAMMAR.holds(subject, lang, "single"):
-        value = rest[joint.end() :].strip()
-        if not GRAMMAR.holds(f"{opening[0]} {said.rpartition(' ')[2]}", lang, "alters"):
-            return None  # "I put the code on the fridge"
-    elif GRAMMAR.holds(joint[0], lang, "to"):
-        value = GRAMMAR.entries(lang, "place")[0] + rest[joint.end() :]
-    return Statement(subject, "is", with_digits(value, lang), altered, plural=False)
+    is_sure = _is_replaced(new, old) if new.value and old.value else None
+    if is_sure and (new.is_changed or not holds(new.subject, lang, "person", "indefinite")):
+        return Bond.OUTRANKS
+    return None if is_sure is None else Bond.RIVALS
 
 
-def shared_words(text: str, lang: str) -> list[str]:
-    """Texts of which any fact that this one replaces holds one, word for word."""
-    statement = parse(text, lang)
-    verb = GRAMMAR.pattern(lang, "lives", "parked", "does").search(plain(text))
-    subject = statement.subject if statement else " ".join(_claim(text, lang).split()[1:3])
-    return [_claim(text, lang), subject, verb[0] if verb else ""]
-
-
-def replaces(new: str, old: str, lang: str) -> bool:
-    if GRAMMAR.holds(new, lang, "not") != GRAMMAR.holds(old, lang, "not"):
-        return _same_claim(new, old, lang)
-    after, before = parse(new, lang), parse(old, lang)
-    if not after and not before:
-        return _is_moved_in_time(new, old, lang)
-    if not after or not before or not after.value or not before.value:
-        return False
-    if after.link != before.link or _key(after.subject, lang) != _key(before.subject, lang):
-        return False
-    if after.value == before.value:
+def _is_replaced(new: Statement, old: Statement) -> bool | None:
+    """None if the values are of different kinds. False if they are alike, but may both hold."""
+    lang, values = new.lang, (new.value, old.value)
+    frames = [stems(_NUMBERS.sub("", value), lang) for value in values]
+    if frames[0] == frames[1] and all(map(_NUMBERS.search, values)):
+        is_sure = new.is_changed or holds(new.subject, lang, "single", "opens")
+        is_sure = is_sure or (new.is_placed and bool(frames[0]))
+        return is_sure or (False if new.link else None)
+    if new.is_placed and old.is_placed and new.link:
+        # "In the garage" is a place, but "in my wife's name" and "in the choir" are not.
+        are_spots = all(holds(value, lang, "spot") for value in values)
+        is_thing = new.subject != without(new.subject, lang, "definite", "my")
+        return (
+            new.link == "lives"
+            or (new.is_changed and new.link == "does")
+            or (are_spots and (is_thing or new.is_changed))
+        )
+    if any(opens(value, lang, "place") or holds(value, lang, "remark", "of") for value in values):
+        return None
+    if holds(new.subject, lang, "literal") and max(map(len, frames)) <= 2:
         return True
-    if (
-        GRAMMAR.holds(after.value, lang, "also")
-        or GRAMMAR.holds(new, lang, "not")
-        or GRAMMAR.holds(f"{before.value} {after.value}", lang, "clause")
-        or GRAMMAR.opens(after.subject, lang, "indefinite")
-        or (GRAMMAR.holds(after.subject, lang, "several") and not after.changed)
-    ):
-        return False
-    return _exclude_each_other(after, before, new, old, lang)
+    if holds(new.subject, lang, "single"):
+        return new.is_changed or all(map(_NUMBERS.search, values)) or None
+    if new.is_changed and holds(new.subject, lang, "role"):
+        return new.value.split()[0] == old.value.split()[0]  # "Dr Lee" and "Dr Patel"
+    return None
 
 
-def _is_moved_in_time(new: str, old: str, lang: str) -> bool:
-    """Whatever the verb: "the bins go out on Friday now"."""
-    after, before = (
-        Statement("", "", with_digits(GRAMMAR.without(one, lang, "changed"), lang), False, False)
-        for one in (new, old)
-    )
-    rest = _besides_when(after.value, lang)
-    return (
-        GRAMMAR.holds(new, lang, "changed")
-        and not GRAMMAR.holds(new, lang, "also", "not")
-        and len(rest) > 1
-        and rest == _besides_when(before.value, lang)
-        and set() < _when(before, old, lang) <= _when(after, new, lang)
-    )
+def _is_a_time(time: Time) -> bool:
+    is_length = time.when is not None and time.when.kind == "length"
+    return not is_length and (not time.doubtful or time.lead == "at")
 
 
-def _exclude_each_other(after: Statement, before: Statement, new: str, old: str, lang: str) -> bool:
-    if after.link == "does":
-        return after.changed and after.value.split()[0] == before.value.split()[0]
-    when_new, when_old = _when(after, new, lang), _when(before, old, lang)
-    placed = [GRAMMAR.opens(each.value, lang, "place", "spot") for each in (after, before)]
-    if after.plural and not after.changed and (when_new or not all(placed)):
-        return False
-    if when_new or when_old:
-        recurs = _recurs(before.value, lang) or _recurs(after.value, lang)
-        lost = _besides_when(before.value, lang) - _besides_when(after.value, lang)
-        # "Tom is here on Monday" and "Tom is here on Friday" may both hold.
-        event = not _besides_when(after.value, lang) and not recurs
-        return bool(when_old) and when_old <= when_new and not lost and (event or after.changed)
-    if _NUMBER.sub("#", after.value) == _NUMBER.sub("#", before.value):
-        return all(placed) or after.changed or len(stems(_NUMBER.sub("", after.value), lang)) <= 2
-    if any(placed):
-        return all(placed) and (after.link != "is" or _one_place(after, before, new, lang))
-    if GRAMMAR.holds(f"{before.value} {after.value}", lang, "remark"):
-        return False
-    if _purpose(after.value, lang) != _purpose(before.value, lang):
-        return False
-    if GRAMMAR.holds(after.subject, lang, "single"):
-        digits = [bool(re.search(r"\d", each.value)) for each in (before, after)]
-        alike = abs(len(after.value.split()) - len(before.value.split())) <= _LENGTH_GAP
-        worded = digits != [True, False] or GRAMMAR.holds(new, lang, "literal")
-        return after.changed or (alike and worded)
-    names = _ends_in_a_name(new) and _ends_in_a_name(old)
-    titled = after.value.split()[0] == before.value.split()[0] and len(after.value.split()) == 2
-    role = GRAMMAR.holds(after.subject, lang, "role")
-    return role and after.changed and (names or titled)
-
-
-def _one_place(after: Statement, before: Statement, new: str, lang: str) -> bool:
-    """A thing lies in one place, but a person may be in the choir and in the garden."""
-    thing = (
-        GRAMMAR.holds(after.subject, lang, "definite", "my") or " s " in after.subject
-    ) and not GRAMMAR.holds(after.subject.rpartition(" s ")[2], lang, "person", "several")
-    # Portuguese puts an article before a name, and German gives every noun a capital.
-    last = after.subject.rpartition(" ")[2]
-    if not lang.startswith("de") and re.search(rf"\b{last.title()}\b", new[1:]):
-        thing = GRAMMAR.holds(after.subject, lang, "my", "of")
-    # "In the blue book" and "on page 12" say more about one place.
-    numbered = {bool(re.search(r"\d", each.value)) for each in (after, before)}
-    same_way = after.value.split()[0] == before.value.split()[0]
-    if len(numbered) > 1 and not same_way and not after.changed:
-        return False
-    # Without an article it may be a figure of speech: "in good shape", "on sale".
-    concrete = all(
-        GRAMMAR.holds(each.value, lang, "definite", "my", "spot")
-        or re.search(r"\d| s ", each.value)
-        for each in (after, before)
-    )
-    bare = len(after.subject.split()) > 1 and not GRAMMAR.holds(after.subject, lang, "person")
-    return concrete and (thing or (bare and after.changed))
-
-
-def _is_another(said: str, subject: str, lang: str) -> bool:
-    """My new bike is a second bike, but my new code takes the place of the old."""
-    adverb_first = GRAMMAR.opens(said, lang, "changed")
-    adverb_last = said.startswith(subject)
-    return not (adverb_first or adverb_last or GRAMMAR.holds(subject, lang, "single", "role"))
-
-
-def _when(statement: Statement, text: str, lang: str) -> set[str]:
-    hour = GRAMMAR.pattern(lang, "at time").pattern + r" \d\d?(?: \d\d)?$"
-    timed = (
-        _CLOCK.search(text)
-        or GRAMMAR.holds(statement.value, lang, "time")
-        or re.search(hour, statement.value)
-    )
-    found = {"time": timed, "day": names_a_day(statement.value, lang)}
-    return {kind for kind, there in found.items() if there}
-
-
-def _recurs(value: str, lang: str) -> bool:
-    undated = names_a_day(value, lang) and not re.search(r"\d", value)
-    return undated or CALENDAR.holds(value, lang, "habit")
-
-
-def _besides_when(value: str, lang: str) -> set[str]:
-    rest = GRAMMAR.without(value, lang, "time", "at time", "place", "definite").split()
-    return set(
-        stems(" ".join(w for w in rest if not (names_a_day(w, lang) or w[0].isdigit())), lang)
-    )
-
-
-def _claim(text: str, lang: str) -> str:
-    return GRAMMAR.without(text, lang, "not", "helper", "changed")
-
-
-def _same_claim(new: str, old: str, lang: str) -> bool:
-    """As in "Tom no longer likes figs" and "Tom likes figs", but for the denial."""
-    claims = (_claim(re.sub(r"\b(is|are|was)n['’]t", r"\1", text), lang) for text in (new, old))
-    first, second = (
-        [stem(word, lang) for word in GRAMMAR.without(claim, lang, "indefinite", "is").split()]
-        for claim in claims
-    )
-    return first == second
-
-
-def _short_link(said: str, lang: str) -> re.Match[str] | None:
-    """The "'s" of "my bike's in bay 6", which is not that of "my bike's bell"; or
-    nothing at all, as in "gate code 1234".
-    """
-    value = GRAMMAR.pattern(lang, "place", "changed").pattern
-    short = re.search(rf"{GRAMMAR.pattern(lang, 'short is').pattern}(?= (?:\d|{value}))", said)
-    bare = re.search(r" (?=\d[\d ]*$)", said)
-    single = bare and GRAMMAR.holds(said[: bare.start()].rpartition(" ")[2], lang, "single")
-    return short or (bare if single else None)
-
-
-def _purpose(value: str, lang: str) -> str:
-    """What ends a value such as "1234 for the gate"."""
-    found = GRAMMAR.pattern(lang, "of").search(value)
-    return _NUMBER.sub("#", value[found.end() :]) if found else ""
-
-
-def _key(subject: str, lang: str) -> list[str]:
-    """The same for "the gate code" and "the code for the gate", but not for "her gate code"."""
-    rest = GRAMMAR.without(subject, lang, "definite", "my", "of").split()
-    # "Tom's friend's number" is not "my friend Tom's number", nor a "boat house" a "house boat".
-    turned = GRAMMAR.holds(subject, lang, "single") and rest.count("s") < 2
-    return sorted(word for word in rest if word != "s") if turned else rest
-
-
-def _ends_in_a_name(text: str) -> bool:
-    return text.split()[-1][0].isupper()
+def _grains(one: Statement) -> set[str]:
+    """Whether its times name a day, an hour or both."""
+    whens = [(time.day_span, time.when) for time in one.times]
+    days = {"day" for span, when in whens if span or when and (when.repeat or when.is_relative)}
+    return days | {"hour" for _, when in whens if when and (when.clock or when.part)}

@@ -1,42 +1,62 @@
 """Five tools over the store, few and plain enough for a small model."""
 
 import logging
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+from ovos_skill_agent.agent.claims import Claim, Sure
 from ovos_skill_agent.agent.define import tool
 from ovos_skill_agent.agent.errors import ToolError
-from ovos_skill_agent.agent.sessions import Sessions
-from ovos_skill_agent.agent.tools import Arguments, Asker, Example, Host, Tool, Toolbox, ToolContext
-from ovos_skill_agent.toolboxes.memory import claims, needs, relevance, spoken
-from ovos_skill_agent.toolboxes.memory.corrections import corrected
-from ovos_skill_agent.toolboxes.memory.meaning import MeaningIndex
-from ovos_skill_agent.toolboxes.memory.orders import asks_to_erase, asks_to_store
-from ovos_skill_agent.toolboxes.memory.search import Search
-from ovos_skill_agent.toolboxes.memory.spoken import (
-    Cleared,
-    Forgotten,
-    Recalled,
-    Remembered,
-    Undone,
+from ovos_skill_agent.agent.messages import ToolCall
+from ovos_skill_agent.agent.tools import (
+    Arguments,
+    Asker,
+    Assessment,
+    Example,
+    Host,
+    Tool,
+    Toolbox,
+    ToolContext,
 )
-from ovos_skill_agent.toolboxes.memory.store import Change, Memory, MemoryStore, repeats
-from ovos_skill_agent.toolboxes.memory.undo import RecentChanges
-from ovos_skill_agent.toolboxes.memory.words import means_everything
+from ovos_skill_agent.speech.phrases import phrase
+from ovos_skill_agent.toolboxes.memory import claims, erasing, spoken
+from ovos_skill_agent.toolboxes.memory.corrections import corrected
+from ovos_skill_agent.toolboxes.memory.formats import Memory
+from ovos_skill_agent.toolboxes.memory.meaning import MeaningIndex
+from ovos_skill_agent.toolboxes.memory.needs import FoodQuestion, allergies, to_food
+from ovos_skill_agent.toolboxes.memory.search import Search
+from ovos_skill_agent.toolboxes.memory.spoken import Changed, Recalled, changed, naming, said
+from ovos_skill_agent.toolboxes.memory.store import TEXT_CHARS, Change, MemoryStore, bounded
+from ovos_skill_agent.toolboxes.memory.words import holds, telling, without
+from ovos_skill_agent.understanding.clauses import Mood
+from ovos_skill_agent.understanding.moves import Move
+from ovos_skill_agent.understanding.utterance import Utterance
 
 log = logging.getLogger(__name__)
 
-MATCHES = 3
 LATEST = 5
 GLANCE_SECONDS = 0.2
 """How long a look that nobody asked for waits for the file."""
 VECTOR_SECONDS = 1.0
-THAT_SECONDS = 300
-"""How long "forget that" can mean a memory. Later it is more likely to mean "never mind"."""
-_DEFAULT_CONTEXT = ToolContext()
+_REMEMBERING = (
+    Example("remember that Tom likes figs", {"fact": "Tom likes figs"}),
+    Example("note that my bike is in bay 6", {"fact": "my bike is in bay 6"}),
+)
+_RECALLING = (
+    Example("where is the shed padlock", {"query": "shed padlock"}),
+    Example(
+        "how long until Tom's party",
+        {"query": "Tom party"},
+        result="Tom's party is on June 3",
+        next=Example("", {"date": "June 3"}, tool="days_until"),
+    ),
+)
+_FORGETTING = Example("forget that", {}), Example("forget about my bike", {"query": "my bike"})
+_WIPING, _UNDOING = (Example("wipe your whole memory", {}),), (Example("undo that", {}),)
 
 
 class MemoryTools(Toolbox):
@@ -47,214 +67,246 @@ class MemoryTools(Toolbox):
     def __init__(self, config: Mapping[str, Any], host: Host) -> None:
         super().__init__(config, host)
         self.store = MemoryStore(host.data_dir)
-        self._glancing = glancing = MemoryStore(host.data_dir, GLANCE_SECONDS)
-        self.meaning = MeaningIndex(glancing)
+        self._glancing = MemoryStore(host.data_dir, GLANCE_SECONDS)
+        self.meaning = MeaningIndex(self._glancing)
         self._search = Search(self.store, self.meaning, VECTOR_SECONDS)
-        self._glance = Search(glancing, self.meaning, wait=0)
-        self._changes = RecentChanges()
-        self._mentioned: Sessions[int] = Sessions(THAT_SECONDS)
+        self._glance = Search(self._glancing, self.meaning)
+        self._known: list[Memory] = []
+        own = partial(tool, private=True, verbatim=True)
+        look = partial(own, acts=False, say=spoken.say_recalled, brief=spoken.brief_recalled)
+        act = partial(own, acts=True, say=spoken.say_change, brief=spoken.brief_change)
         self._tools = [
-            tool(
-                self.remember,
-                acts=True,
-                harmless=True,
-                private=True,
-                asked_by=asks_to_store,
-                read_call=self._read_correction,
-                say=spoken.say_remembered,
-                describe=spoken.describe_remember,
-                brief=spoken.brief_remembered,
-                examples=(
-                    Example("remember that Tom likes figs", {"fact": "Tom likes figs"}),
-                    Example("note that my bike is in bay 6", {"fact": "my bike is in bay 6"}),
-                ),
-            ),
-            tool(
-                self.recall,
-                acts=False,
-                private=True,
-                say=spoken.say_recalled,
-                brief=spoken.brief_recalled,
-                has_answer=self._has_answer,
-                examples=(
-                    Example("where is the shed padlock", {"query": "shed padlock"}),
-                    Example(
-                        "how long until Tom's party",
-                        {"query": "Tom party"},
-                        result="Tom's party is on June 3",
-                        next=Example("", {"date": "June 3"}, tool="days_until"),
-                    ),
-                ),
-            ),
-            tool(
-                self.forget,
-                acts=True,
-                harmless=True,
-                private=True,
-                asked_by=asks_to_erase,
-                say=spoken.say_forgotten,
-                describe=spoken.describe_forget,
-                brief=spoken.brief_forgotten,
-                examples=(
-                    Example("forget that", {}),
-                    Example("forget about my bike", {"query": "my bike"}),
-                ),
-            ),
-            tool(
-                self.forget_everything,
-                acts=True,
-                asked_by=asks_to_erase,
-                say=spoken.say_cleared,
-                describe=spoken.describe_clear,
-                examples=(Example("wipe your whole memory", {}),),
-                brief=lambda result: f"Forgot all {result['count']} memories.",
-            ),
-            tool(
-                self.undo,
-                acts=True,
-                harmless=True,
-                private=True,
-                read_call=self._read_undo,
-                say=spoken.say_undone,
-                describe=spoken.describe_undo,
-                brief=spoken.brief_undone,
-                examples=(Example("undo that", {}),),
-            ),
+            act(self.remember, harmless=True, assess=_assess_remember, examples=_REMEMBERING),
+            look(self.recall, examples=_RECALLING),
+            act(self.forget, harmless=True, assess=self._assess_forget, examples=_FORGETTING),
+            act(self.forget_everything, assess=_assess_wipe, examples=_WIPING),
+            act(self.undo, harmless=True, describe=spoken.describe_undo, examples=_UNDOING),
         ]
 
     def tools(self) -> Sequence[Tool]:
         return self._tools
 
-    def remember(self, fact: str, context: ToolContext) -> Remembered:
+    def remember(self, fact: str, context: ToolContext) -> Changed:
         """Store a fact, only when asked to remember it."""
-        change = self.store.learn(fact, context.asker.lang)
-        memory = change.added
-        assert memory is not None
-        self._changed(context, change, [memory])
-        replaced = [old.fact for old in change.erased if not repeats(memory.fact, old.fact)]
-        return Remembered(remembered=memory.fact, replaced=replaced or None)
+        lang = context.asker.lang
+        change = self.store.add(fact, lang)
+        assert change.added is not None
+        self._did(context, change)
+        memory, *earlier = self.store.with_earlier([change.added.id]) or [change.added]
+        old = [one.fact for one in earlier if one.outranked_by == memory.id and not change.erased]
+        words = {"fact": said([memory.fact], lang), "old": said(old, lang)}
+        say = phrase(lang, "memory_replaced" if old else "memory_stored", **words)
+        return changed(say, [memory, *earlier], remembered=memory.fact, replaced=old or None)
 
     def recall(self, context: ToolContext, query: str = "") -> Recalled:
         """Look up what the user told you to remember."""
-        found = self._search.recall(query, context.asker.lang)
-        memories = found.memories[:MATCHES] if found else self.store.latest(LATEST)
-        self._mention(context, memories)
-        texts = [memory.fact for memory in memories]
-        if found:
-            return Recalled(memories=texts, exact=found.exact)
-        return Recalled(memories=texts, total=self.store.count())
-
-    def forget(self, context: ToolContext, query: str = "") -> Forgotten:
-        """Erase one memory; by default the last one mentioned."""
-        lang = context.asker.lang
-        found = self.store.find(query, lang)
-        if found is None and means_everything(query, lang):
-            raise ToolError("this erases one memory; to erase all, use forget_everything")
-        number = self._mentioned.pop(context.asker.session)
-        if found is None:
-            return self._erase(context, [number] if number else [])
-        if found.exact and len(found.memories) > 1:
-            return Forgotten(candidates=[memory.fact for memory in found.memories[:MATCHES]])
-        if found.exact and relevance.is_subject(query, found.memories[0], lang):
-            return self._erase(context, [found.memories[0].id])
-        close = self._search.recall(query, lang)
-        return Forgotten(closest=[close.memories[0].fact] if close and close.memories else None)
-
-    def forget_everything(self, context: ToolContext = _DEFAULT_CONTEXT) -> Cleared:
-        """Erase all memories."""
-        erased = self.store.take_all()
-        self._changed(context, Change(erased=erased), [])
-        return Cleared(count=len(erased))
-
-    def undo(self, context: ToolContext) -> Undone:
-        """Take back the last change to the memories."""
-        if not (change := self._changes.last(context.asker.session)):
-            return Undone()
-        done = self.store.revert(change)
-        self._changes.drop(context.asker.session, change)
-        self._mention(context, done.erased)
-        self.meaning.refresh()
-        if len(done.erased) > spoken.NAMED:
-            return Undone(count=len(done.erased))
-        return Undone(
-            withdrawn=done.added.fact if done.added else None,
-            restored=[memory.fact for memory in done.erased] or None,
+        lang, query = context.asker.lang, bounded(query)
+        food, total, is_exact = (
+            FoodQuestion(query, lang, to_food(allergies(self.store))),
+            None,
+            True,
         )
+        if food.asks_if_safe:
+            facts = [one.fact for one in food.forbidding or food.theirs or food.allergies]
+            return Recalled(memories=facts, food="unsafe" if food.forbidding else "unknown")
+        if telling(without(query, lang, "everything"), lang):
+            found, is_exact = self._search.recall(query, lang)
+            given = [one for one in found if not one.is_secret or self._is_asked(one, context)]
+        else:
+            found, total = self.store.latest(LATEST), self.store.count()
+            given = [one for one in found if not one.is_secret]
+        earlier = [] if total else _earlier(given)
+        context.dialogue.mention(self.id, [one.id for one in given if one.fact not in earlier])
+        return Recalled(
+            memories=[one.fact for one in given],
+            exact=is_exact,
+            earlier=earlier or None,
+            total=total,
+            withheld=len(found) - len(given) or None,
+            secret=any(one.is_secret for one in given) or None,
+        )
+
+    def forget(self, context: ToolContext, query: str = "") -> Changed:
+        """Erase one memory; by default the last one mentioned."""
+        lang, meant = context.asker.lang, self._meant(query, context)
+        if isinstance(meant, str) or not (erased := self.store.erase(one.id for one in meant)):
+            why = meant if isinstance(meant, str) else phrase(lang, "memory_not_forgotten")
+            return Changed(done=False, say=why)
+        self._did(context, Change(erased=erased))
+        facts = [one.fact for one in _newest(erased)]
+        say = phrase(lang, "memory_forgotten", fact=said(facts, lang))
+        return changed(say, erased, forgotten=facts[0])
+
+    def forget_everything(self, context: ToolContext) -> Changed:
+        """Erase all memories."""
+        self._did(context, Change(erased=(erased := self.store.erase(None))))
+        return Changed(say=phrase(context.asker.lang, "memory_cleared"), count=len(erased))
+
+    def undo(self, context: ToolContext) -> Changed:
+        """Take back the last change to the memories."""
+        lang, deeds = context.asker.lang, context.dialogue.deeds(self.id)
+        undone = [one.way_back for one in deeds if self.store.revert(one.way_back)]
+        context.dialogue.drop(deeds)
+        self.meaning.refresh()
+        added = [one.added for one in undone if one.added and not one.erased]
+        back = [memory for one in undone for memory in _newest(one.erased)]
+        context.dialogue.mention(self.id, [one.id for one in back])
+        if not undone:
+            return Changed(done=False, say=phrase(lang, "memory_nothing_to_undo"))
+        if len(back) > spoken.NAMED:
+            count = len(back)
+            return Changed(say=phrase(lang, "memory_restored_many", count=count), count=count)
+        restored, withdrawn = [one.fact for one in back], [one.fact for one in added]
+        parts = [phrase(lang, "memory_withdrawn", fact=said(withdrawn, lang))] * bool(added)
+        parts += [phrase(lang, "memory_restored", facts=said(restored, lang))] * bool(back)
+        fields = {"withdrawn": next(iter(withdrawn), None), "restored": restored or None}
+        return changed(" ".join(parts), [*added, *back], **fields)
+
+    def read(self, utterance: Utterance, context: ToolContext) -> Claim | None:
+        """What is to be remembered stays here even if the asker may not store it."""
+        stored = claims.to_store(utterance)
+        if (stored and stored.calls) or not self.open_to(context.asker):
+            return stored
+        if not self.store.database.path.exists():  # the commonest case, which must cost nothing
+            return stored or claims.for_a_code(utterance)
+        search = Search(self._glancing, None) if context.is_hurried else self._glance
+        food = search.food_question(utterance.text, utterance.lang, self._allergies())
+        try:
+            claim = claims.about_food(utterance, food) or self._go_on(utterance, context)
+            claim = claim or claims.to_erase(utterance, search)
+            claim = claim or claims.to_recall(utterance, search) or stored
+            claim = claim or claims.for_a_code(utterance)
+        except ToolError as error:
+            log.debug("The request goes on without memories: %s", error)
+            claim = stored
+        if food.allergies:
+            return replace(claim or Claim(Sure.HELPS, "an allergy is on record"), vet=food.vet)
+        return claim
 
     def background(self, question: str, asker: Asker) -> list[str]:
         """Remembered facts that bear on a question unasked. Quick, and it never raises."""
-        if asker.remote:
+        if not self.open_to(asker):
             return []
-        memories = _or_none(self._glance.background, question, asker.lang)
-        return [memory.fact for memory in memories[:MATCHES]]
-
-    def claims(self, text: str, context: ToolContext, ahead: bool) -> bool:
-        """What is to be remembered stays here even if the asker may not store it."""
-        lang = context.asker.lang
-        if (
-            claims.opens_as("store", text, lang)
-            or not ahead
-            and claims.speaks_of_memory(text, lang)
-        ):
-            return True
-        look = partial(claims.plainly_meant, self._glancing) if ahead else self._glance.answers
-        return self.open_to(context.asker) and bool(_or_none(look, text, lang))
+        try:
+            found = self._glance.background(question[:TEXT_CHARS], asker.lang)
+        except ToolError as error:
+            log.debug("The question goes on without memories: %s", error)
+            return []
+        return spoken.for_a_model([one.fact for one in found], _earlier(found))
 
     def warm(self, timeout: float) -> None:
         for problem in self.problems():
             log.error("%s", problem)
         with suppress(ToolError):
             # The first look loads a stemmer and compiles patterns: too slow for a question.
-            for lang in {memory.lang for memory in self.store.latest(LATEST)}:
-                self._glance.background(" ".join(needs.NEEDS.entries(lang, "meal")), lang)
+            for one in self.store.latest(LATEST):
+                self._glance.background(one.text, one.lang)
         self.meaning.refresh()
 
     def close(self) -> None:
-        self._changes.close()
         self.meaning.close()
 
     def problems(self) -> list[str]:
         return self.store.database.problems()
 
-    def _read_correction(self, text: str, context: ToolContext) -> list[Arguments] | None:
-        number = self._mentioned.get(context.asker.session)
-        if not number or {"remember", "recall"}.isdisjoint(context.previous_tools):
+    def _allergies(self) -> list[Memory]:
+        """While the file is in use, those of the last look."""
+        with suppress(ToolError):
+            self._known = allergies(self._glancing)
+        return self._known
+
+    def _go_on(self, utterance: Utterance, context: ToolContext) -> Claim | None:
+        """The answer to "which one?", or a correction of the memory just spoken of."""
+        if choices := context.dialogue.question(self.id):
+            query = erasing.answer(utterance, choices)
+            calls = (ToolCall("forget", {"query": query}),)
+            return Claim(Sure.MUST, "it says which to forget", calls, binds=True) if query else None
+        ids = context.dialogue.it(self.id)
+        if len(ids) != 1 or utterance.mood is Mood.question:
             return None
-        facts = (corrected(one.fact, text, context.asker.lang) for one in self.store.get([number]))
-        return [{"fact": fact} for fact in facts if fact]
+        for memory in self._glancing.get(ids):
+            if fact := corrected(memory, utterance, context.dialogue.last.has_acted):
+                calls = (ToolCall("remember", {"fact": fact}),)
+                return Claim(Sure.MUST, "it corrects a memory", calls, binds=True)
+        return None
 
-    def _read_undo(self, text: str, context: ToolContext) -> list[Arguments] | None:
-        is_undo = claims.opens_as("undo", text, context.asker.lang)
-        was_ours = any(one.acts and one.name in context.previous_tools for one in self._tools)
-        return [{}] if is_undo and was_ours else None
+    def _assess_forget(self, arguments: Arguments, context: ToolContext) -> Assessment:
+        lang, request, query = context.asker.lang, context.utterance, arguments.get("query", "")
+        if request and request.move is Move.never_mind:
+            return Assessment(description=phrase(lang, "left_undone"), is_refusal=True)
+        if isinstance(meant := self._meant(query, context), str):
+            return Assessment(description=meant, is_refusal=True)
+        # After a recall, "forget that" may as well mean "never mind".
+        is_unclear = bool(request) and not (telling(query, lang) or context.dialogue.last.has_acted)
+        is_unasked = _lacks("erase_word", context) and not context.dialogue.question(self.id)
+        about = naming("memory_about_to_forget", _newest(meant), lang)
+        return Assessment(True, about, {"query": erasing.pin(meant)}, is_unclear or is_unasked)
 
-    def _has_answer(self, question: str, lang: str) -> bool:
-        return bool(_or_none(self._glance.answers, question, lang))
+    def _meant(self, query: str, context: ToolContext) -> list[Memory] | str:
+        """What is to be erased, with its earlier versions; or what is said instead."""
+        lang, unsure = context.asker.lang, phrase(context.asker.lang, "memory_not_forgotten")
+        if (pinned := erasing.pinned(query, self.store)) is not None:
+            return pinned or unsure
+        if not telling(without(bounded(query), lang, "everything"), lang):
+            if holds(query, lang, "everything"):
+                raise ToolError("this erases one memory; to erase all, use forget_everything")
+            ids = context.dialogue.it(self.id)
+            return len(ids) == 1 and self.store.with_earlier(ids) or unsure
+        groups = erasing.choices(self._search.about(query, lang))
+        wholes = [self.store.with_earlier(one.id for one in group) for group in groups]
+        if len(groups) == 1:
+            return wholes[0]
+        if groups:
+            context.dialogue.ask(self.id, wholes[: spoken.NAMED])
+            return naming("memory_which", [group[0] for group in groups[: spoken.NAMED]], lang)
+        close = self._search.recall(query, lang)[0][:1]
+        return naming("memory_only_close", close, lang) if close else unsure
 
-    def _erase(self, context: ToolContext, ids: Sequence[int]) -> Forgotten:
-        erased = self.store.erase(ids) if ids else []
-        self._changed(context, Change(erased=erased), [])
-        return Forgotten(forgotten=erased[0].fact if erased else None)
+    def _is_asked(self, secret: Memory, context: ToolContext) -> bool:
+        """By the user. The query is a model's, which may have looked it up for any reason."""
+        if not (request := context.utterance):
+            return True
+        parts = (request.part(clause.span) for clause in request.clauses)
+        return any(
+            secret.id in (one.id for one in self._search.answers(part.text, part.lang))
+            for part in (request, *parts)
+            if claims.is_asking(part)
+        )
 
-    def _changed(self, context: ToolContext, change: Change, mentioned: Sequence[Memory]) -> None:
-        self._mention(context, mentioned)
-        if change.added or change.erased:
-            self._changes.add(context.asker.session, change)
-            self.meaning.refresh()
-
-    def _mention(self, context: ToolContext, memories: Sequence[Memory]) -> None:
-        """Note what "that" means in this session: nothing, unless exactly one memory came up."""
-        if len(memories) == 1:
-            self._mentioned.put(context.asker.session, memories[0].id)
-        else:
-            self._mentioned.pop(context.asker.session)
+    def _did(self, context: ToolContext, change: Change) -> None:
+        context.dialogue.mention(self.id, [change.added.id] if change.added else [])
+        context.dialogue.did(self.id, ToolCall("undo", {}), change, is_lasting=not change.added)
+        self.meaning.refresh()
 
 
-def _or_none(look: Callable[[str, str], list[Memory]], question: str, lang: str) -> list[Memory]:
-    try:
-        return look(question, lang)
-    except ToolError as error:
-        log.debug("The question goes on without memories: %s", error)
-    except Exception as error:
-        log.warning("The memories could not be searched: %s", type(error).__name__)
-    return []
+def _earlier(memories: Sequence[Memory]) -> list[str]:
+    return [
+        old.fact
+        for old in memories
+        if old.outranked_by or any(new.id > old.id and new.bond_to(old) for new in memories)
+    ]
+
+
+def _newest(memories: Sequence[Memory]) -> list[Memory]:
+    """Less those whose later version is among them."""
+    ids = {one.id for one in memories}
+    return [one for one in memories if one.outranked_by not in ids]
+
+
+def _lacks(words: str, context: ToolContext) -> bool:
+    request = context.utterance
+    return request is not None and not holds(request.text, request.lang, words)
+
+
+def _assess_remember(arguments: Arguments, context: ToolContext) -> Assessment:
+    """ "It's in the shed now" may be about anything, but "it's been moved" can only correct."""
+    lang, request = context.asker.lang, context.utterance
+    is_remark = request and request.mood is Mood.remark and not holds(request.text, lang, "moved")
+    is_doubted = context.is_guess or bool(is_remark and request and not request.correction)
+    about = phrase(lang, "memory_about_to_store", fact=said([arguments["fact"]], lang))
+    return Assessment(True, about, needs_yes=is_doubted and _lacks("store_word", context))
+
+
+def _assess_wipe(arguments: Arguments, context: ToolContext) -> Assessment:
+    about = phrase(context.asker.lang, "memory_about_to_clear")
+    return Assessment(description=about, needs_yes=_lacks("erase_word", context))
