@@ -15,7 +15,7 @@ from ovos_skill_agent.understanding.times.when import When
 _PHRASE_CHARS = 200
 _LINKS = ("or", "and", "through", "before", "after", "except")
 _COUNTED_FROM = ("the", "bare_part", "period", "number")
-_STRAYS = ("shifts_next", "nth", "suffix", "every", "other", "half", "quarter", "past", "final")
+_STRAYS = ("shifts_next", "nth", "suffix", "every", "other", "half", "quarter", "past", "early")
 
 
 @dataclass(frozen=True)
@@ -79,10 +79,13 @@ class _Finder:
             start, at = at, run[-1].fit[-1].end
             if run[0].form == "idiom":
                 continue
-            when, doubtful = _meaning(run), _is_doubtful(run)
-            while further := self._further(run, at):
-                when, (at, run_after) = None, further
-                doubtful = doubtful and (not run_after or _is_doubtful(run_after))
+            when, others = _meaning(run), list[Piece]()
+            while True:
+                stop, other = self._linked(run, at) or (self._trailing(run[-1], at), [])
+                if not stop:
+                    break
+                when, at, others = None, stop, others + other
+            doubtful = len(run) == 1 and all(piece.doubt for piece in run + others)
             while (earlier := self._earlier(run, start)) is not None and earlier >= floor:
                 when, start, doubtful = None, earlier, doubtful and run[0].form != "holiday"
             day_span = self._day_span(run) if when else None
@@ -104,42 +107,44 @@ class _Finder:
             at = piece.fit[-1].end
         return run
 
-    def _further(self, run: list[Piece], end: int) -> tuple[int, list[Piece]] | None:
-        """Past a word after the run that changes it, and past the time that this word brings."""
+    def _linked(self, run: list[Piece], end: int) -> tuple[int, list[Piece]] | None:
+        """The end of "or 8" or "before Easter" after the run, and the pieces that it has."""
         line, last = self._line, run[-1]
-        is_length = last.form == "length"
-        if link := line.at(line.past(end, "comma"), *_LINKS):
-            if other := self._run(link.end):
-                stop = other[-1].fit[-1].end
-                # In "the kettle at 7 and at 8 the lamp", each time has its own clause.
-                is_own = other[0].lead or other[0].form == "delay" or link.start > end
-                is_own = link.name == "and" and is_own and not line.is_edge(stop)
-                is_own = is_own or other[0].form == "idiom"
-                if not is_own and is_length == (other[0].form == "length"):
-                    return stop, other
-            number = line.at(line.past(link.end, "the", "on", "near"), "number", "nth")
-            is_range = bool(line.at(end - 1, "number", "suffix", "nth") and last.doubt)
-            is_range = is_range or last.form == "date" or run[0].lead == "since"
-            counts = number and line.at(number.end, "counted", "unit")
-            if number and not counts and not is_length and (link.name != "through" or is_range):
-                return line.past(number.end, "suffix"), []
-        if line.is_glued(end):
-            return end + 1, []
-        if is_length:
-            return None
-        if end > last.fit[-1].end and (other := self._run(end)):
+        if end > last.fit[-1].end and last.form != "length" and (other := self._run(end)):
             return other[-1].fit[-1].end, other
+        if not (link := line.at(line.past(end, "comma"), *_LINKS)):
+            return None
+        if (other := self._run(link.end)) and other[0].form != "idiom":
+            stop = other[-1].fit[-1].end
+            # In "the kettle at 7 and at 8 the lamp", each time has its own clause.
+            opens_clause = other[0].lead or other[0].form == "delay" or link.start > end
+            is_own = link.name == "and" and opens_clause and not line.is_edge(stop)
+            if not is_own and (last.form == "length") == (other[0].form == "length"):
+                return stop, other
+        number = line.at(line.past(link.end, "the", "on", "near"), "number", "nth")
+        if not number or last.form == "length" or line.at(number.end, "counted", "unit"):
+            return None
+        # "At 7 pm to 20" names a level, and "tomorrow and 2 fans" more to act on.
+        is_range = last.doubt or last.form == "date" or run[0].lead == "since"
+        is_other = link.name == "through" or (link.name == "and" and not line.is_edge(number.end))
+        return (line.past(number.end, "suffix"), []) if is_range or not is_other else None
+
+    def _trailing(self, last: Piece, end: int) -> int | None:
+        """The end of words after the run that change it: "UTC", the "week" of "Tuesday week"."""
+        line = self._line
+        if line.is_glued(end):
+            return end + 1
+        if last.form == "length":
+            return None
         if mark := line.at(end, "shifts_last", "meridiem") or line.at(end + 1, "zone"):
-            return mark.end, []
-        mark = line.at(end, "number", "nth")
-        if mark and last.form == "day_of_month" and not line.at(mark.end, "counted", "unit"):
-            return mark.end, []
+            return mark.end
+        if last.form == "offset" and end == last.fit[-1].end and not line.is_edge(end):
+            return min(line.past(end, "the") + 1, len(line.words))
+        if last.form == "day_of_month" and (mark := line.at(end, "number", "nth")):
+            return None if line.at(mark.end, "counted", "unit") else mark.end
         mark = line.at(end, "number", "period", "which_after")
-        if mark and (line.is_edge(mark.end) or line.at(mark.end, "opens", "at", "at_hour")):
-            return mark.end, []
-        if run[-1].form == "offset" and end == last.fit[-1].end and not line.is_edge(end):
-            return line.past(end, "the") + (line.past(end, "the") < len(line.words)), []
-        return None
+        is_free = mark and (line.is_edge(mark.end) or line.at(mark.end, "opens", "at", "at_hour"))
+        return mark.end if mark and is_free else None
 
     def _earlier(self, run: list[Piece], start: int) -> int | None:
         """The start of a word before the run that changes it, or of the rest of that phrase."""
@@ -182,10 +187,6 @@ def _stands_apart(run: list[Piece], piece: Piece) -> bool:
         return True
     may_be_amount = any(one.form == "clock" and one.doubt for one in (piece, run[-1]))
     return may_be_amount and run[-1].form == piece.form
-
-
-def _is_doubtful(run: list[Piece]) -> bool:
-    return len(run) == 1 and bool(run[0].doubt)
 
 
 def _joined(pieces: list[Piece]) -> When | None:

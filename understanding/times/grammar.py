@@ -20,9 +20,9 @@ class Fitter:
 
     def fits(self, form: str, at: int) -> list[Fit]:
         if (form, at) not in self._known:
-            self._known[form, at] = [
-                fit for terms in _forms()[form] for fit in self._all(terms, at)
-            ]
+            names = {mark.name for marks in self._line.marks[at : at + 1] for mark in marks}
+            ways = _ways(form, frozenset(names))
+            self._known[form, at] = [fit for terms in ways for fit in self._all(terms, at)]
         return self._known[form, at]
 
     def _all(self, terms: _Terms, at: int) -> list[Fit]:
@@ -38,6 +38,21 @@ class Fitter:
         marks = self._line.marks[at] if at < len(self._line.marks) else []
         words: list[Fit] = [(mark,) for mark in marks if mark.name in names]
         return words + [one for name in names if name.isupper() for one in self.fits(name, at)]
+
+
+@cache
+def _ways(form: str, classes: frozenset[str]) -> list[_Terms]:
+    """Those that can begin with a word of these classes, or can be empty."""
+
+    def can_begin(terms: _Terms) -> bool:
+        for names, is_optional in terms:
+            if any(name in classes or (name.isupper() and _ways(name, classes)) for name in names):
+                return True
+            if not is_optional:
+                return False
+        return True
+
+    return list(filter(can_begin, _forms()[form]))
 
 
 @cache

@@ -17,6 +17,9 @@ from ovos_skill_agent.understanding.times.when import When
 _ROLES = ("for", "until", "since", "by")
 _AT = ("at", "at_hour", "near", "at_last")
 _PREPOSITIONS = (*_ROLES, *_AT, "during", "on", "in_period", "at_event")
+_SMALL_WORDS = {*_PREPOSITIONS, "unknown", "opens", "the", "a", "of", "in", "and", "to", "through"}
+_SMALL_WORDS |= {"implied_clock", "implied_date", "per", "from", "past", "plus", "habit"}
+"""Every piece has another among its first words, so most commands are passed over quickly."""
 _TIMELY = (*_ROLES, *_AT, "on", "in", "part", "bare_part", "days", "weekday", "which", "number")
 
 
@@ -79,7 +82,7 @@ class Place:
 
 def read_piece(fitter: Fitter, line: Marked, at: int, earlier: When | None) -> Piece | None:
     """The longest that begins here. `earlier` is what the pieces just before it say."""
-    if at >= len(line.words) or line.at(at, "unknown"):
+    if all(mark.name in _SMALL_WORDS for marks in line.marks[at : at + 6] for mark in marks):
         return None
     fits = [(form, fit) for form in _READERS for fit in fitter.fits(form, at)]
     for form, fit in sorted(fits, key=lambda pair: -pair[1][-1].end):

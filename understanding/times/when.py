@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from ovos_skill_agent.understanding.times.days import Day
 from ovos_skill_agent.understanding.times.length import DAY, Length
-from ovos_skill_agent.understanding.times.writing import written
+from ovos_skill_agent.understanding.times.writing import name, written_day, written_repeat
 
 Kind = Literal["moment", "day", "part", "period", "delay", "length", "repeat"]
 _DAWN = 5
@@ -36,7 +36,16 @@ class When(Day):
     length: Length = Length()
 
     def __str__(self) -> str:
-        return written(self)
+        if self.length:
+            return f"for {self.length}"
+        day, clock = written_repeat(self.repeat) if self.repeat else written_day(self), self.clock
+        words = [day, self.part and name(f"part {self.part}")]
+        if clock and self.exact and day.replace("-", "").isdecimal() and not self.part:
+            return f"{day}T{clock.isoformat('seconds' if clock.second else 'minutes')}"
+        if clock:
+            words.append(f"at {clock.hour % 12 or 12}:{clock:%M{':%S' * bool(clock.second)}}")
+            words.append(("am", "pm")[clock.hour // 12] * self.exact)
+        return " ".join(filter(None, words)) or "now"
 
     @property
     def kind(self) -> Kind:
@@ -84,7 +93,7 @@ class When(Day):
         both = When(**(mine | theirs))
         if both.shift.seconds and both.days == 0:
             both = replace(both, days=None)
-        agree = all(mine[name] == theirs[name] for name in mine.keys() & theirs.keys())
+        agree = all(mine[key] == theirs[key] for key in mine.keys() & theirs.keys())
         return both if agree and both._is_sound() else None
 
     def moved(self, by: Length) -> "When | None":
