@@ -6,7 +6,7 @@ There are no thousands separators: one language's separator is another's decimal
 import math
 from decimal import ROUND_HALF_UP, Decimal
 
-from ovos_skill_agent.speech.phrases import locale_folder, phrase
+from ovos_skill_agent.speech.phrases import phrase
 from ovos_skill_agent.speech.vocabulary import table
 
 FLOAT_NOISE = 1e-12
@@ -39,12 +39,6 @@ def say_given(value: float, lang: str, cents: bool = False) -> str:
     if abs(number) >= _HUGE or number != round(number, _GIVEN_DECIMALS):
         return say_about(value, lang, noise=0)
     return _digits(number, lang, places=2 if cents else 0)
-
-
-def say_count(number: int, lang: str) -> str:
-    from ovos_number_parser import pronounce_number
-
-    return str(pronounce_number(number, locale_folder(lang)[:2]))
 
 
 def say_price(value: float, lang: str) -> str:

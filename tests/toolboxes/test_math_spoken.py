@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 
 from ovos_skill_agent.agent.results import to_json
 from ovos_skill_agent.agent.tools import Asker, ToolContext
-from ovos_skill_agent.speech.numbers import say_count
 from ovos_skill_agent.speech.vocabulary import languages
 from ovos_skill_agent.toolboxes.math import operations, wording
+from ovos_skill_agent.toolboxes.math.readback import say_count
 from ovos_skill_agent.understanding.hearing import in_digits
 
 

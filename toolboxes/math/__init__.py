@@ -8,8 +8,8 @@ from ovos_skill_agent.agent.claims import Claim, Sure
 from ovos_skill_agent.agent.define import tool
 from ovos_skill_agent.agent.messages import ToolCall
 from ovos_skill_agent.agent.tools import Example, Tool, Toolbox, ToolContext
-from ovos_skill_agent.speech.numbers import say_count
 from ovos_skill_agent.toolboxes.math import operations, plain_requests, units, wording
+from ovos_skill_agent.toolboxes.math.readback import say_count
 from ovos_skill_agent.understanding.utterance import Utterance
 
 

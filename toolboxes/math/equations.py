@@ -18,7 +18,7 @@ from ovos_skill_agent.agent.errors import ToolError
 from ovos_skill_agent.toolboxes.math.expression import (
     CONSTANTS,
     MAX_CHARS,
-    Number,
+    Real,
     evaluate,
     parse,
     tidy,
@@ -35,7 +35,7 @@ _STEPS = {step / 10 for step in range(201)} | {10 ** (step / 25) for step in ran
 _GRID = sorted(_STEPS | {-step for step in _STEPS})
 
 
-def solve(equation: str, cancel: Cancellation) -> tuple[list[Number], Method]:
+def solve(equation: str, cancel: Cancellation) -> tuple[list[Real], Method]:
     tree, unknown = read(equation)
 
     def curve(value: float) -> float:

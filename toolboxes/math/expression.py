@@ -10,7 +10,7 @@ from typing import Any
 from ovos_skill_agent.agent.errors import ToolError
 from ovos_skill_agent.toolboxes.math.notation import to_python
 
-Number = int | float
+Real = int | float
 
 MAX_CHARS = 1_000
 MAX_DIGITS = 1_000
@@ -19,7 +19,7 @@ _MAX_DEPTH = 150
 _TOO_LARGE = "the result is too large to work out"
 
 
-def _power(base: Number, exponent: Number) -> Number:
+def _power(base: Real, exponent: Real) -> Real:
     if abs(base) > 1 and exponent > _MAX_BITS / math.log2(abs(base)):
         raise OverflowError
     if isinstance(base, int) and isinstance(exponent, int) and exponent >= 0:
@@ -29,7 +29,7 @@ def _power(base: Number, exponent: Number) -> Number:
     return math.pow(base, exponent)
 
 
-def _sum(left: Number, right: Number) -> Number:
+def _sum(left: Real, right: Real) -> Real:
     total = left + right
     if isinstance(total, float) and abs(total) < abs(left) / 100:
         # Floats that nearly cancel lay their rounding error bare, as in 1000.1 - 1000.
@@ -38,7 +38,7 @@ def _sum(left: Number, right: Number) -> Number:
 
 
 def _whole(function: Callable[..., int], limit: float = math.inf) -> Callable[..., int]:
-    def call(*values: Number) -> int:
+    def call(*values: Real) -> int:
         if any(value != int(value) for value in values):
             raise ValueError
         if values and values[-1] > limit:
@@ -58,7 +58,7 @@ def _choices(function: Callable[[int, int], int]) -> Callable[..., int]:
     return _whole(call)
 
 
-def _round(value: Number, places: Number = 0) -> Number:
+def _round(value: Real, places: Real = 0) -> Real:
     """Halves go up, as at school; Python's own round sends them to the even neighbour."""
     if abs(places) > 300:
         raise OverflowError
@@ -111,12 +111,12 @@ _OPERATORS: dict[type, Callable[[Any, Any], Any]] = {
 _SYNTAX = "write only numbers, + - * / ^ % and functions, such as (2 + 3) * sqrt(16)"
 
 
-def calculate(text: str) -> Number:
+def calculate(text: str) -> Real:
     """Raises ToolError, and nothing else, for text that cannot be worked out."""
     return tidy(evaluate(parse(text), {}))
 
 
-def tidy(value: Number) -> Number:
+def tidy(value: Real) -> Real:
     """Without the last digits of a float, which are noise."""
     if isinstance(value, int):
         return value
@@ -174,7 +174,7 @@ def _is_percent(node: ast.expr) -> bool:
     return False
 
 
-def evaluate(node: ast.expr, unknowns: Mapping[str, float]) -> Number:
+def evaluate(node: ast.expr, unknowns: Mapping[str, float]) -> Real:
     match node:
         case ast.Constant(int() | float() as number):
             return _apply("a number", operator.pos, [number])
@@ -190,9 +190,9 @@ def evaluate(node: ast.expr, unknowns: Mapping[str, float]) -> Number:
     raise ToolError(f"{ast.unparse(node):.40} is not a number: {_SYNTAX}")
 
 
-def _apply(name: str, function: Callable[..., Any], values: list[Number]) -> Number:
+def _apply(name: str, function: Callable[..., Any], values: list[Real]) -> Real:
     try:
-        result: Number = function(*values)
+        result: Real = function(*values)
     except ZeroDivisionError:
         raise ToolError("division by zero has no result") from None
     except OverflowError:

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from ovos_skill_agent.agent.errors import ToolError
 from ovos_skill_agent.toolboxes.math import units
-from ovos_skill_agent.toolboxes.math.expression import Number, tidy
+from ovos_skill_agent.toolboxes.math.expression import Real, tidy
 from ovos_skill_agent.toolboxes.math.spoken import and_words
 
-Measure = tuple[Number, str]
+Measure = tuple[Real, str]
 """A number and a key of units.list."""
 
 SMALLER = {
@@ -26,7 +26,7 @@ SMALLER = {
 class Restated:
     given: list[Measure]
     wanted: list[Measure]
-    value: Number
+    value: Real
     unit: str
     """All of it as one number, in the larger of the wanted units."""
     category: str
@@ -77,7 +77,7 @@ def _two_units(text: str, lang: str) -> tuple[str, str]:
     return (first, second) if ratio > 1 else (second, first)
 
 
-def _split(total: Number, large: str, small: str, lang: str) -> tuple[list[Measure], bool]:
+def _split(total: Real, large: str, small: str, lang: str) -> tuple[list[Measure], bool]:
     one = units.convert(1, large, small, lang)
     in_small = tidy(total * one.value)
     # Rounded first, so that 5 feet 11.99 inches becomes 6 feet.

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from ovos_skill_agent.agent.errors import ToolError
 from ovos_skill_agent.agent.tools import ToolContext
 from ovos_skill_agent.toolboxes.math import equations
-from ovos_skill_agent.toolboxes.math.expression import Number, calculate, tidy
+from ovos_skill_agent.toolboxes.math.expression import Real, calculate, tidy
 from ovos_skill_agent.toolboxes.math.measures import restate
 from ovos_skill_agent.toolboxes.math.quantities import Quantity, calculate_with_units
 from ovos_skill_agent.toolboxes.math.spoken import read_sum
@@ -20,14 +20,14 @@ Figure = Literal["mean", "median", "stdev", "minimum", "maximum", "total"]
 
 
 class Evaluation(BaseModel):
-    result: Number | None = None
+    result: Real | None = None
     expression: str
     unit: str | None = None
     error: str | None = None
 
 
 class Converted(BaseModel):
-    result: Number | None = None
+    result: Real | None = None
     from_unit: str
     to_unit: str
     category: str = "unknown"
@@ -38,17 +38,17 @@ class Converted(BaseModel):
 
 class Summary(BaseModel):
     count: int
-    mean: Number | None = None
-    median: Number | None = None
-    stdev: Number | None = None
-    minimum: Number | None = None
-    maximum: Number | None = None
-    total: Number | None = None
+    mean: Real | None = None
+    median: Real | None = None
+    stdev: Real | None = None
+    minimum: Real | None = None
+    maximum: Real | None = None
+    total: Real | None = None
     error: str | None = None
 
 
 class Solved(BaseModel):
-    solutions: list[Number]
+    solutions: list[Real]
     equation: str
     method: equations.Method
     error: str | None = None

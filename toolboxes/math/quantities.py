@@ -10,7 +10,7 @@ from ovos_skill_agent.speech.phrases import DEFAULT_FOLDER, locale_folder
 from ovos_skill_agent.speech.vocabulary import table
 from ovos_skill_agent.speech.words import fold
 from ovos_skill_agent.toolboxes.math import units
-from ovos_skill_agent.toolboxes.math.expression import CONSTANTS, FUNCTIONS, Number, calculate
+from ovos_skill_agent.toolboxes.math.expression import CONSTANTS, FUNCTIONS, Real, calculate
 from ovos_skill_agent.toolboxes.math.measures import SMALLER, Measure, Restated, restate
 from ovos_skill_agent.toolboxes.math.spoken import and_words, any_of
 
@@ -30,7 +30,7 @@ _LONGEST = 500
 
 @dataclass(frozen=True)
 class Quantity:
-    value: Number
+    value: Real
     unit: str
     """As pint and the keys of units.list write it. Empty if it is not known."""
     restated: Restated | None = None

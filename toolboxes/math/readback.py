@@ -5,10 +5,10 @@ import math
 from dataclasses import dataclass
 from fractions import Fraction
 
-from ovos_skill_agent.speech.numbers import say_about, say_count, say_given, say_price
-from ovos_skill_agent.speech.phrases import phrase
+from ovos_skill_agent.speech.numbers import say_about, say_given, say_price
+from ovos_skill_agent.speech.phrases import locale_folder, phrase
 from ovos_skill_agent.speech.vocabulary import table
-from ovos_skill_agent.toolboxes.math.expression import Number
+from ovos_skill_agent.toolboxes.math.expression import Real
 
 _MOST_NUMBERS = 6
 _LARGEST_MIXED = 10
@@ -29,14 +29,14 @@ class _UnsayableError(Exception):
 
 
 @dataclass(frozen=True)
-class _Words:
+class _Phrasing:
     text: str
     binding: int = _ATOM
     pauses: bool = False
     """A comma in it stands for a bracket, so that every later step needs one too."""
 
 
-def say_sum(tree: ast.expr, value: Number, money: bool, lang: str, amount: str = "") -> str | None:
+def say_sum(tree: ast.expr, value: Real, money: bool, lang: str, amount: str = "") -> str | None:
     """None where only the result can be said. `amount` is the result with its unit."""
     nodes = [node for node in ast.walk(tree) if isinstance(node, ast.expr)]
     numbers = [node.value for node in nodes if isinstance(node, ast.Constant)]
@@ -65,7 +65,13 @@ def say_part_of(value: float, whole: str, lang: str) -> str | None:
     return wording.format(a=fraction, b=whole) if fraction else None
 
 
-def say_result(value: Number, money: bool, lang: str) -> str:
+def say_count(number: int, lang: str) -> str:
+    from ovos_number_parser import pronounce_number
+
+    return str(pronounce_number(number, locale_folder(lang)[:2]))
+
+
+def say_result(value: Real, money: bool, lang: str) -> str:
     return say_price(value, lang) if money else say_about(value, lang, noise=0)
 
 
@@ -76,34 +82,34 @@ class _Narrator:
         self._parts = table(lang, "fractions.list")
         self.said_a_fraction = False
 
-    def read(self, node: ast.expr) -> _Words:
+    def read(self, node: ast.expr) -> _Phrasing:
         if fraction := self.fraction(node):
             self.said_a_fraction = True
-            return _Words(self._fraction_words(*fraction))
+            return _Phrasing(self._fraction_words(*fraction))
         match node:
             case ast.Constant(int() | float() as number):
                 if number and not 1e-6 <= number < 1e15:
                     raise _UnsayableError  # a power of ten would run into the sum
-                return _Words(say_given(number, self._lang, cents=self._money))
+                return _Phrasing(say_given(number, self._lang, cents=self._money))
             case ast.Name(name):
-                return _Words(name)
+                return _Phrasing(name)
             case ast.UnaryOp(ast.USub(), ast.Constant() as number):
                 text = self.read(number).text
-                return _Words(phrase(self._lang, "number_negative", number=text))
+                return _Phrasing(phrase(self._lang, "number_negative", number=text))
             case ast.Call(ast.Name("percent"), [ast.Constant(int() | float() as number)]):
-                return _Words(self._form("percent", say_given(number, self._lang)))
+                return _Phrasing(self._form("percent", say_given(number, self._lang)))
             case ast.Call(ast.Name("sqrt" | "cbrt" as name), [argument]):
-                return _Words(self._form(name, self._operand(argument, _ATOM)), _OPEN)
+                return _Phrasing(self._form(name, self._operand(argument, _ATOM)), _OPEN)
             case ast.Call(ast.Name("mean" | "avg" | "average"), [*others, last]) if others:
                 listed = ", ".join(self._operand(other, _ATOM) for other in others)
-                return _Words(self._form("mean", listed, self._operand(last, _ATOM)), _SUM, True)
+                return _Phrasing(self._form("mean", listed, self._operand(last, _ATOM)), _SUM, True)
             case ast.Call(ast.Name("sum"), [first, *others]):
                 for other in others:
                     first = ast.BinOp(first, ast.Add(), other)
                 return self.read(first)
         return self._idiom(node) or self.step(node)
 
-    def step(self, node: ast.expr) -> _Words:
+    def step(self, node: ast.expr) -> _Phrasing:
         if not isinstance(node, ast.BinOp) or type(node.op) not in _SIGNS:
             raise _UnsayableError
         sign, binding = _SIGNS[type(node.op)]
@@ -113,12 +119,12 @@ class _Narrator:
         pauses = left.pauses or left.binding < binding + (sign == "**")
         first = left.text + "," * pauses
         if sign == "**" and isinstance(right, ast.Constant) and right.value in (2, 3):
-            return _Words(self._form(f"**{right.value:.0f}", first), binding, pauses)
+            return _Phrasing(self._form(f"**{right.value:.0f}", first), binding, pauses)
         # a + (b + c) and a * (b * c) need no brackets.
         needed = binding + (sign not in ("+", "*"))
         second = self._operand(right, needed)
         runs_on = after.binding < needed
-        return _Words(self._form(sign, first, second), _OPEN if runs_on else binding, pauses)
+        return _Phrasing(self._form(sign, first, second), _OPEN if runs_on else binding, pauses)
 
     def is_one_number(self, node: ast.expr) -> bool:
         """Said as a fraction, the sum would be its own result."""
@@ -134,7 +140,7 @@ class _Narrator:
                 return (above, below) if simple and str(below) in self._parts else None
         return None
 
-    def as_fraction(self, value: Number) -> str | None:
+    def as_fraction(self, value: Real) -> str | None:
         if not 0 < value < _LARGEST_MIXED:
             return None
         near = Fraction(value).limit_denominator(100)
@@ -144,7 +150,7 @@ class _Narrator:
         part = self._fraction_words(above, near.denominator)
         return self._form("mixed", str(whole), part) if whole else part
 
-    def _idiom(self, node: ast.expr) -> _Words | None:
+    def _idiom(self, node: ast.expr) -> _Phrasing | None:
         """Percentages and fractions as people say them, and not as the parser spells them out."""
         match node:
             case ast.BinOp(
@@ -155,16 +161,16 @@ class _Narrator:
                 whole,
             ) if _is_percent(share):
                 text = self._form("off", self.read(share).text, self._operand(whole, _ATOM))
-                return _Words(text, _SUM, True)
+                return _Phrasing(text, _SUM, True)
             case ast.BinOp(
                 whole, ast.Mult(), ast.BinOp(ast.Constant(1), ast.Add() | ast.Sub() as sign, share)
             ) if _is_percent(share):
                 before = self.read(whole)
                 first = before.text + "," * (before.binding < _ATOM)
                 text = self._form(_SIGNS[type(sign)][0], first, self.read(share).text)
-                return _Words(text, _SUM, before.binding < _ATOM)
+                return _Phrasing(text, _SUM, before.binding < _ATOM)
             case ast.BinOp(ast.Constant(int(whole)), ast.Add(), part) if self.fraction(part):
-                return _Words(self._form("mixed", str(whole), self.read(part).text))
+                return _Phrasing(self._form("mixed", str(whole), self.read(part).text))
             case ast.BinOp(ast.BinOp(share, ast.Mult(), above), ast.Div(), below) if self.fraction(
                 part := ast.BinOp(above, ast.Div(), below)
             ) and (self.fraction(share) or _is_percent(share)):
@@ -172,7 +178,7 @@ class _Narrator:
             case ast.BinOp(share, ast.Mult(), whole) if self.fraction(share) or _is_percent(share):
                 form = "half" if self.fraction(share) == (1, 2) else "of"
                 text = self._form(form, self.read(share).text, self._operand(whole, _ATOM))
-                return _Words(text, _PRODUCT)
+                return _Phrasing(text, _PRODUCT)
         return None
 
     def _operand(self, node: ast.expr, binding: int) -> str:

@@ -15,13 +15,13 @@ _NUMBER = "number"
 
 
 @dataclass(frozen=True)
-class _Piece:
+class _Chunk:
     kind: str
     """Empty for a word of no known kind."""
     key: str
     tokens: tuple[Token, ...]
 
-    def parallels(self, other: "_Piece") -> bool:
+    def parallels(self, other: "_Chunk") -> bool:
         by_kind = self.kind == other.kind and self.kind not in ("", "operators")
         return by_kind or self.key == other.key
 
@@ -41,7 +41,7 @@ def drop_filler(line: Line, at: int) -> Rewrite | None:
 def corrected(line: Line) -> Line:
     if not line.mentions(*_MARKERS):
         return line
-    said: list[_Piece] = []
+    said: list[_Chunk] = []
     at = 0
     while at < len(line):
         end, firm = _marker(line, at)
@@ -54,12 +54,12 @@ def corrected(line: Line) -> Line:
         elif firm is not None and (mended := _mend(line, said[-_REACH:], end, firm)):
             said[-_REACH:], at = mended
         else:
-            said.append(_Piece("", "", tuple(line.tokens[at:end])))
+            said.append(_Chunk("", "", tuple(line.tokens[at:end])))
             at = end
     return Line([token for piece in said for token in piece.tokens], line.words)
 
 
-def _broken_off(line: Line, said: list[_Piece], start: int) -> int:
+def _broken_off(line: Line, said: list[_Chunk], start: int) -> int:
     """How many pieces go when a sum breaks off at its operator: "9 plus, sorry, 8 plus 5"."""
     if len(said) < 2 or said[-1].kind != "operators" or line.ends(start):
         return 0
@@ -89,20 +89,20 @@ def _marker(line: Line, at: int) -> tuple[int, bool | None]:
     return place, "corrections" in found or len(found) > 1
 
 
-def _piece(line: Line, at: int) -> tuple[_Piece, int]:
+def _piece(line: Line, at: int) -> tuple[_Chunk, int]:
     kind, end = "", at + 1
     if line[at].values:
         is_article = line[at].unsure and line.past(at, "articles", "only_articles")
         kind = "" if is_article and not line.past(end, "units") else _NUMBER
     elif kind := next((kind for kind in _KINDS if line.past(at, kind)), ""):
         end = line.skip(at, kind)
-    return _Piece(kind, " ".join(line.keys[at:end]), tuple(line.tokens[at:end])), end
+    return _Chunk(kind, " ".join(line.keys[at:end]), tuple(line.tokens[at:end])), end
 
 
 def _mend(
-    line: Line, said: list[_Piece], start: int, firm: bool
-) -> tuple[list[_Piece], int] | None:
-    repair: list[_Piece] = []
+    line: Line, said: list[_Chunk], start: int, firm: bool
+) -> tuple[list[_Chunk], int] | None:
+    repair: list[_Chunk] = []
     ends = [start]
     while len(repair) < _REACH and not line.ends(ends[-1]) and not line.past(ends[-1], *_MARKERS):
         piece, end = _piece(line, ends[-1])
@@ -139,7 +139,7 @@ def _mend(
     return [*said[:place], *_in_place_of(old, new), *tail], end
 
 
-def _overlap(said: list[_Piece], repair: list[_Piece]) -> int:
+def _overlap(said: list[_Chunk], repair: list[_Chunk]) -> int:
     size = 0
     while size < min(len(said), len(repair)) and said[size].parallels(repair[size]):
         size += 1
@@ -147,11 +147,11 @@ def _overlap(said: list[_Piece], repair: list[_Piece]) -> int:
     return size - (size > 1 and repair[size - 1].kind == "operators")
 
 
-def _in_place_of(old: list[_Piece], new: list[_Piece]) -> list[_Piece]:
+def _in_place_of(old: list[_Chunk], new: list[_Chunk]) -> list[_Chunk]:
     first, *others = new[0].tokens
     return [replace(new[0], tokens=(replace(first, gap=old[0].tokens[0].gap), *others)), *new[1:]]
 
 
-def _as_guess(piece: _Piece) -> _Piece:
+def _as_guess(piece: _Chunk) -> _Chunk:
     tokens = tuple(replace(token, guess=bool(token.values)) for token in piece.tokens)
     return replace(piece, tokens=tokens)
