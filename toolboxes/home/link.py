@@ -19,7 +19,8 @@ from ovos_skill_agent.agent.network import UnusableProxy, proxy_for, trusted_cer
 
 CONNECT_SECONDS = 4
 REPLY_SECONDS = 10
-PING_SECONDS = 3
+InOrder = Callable[[Any], None] | None
+"""Gets a result before any later event is handled."""
 
 
 class HomeError(Exception):
@@ -39,17 +40,14 @@ class Link:
         on_loss: Callable[[], None],
     ) -> None:
         self._on_event, self._on_loss = on_event, on_loss
-        self._waiting: dict[int, tuple[Future[Any], Callable[[Any], None] | None]] = {}
+        self._waiting: dict[int, tuple[Future[Any], InOrder]] = {}
         self._ids = count(1)
         self._lock = threading.Lock()
         self._raw, self._socket, self.version = _log_in(url, token)
         self.is_open = True
         threading.Thread(target=self._listen, name="home link", daemon=True).start()
 
-    def send(
-        self, kind: str, in_order: Callable[[Any], None] | None = None, **fields: Any
-    ) -> Future[Any]:
-        """`in_order` gets the result before any later event is handled."""
+    def send(self, kind: str, in_order: InOrder = None, **fields: Any) -> Future[Any]:
         reply: Future[Any] = Future()
         with self._lock:  # the ids must rise in the order of sending
             if not self.is_open:
@@ -63,21 +61,12 @@ class Link:
                 self.close()
         return reply
 
-    def ask(self, kind: str, in_order: Callable[[Any], None] | None = None, **fields: Any) -> Any:
+    def ask(
+        self, kind: str, in_order: InOrder = None, seconds: float = REPLY_SECONDS, **fields: Any
+    ) -> Any:
         try:
-            return self.send(kind, in_order, **fields).result(REPLY_SECONDS)
+            return self.send(kind, in_order, **fields).result(seconds)
         except TimeoutError:
-            self.close()
-            raise HomeError("down") from None
-
-    def check(self) -> None:
-        """A frozen Home Assistant keeps its links open, and acts on what they hold at the thaw.
-
-        It answers after every event that came before, so the states are then of this moment.
-        """
-        try:
-            self.send("ping").result(PING_SECONDS)
-        except (TimeoutError, HomeError):
             self.close()
             raise HomeError("down") from None
 

@@ -15,6 +15,7 @@ _REGISTRIES = ("device", "area", "floor")
 _CHECK_SECONDS = 60
 """Finds a dead line, and the exposure of an unregistered entity, of which no event tells."""
 _RETRY_SECONDS = 10
+_PING_SECONDS = 3
 _BURST_SECONDS = 1
 _NAMING = ("friendly_name", "device_class", "hvac_modes")
 
@@ -53,7 +54,12 @@ class Mirror:
         """One that has just answered, with the copy up to date. A lost one is made anew."""
         self.begin()
         if (link := self._link) and link.is_open:
-            link.check()
+            # A frozen home keeps its links open, and acts on what they hold at the thaw. The answer
+            # follows every earlier event, so the states are then of this moment.
+            try:
+                link.ask("ping", seconds=_PING_SECONDS)
+            except HomeError:
+                raise HomeError("down") from None
         with self._changed:
             if self._served == self._wanted and not (self._link and self._link.is_open):
                 self._wanted += 1

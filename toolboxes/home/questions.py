@@ -1,17 +1,12 @@
 """Read a question about the home in code. Every word must have its part in it."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
+from ovos_skill_agent.toolboxes.home import targets
 from ovos_skill_agent.toolboxes.home.grammar import readings
 from ovos_skill_agent.toolboxes.home.index import Index
-from ovos_skill_agent.toolboxes.home.targets import (
-    TARGET_TAGS,
-    Scene,
-    Targets,
-    as_said,
-    is_about_a_home,
-    look,
-)
+from ovos_skill_agent.toolboxes.home.targets import TARGET_TAGS, Scene, Targets, as_said, look
 from ovos_skill_agent.toolboxes.home.words import ASPECT, SLIGHT, Tagged, has
 
 _STATE_OF = {"on": "on", "off": "off", "out": "off", "apart": "open", "shut": "closed"}
@@ -36,26 +31,19 @@ def read_question(
         state = _state(reading)
         if state is None or not _is_a_question(reading, is_asked, state, index):
             continue
-        if has(reading, "count") and not state:
-            continue
         named = (one for one in reading if one.has(*TARGET_TAGS, *SLIGHT) or one.key[:1] == ASPECT)
         target = as_said(list(named))
         found = look(target, state, index, scene)
         # "Are the doors locked" is no yes while one of them is not.
-        is_a_check = (
-            state in ("locked", "closed")
-            and found.ids[1:]
-            and not has(reading, "any", "count", "ask")
-        )
-        wanted = f"all {state}" if has(reading, "all") or is_a_check else state
+        is_a_check = state in ("locked", "closed") and not has(reading, "any", "count", "ask")
+        wanted = f"all {state}" if has(reading, "all") or (is_a_check and found.ids[1:]) else state
         arguments = {"target": target} | ({"state": wanted} if state else {})
-        if not found.trouble or found.trouble == "which":
-            if _is_for_the_home(reading, state, found, index, scene):
-                return arguments
-            continue
+        fits = found.trouble in ("", "which")
+        if fits and _is_for_the_home(reading, state, found, index, scene):
+            return arguments
         is_unmeasured = found.trouble == "none_there" and "=outside" not in found.keys
-        is_missing = state and is_about_a_home(found.keys) and has(reading, "the")
-        if is_unmeasured or is_missing:
+        is_missing = state and targets.is_about_a_home(found.keys) and has(reading, "the")
+        if is_unmeasured or (is_missing and not fits):
             fallback = fallback or arguments
     return fallback
 
@@ -76,23 +64,18 @@ def _state(words: Sequence[Tagged]) -> str | None:
 def _is_a_question(words: Sequence[Tagged], is_asked: bool, state: str, index: Index) -> bool:
     telling = [word for word in words if not word.has("filler", "and")]
     # "Is the garage shut and are the doors locked" is two.
-    if not telling or any(
-        one.has("and") and has(words[at + 1 : at + 2], *_ASKING)
-        for at, one in enumerate(words)
-        if has(words[:at], *_ASKING)
-    ):
+    first = next((at for at, word in enumerate(words) if word.has(*_ASKING)), len(words))
+    is_two = any(one.has("and") and after.has(*_ASKING) for one, after in pairwise(words[first:]))
+    if not telling or is_two or (has(words, "count") and not state):
         return False
     if telling[0].has(*_ASKING) or has(words, "ask", "count", "status"):
         return True
     # "How warm is it" opens with what it asks for.
     if telling[0].tags[0][0] == ASPECT or telling[-1].tags[0][0] == ASPECT:
         return not has(words, "is") or " " in telling[0].text
-    return (
-        has(words, "is")
-        and "asks by tone" in index.words.style
-        or is_asked
-        and bool(state or has(words, "is"))
-    )
+    if has(words, "is"):
+        return is_asked or "asks by tone" in index.words.style
+    return is_asked and bool(state)  # "oven on?"
 
 
 def _is_for_the_home(
@@ -110,18 +93,10 @@ def _is_for_the_home(
     if has(words, "a") and not has(words, "the"):
         return False
     if all(key[0] == ASPECT for key in keys):
-        is_plain = has(words, "the") and not any(
-            " " in one.text and one.key in keys for one in words
-        )
-        return has(words, "here", "house") or is_plain or set(ids) <= set(scene.last)
-    return (
-        has(words, "the", "status", "any")
-        or len(keys) > 1
-        or not _is_a_plain_word(keys, ids, index)
-    )
-
-
-def _is_a_plain_word(keys: frozenset[str], ids: Sequence[str], index: Index) -> bool:
-    """A person's whole name is not: "where is Anna"."""
-    people = all(index.home.devices[one].domain == "person" for one in ids)
-    return not (people and any(keys in index.names[one] for one in ids))
+        is_plain = not any(" " in one.text and one.key in keys for one in words)
+        is_here = has(words, "here", "house") or set(ids) <= set(scene.last)
+        return is_here or (is_plain and has(words, "the"))
+    # A person's whole name needs no article: "where is Anna".
+    is_a_person = all(one.startswith("person.") for one in ids)
+    is_a_person = is_a_person and any(keys in index.names[one] for one in ids)
+    return has(words, "the", "status", "any") or len(keys) > 1 or is_a_person

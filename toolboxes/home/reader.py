@@ -5,28 +5,13 @@ from dataclasses import replace
 
 from ovos_skill_agent.agent.messages import ToolCall
 from ovos_skill_agent.speech.words import overlap
+from ovos_skill_agent.toolboxes.home import grammar, targets
 from ovos_skill_agent.toolboxes.home.amounts import COMPARATIVES, LEVELS, Amount, amount_of
-from ovos_skill_agent.toolboxes.home.grammar import (
-    LIGHT_VERBS,
-    PLAIN_VERBS,
-    Command,
-    are_orders,
-    parses,
-)
+from ovos_skill_agent.toolboxes.home.grammar import LIGHT_VERBS, PLAIN_VERBS, Command, parses
 from ovos_skill_agent.toolboxes.home.index import Index
 from ovos_skill_agent.toolboxes.home.lists import read_list_change, read_list_question
 from ovos_skill_agent.toolboxes.home.questions import read_question
-from ovos_skill_agent.toolboxes.home.targets import (
-    ACT,
-    LOOK,
-    Order,
-    Scene,
-    Targets,
-    as_said,
-    find,
-    is_about_a_home,
-    look,
-)
+from ovos_skill_agent.toolboxes.home.targets import ACT, LOOK, Order, Scene, Targets, find
 from ovos_skill_agent.toolboxes.home.words import ASPECT, KIND, NAME, NUMBER, SLIGHT, Tagged, has
 from ovos_skill_agent.understanding.clauses import Mood
 from ovos_skill_agent.understanding.utterance import Utterance
@@ -90,7 +75,7 @@ class RequestReader:
         keys = {term.key for term in terms if term.has(NAME) and term.key[0] != ASPECT}
         keys = set() if "*media" in keys else keys - {"*alarm", "=outside"}
         if call.name == LOOK:
-            found = look(target, state.removeprefix("all "), self.index, self.scene)
+            found = targets.look(target, state.removeprefix("all "), self.index, self.scene)
             if found.trouble not in ("", "which"):
                 return False
             keys = {key for key in keys if state or key[0] == KIND or key in self.index.place_keys}
@@ -133,7 +118,7 @@ class RequestReader:
     ) -> Iterator[list[Order]]:
         for commands in parses(terms, self.index):
             may_order = not is_asked or (commands and commands[0].shape[0] == "V")
-            if may_order and are_orders(commands, is_a_request, self.index):
+            if may_order and grammar.are_orders(commands, is_a_request, self.index):
                 yield self._orders(commands)
 
     def _best(self, candidates: Iterator[list[Order]]) -> list[Order]:
@@ -153,7 +138,7 @@ class RequestReader:
     def _is_for_the_home(self, order: Order, found: Targets) -> bool:
         ids, home = (*found.ids, *found.choices), self.index.home
         if found.trouble in ("none", "what"):
-            return is_about_a_home(found.keys) and order.action not in _FOR_A_PLAYER
+            return targets.is_about_a_home(found.keys) and order.action not in _FOR_A_PLAYER
         if found.trouble == "none_there":
             return order.action not in _FOR_A_PLAYER and order.amount.aspect != "volume"
         if found.trouble in ("cannot", "left_out"):
@@ -175,7 +160,7 @@ class RequestReader:
             meaning = _meaning(verbs, command)
             if meaning is None or (strictly and _carries_it_about(command)):
                 return []
-            said, keys = as_said(target), {term.key for term in target if term.has(NAME)}
+            said, keys = targets.as_said(target), {term.key for term in target if term.has(NAME)}
             if orders and not has(target, NAME, "all", "here", "thing", "house"):
                 said = orders[-1].target
             if "clean" in verbs and "*vacuum" not in keys:

@@ -58,14 +58,16 @@ def is_no_order(errand: Errand, reader: RequestReader) -> bool:
     way = next((one for one in _WAYS[:2] if errand.order.action in one), None)
     terms = [term for term in reader.terms if not term.has("filler")]
     if way and not any(_orders(terms, at, way) for at in range(len(terms))):
-        index, ids = reader.index, {one for one in errand.found.ids if "media_player." not in one}
-        for at, term in enumerate(terms):
-            lead = [
-                one for one in terms[1:at] if one.has(*_PREPOSITIONS) or not one.has("the", NAME)
-            ]
-            is_named = term.key not in index.place_keys and ids & index.by_key.get(term.key, set())
-            if is_named and has(lead[-1:], *_PREPOSITIONS):
+        index, is_led = reader.index, False
+        ids = {one for one in errand.found.ids if not one.startswith("media_player.")}
+        for term in terms[1:]:
+            if (
+                is_led
+                and term.key not in index.place_keys
+                and ids & index.by_key.get(term.key, set())
+            ):
                 return not reader.calls()
+            is_led = term.has(*_PREPOSITIONS) or (is_led and term.has("the", NAME))
     return reader.only_sounds_like_an_order
 
 
@@ -89,10 +91,8 @@ def is_doubtful(errand: Errand, reader: RequestReader) -> bool:
     telling = {key for key in said if key[0] not in (KIND, ASPECT)}
     is_added = any(key[0] not in (KIND, ASPECT) and key not in said for key in found.keys)
     is_qualified = any(not one.tags and after.key[:1] == KIND for one, after in pairwise(terms))
-    is_named = (
-        any(one in index.by_key.get(key, ()) for key in telling or said) for one in found.ids
-    )
-    return is_added or is_qualified or not all(is_named)
+    fitting = set().union(*(index.by_key.get(key, ()) for key in telling or said))
+    return is_added or is_qualified or not fitting.issuperset(found.ids)
 
 
 def has_an_end(reader: RequestReader) -> bool:
@@ -109,13 +109,9 @@ def _times(reader: RequestReader) -> list[Time]:
 
 def _orders(terms: Sequence[Tagged], at: int, way: set[str]) -> bool:
     """The "on" of "turn on the stove" does, and that of "put the pan on the stove" does not."""
-    if not terms[at].has(*way):
-        return False
-    follows_a_verb = at < 2 or terms[at - 1].has(*LIGHT_VERBS)
-    leads = has(terms[at + 1 : at + 2], "of", "from") or (
-        has(terms[at + 1 : at + 2], "the", "a", NAME) and not follows_a_verb
-    )
-    return not (leads and terms[at].has(*_PREPOSITIONS))
+    after, follows_a_verb = terms[at + 1 : at + 2], at < 2 or terms[at - 1].has(*LIGHT_VERBS)
+    leads = has(after, "of", "from") or (has(after, "the", "a", NAME) and not follows_a_verb)
+    return terms[at].has(*way) and not (leads and terms[at].has(*_PREPOSITIONS))
 
 
 def _guards(entity_id: str, index: Index) -> bool:

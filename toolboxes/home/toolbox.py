@@ -24,23 +24,14 @@ from ovos_skill_agent.agent.tools import (
 from ovos_skill_agent.settings import values
 from ovos_skill_agent.settings.toolboxes import HOME
 from ovos_skill_agent.speech.phrases import DEFAULT_FOLDER
-from ovos_skill_agent.toolboxes.home import acting, answers, risks
+from ovos_skill_agent.toolboxes.home import acting, answers, risks, targets
 from ovos_skill_agent.toolboxes.home.follow_ups import WhichOne, read_choice, read_correction
 from ovos_skill_agent.toolboxes.home.index import Index
 from ovos_skill_agent.toolboxes.home.link import HomeError
 from ovos_skill_agent.toolboxes.home.mirror import Mirror
 from ovos_skill_agent.toolboxes.home.reader import RequestReader
 from ovos_skill_agent.toolboxes.home.services import Action
-from ovos_skill_agent.toolboxes.home.targets import (
-    ACT,
-    LONGEST_TARGET,
-    LOOK,
-    STATES,
-    Scene,
-    Targets,
-    is_about_a_home,
-    look,
-)
+from ovos_skill_agent.toolboxes.home.targets import ACT, LONGEST_TARGET, LOOK, Scene, Targets
 from ovos_skill_agent.toolboxes.home.wording import Voice
 from ovos_skill_agent.toolboxes.home.words import ASPECT
 from ovos_skill_agent.understanding.clauses import Mood
@@ -94,7 +85,7 @@ class HomeTools(Toolbox):
         names = reader.index.likely_names(reader.terms, reader.scene.room)
         briefing = f"Devices: {', '.join(names)}." if names else ""
         is_order = utterance.mood in (Mood.request, Mood.negation)
-        if is_order and is_about_a_home([term.key for term in reader.terms]):
+        if is_order and targets.is_about_a_home([term.key for term in reader.terms]):
             return Claim(Sure.SHOULD, "an order with a word of the home", briefing=briefing)
         return Claim(Sure.HELPS, "a word of a device", briefing=briefing) if names else None
 
@@ -119,7 +110,8 @@ class HomeTools(Toolbox):
                 return Assessment(True, voice.say("no_end"), is_refusal=True)
             is_harmless &= not risks.sweeps_a_plug(errand, reader, known)
             in_doubt = context.is_guess and risks.is_doubtful(errand, reader)
-            in_doubt = in_doubt or risks.is_no_order(errand, reader)
+            is_follow_up = self._follow_up(reader, context)
+            in_doubt = in_doubt or (not is_follow_up and risks.is_no_order(errand, reader))
         dialogue.mention(self.id, errand.found.ids)
         if not errand.steps:
             return Assessment(True, voice.deeds(errand.troubles), is_refusal=True)
@@ -178,7 +170,7 @@ class HomeTools(Toolbox):
             link = self.mirror.link()
             index = self.mirror.index(voice.lang)
             wanted, of_all = _wanted(state, index)
-            found = look(target, wanted, index, self._scene(context, index))
+            found = targets.look(target, wanted, index, self._scene(context, index))
             if found.trouble:
                 return self._trouble(found, LOOK, {"target": target, "state": state}, context)
             home, devices = index.home, [index.home.devices[one] for one in found.ids]
@@ -259,11 +251,11 @@ class HomeTools(Toolbox):
         if not new or len(acts) != 1 or not dialogue.it(self.id):
             return None
         (last,), choices = acts, dialogue.it(_CHOICES)
-        if not (better := read_correction(new, last, choices, reader.index, reader.scene)):
+        if not (changes := read_correction(self._reader(new, context), last, choices)):
             return None
         # A new setting overwrites the old one, with no need to go back first.
-        replaces = last["action"] != "set" or better["target"] != last["target"]
-        calls = (ToolCall(ACT, better),)
+        replaces = last["action"] != "set" or "target" in changes
+        calls = (ToolCall(ACT, {**last, **changes}),)
         return Claim(Sure.MUST, "a correction", calls, binds=True, replaces=replaces)
 
     def _errand(self, arguments: Arguments, context: ToolContext) -> acting.Errand:
@@ -317,7 +309,7 @@ def _example(request: str, *arguments: str) -> Example:
 def _wanted(state: str, index: Index) -> tuple[str, bool]:
     """The state that is asked about, and whether of all."""
     words = state.lower().split()
-    if words and words[-1] in STATES:
+    if words and words[-1] in targets.STATES:
         return words[-1], words[0] == "all"
     tags = [tag for word in index.words.terms(state[:LONGEST_TARGET]) for tag in word.tags]
     return next((tag.split()[1] for tag in tags if tag.startswith("state ")), ""), False

@@ -42,8 +42,7 @@ class Resident:
         self.catch_up()
 
     def catch_up(self):
-        """Home Assistant sends its events before it answers a later ping."""
-        self.toolbox.mirror.link().ask("ping")
+        """Getting the link pings Home Assistant, which sends its events before it answers."""
         self.toolbox.mirror.link()
 
     def say(self, text, yes=True, **asker):

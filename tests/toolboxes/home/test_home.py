@@ -256,13 +256,13 @@ def test_a_restart_in_mid_command_is_told_and_nothing_is_sent_again(move_in, ser
 
 def test_a_frozen_home_tells_nothing_and_is_sent_nothing(move_in, server, monkeypatch):
     looker, actor = move_in(), move_in()
-    monkeypatch.setattr("ovos_skill_agent.toolboxes.home.link.PING_SECONDS", 0.1)
+    monkeypatch.setattr("ovos_skill_agent.toolboxes.home.mirror._PING_SECONDS", 0.1)
     with server.frozen():
         seen = tool(looker, "home_state").run({"target": "back door"}, ToolContext())
         did = tool(actor).run({"action": "unlock", "target": "lock.back"}, ToolContext())
     assert seen == {"say": "I can't tell right now. I can't reach Home Assistant."}
     assert did == {"done": False, "say": "I can't reach Home Assistant."}
-    monkeypatch.setattr("ovos_skill_agent.toolboxes.home.link.PING_SECONDS", 10)
+    monkeypatch.setattr("ovos_skill_agent.toolboxes.home.mirror._PING_SECONDS", 10)
     turn = actor.say("is the back door locked")
     assert turn.said.startswith("Yes") and turn.service_calls == 0
 
