@@ -26,6 +26,7 @@ from ovos_skill_agent.agent.sessions import Sessions
 from ovos_skill_agent.agent.tools import Arguments, Asker, Tool, Toolbox, ToolContext
 from ovos_skill_agent.agent.understand import Understanding
 from ovos_skill_agent.agent.workers import wait_for
+from ovos_skill_agent.understanding.kinds import read_requests
 from ovos_skill_agent.understanding.utterance import read
 
 log = logging.getLogger(__name__)
@@ -109,7 +110,6 @@ class Agent:
         """
         talk, who = conversation or Conversation(), asker or Asker()
         context = ToolContext(who, dialogue=talk.dialogue, is_hurried=hurried)
-        context = replace(context, previous_tools=[step.call.name for turn in talk.turns[-1:] for step in turn.steps])  # fmt: skip # OLD # noqa
         before = talk.turns[-1].route if talk.turns else None
         router = Router(self, context, talk, talk.history(), before, may_wait=False)
         return router.route(read(question[: limits.QUESTION_CHARS], who.lang))
@@ -141,7 +141,9 @@ class Agent:
         key = tuple(toolbox.id for toolbox in opened)
         if key not in self._catalogs or self._catalogs[key].listed != listed:
             labels = {
-                (one.id, label.partition("/")[0]) for one in opened for label in one.requests()
+                (one.id, label.partition("/")[0])
+                for one in opened
+                for label in read_requests(one.requests_file)
             }
             self._catalogs[key] = Catalog(listed, labels)
         return self._catalogs[key]

@@ -133,10 +133,10 @@ class Caller:
                 raise ToolError(call.problem)
             prepared = self._gate.prepare(Admitted(tool, call, asked))
             self._note(prepared)
-            if prepared.is_refusal and not self._is_old(tool):
+            if prepared.is_refusal:
                 job.step.outcome = self._refusal(prepared, call)
                 return
-            has_yes = not prepared.is_refusal and self._gate.approve(prepared, asked)
+            has_yes = self._gate.approve(prepared, asked)
             job.worker = self._launch(prepared, has_yes)
             job.step.outcome, job.step.deed = None, _deed(prepared) if acts else ""
         except (ToolError, Stalled) as error:
@@ -144,14 +144,6 @@ class Caller:
         if acts and job.worker:
             self._repeats.acted(call)
             self._all_repeated = False
-
-    def _is_old(self, tool: Tool) -> bool:  # OLD
-        from ovos_skill_agent.agent.tools import Toolbox
-
-        boxes = self._scope.agent.toolboxes
-        return any(
-            one.id == tool.toolbox and type(one).claims is not Toolbox.claims for one in boxes
-        )
 
     def _note(self, prepared: Prepared) -> None:
         """For a correction, or the answer to a question, in the next turn."""

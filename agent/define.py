@@ -2,16 +2,27 @@
 
 import inspect
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, get_type_hints
 
 from pydantic import BaseModel, ValidationError, create_model
 
 from ovos_skill_agent.agent.errors import ToolError
-from ovos_skill_agent.agent.tools import Arguments, Tool, ToolContext
+from ovos_skill_agent.agent.tools import (
+    Arguments,
+    Models,
+    Risk,
+    Teaching,
+    Tool,
+    ToolContext,
+    Wording,
+)
+
+_GROUPS: dict[str, Any] = {"risk": Risk, "wording": Wording, "teaching": Teaching}
 
 
 def tool(function: Callable[..., Any], *, acts: bool, **traits: Any) -> Tool:
-    """`traits` are further fields of Tool. A parameter of type ToolContext is filled in."""
+    """`traits` are fields of Tool or its groups. A parameter of type ToolContext is filled in."""
     hints = get_type_hints(function, include_extras=True)
     fields: dict[str, Any] = {}
     context_names = []
@@ -39,9 +50,11 @@ def tool(function: Callable[..., Any], *, acts: bool, **traits: Any) -> Tool:
         "name": function.__name__,
         "description": " ".join((function.__doc__ or "").split()),
         "parameters": model.model_json_schema(),
-        "argument_model": model,
-        "output_model": output if _is_model(output) else None,
+        "models": Models(model, output if _is_model(output) else None),
     }
+    for group, kind in _GROUPS.items():
+        given = {name: traits.pop(name) for name in vars(kind()) if name in traits}
+        traits[group] = replace(traits.get(group, kind()), **given)
     return Tool(run=run, acts=acts, **(defaults | traits))
 
 

@@ -28,11 +28,6 @@ def prepare(tool: Tool, arguments: Arguments, context: ToolContext) -> Prepared:
     """It changes nothing, but may block. Raises ToolError for a call that the tool cannot take."""
     arguments, assess = check_arguments(tool.parameters, arguments), tool.risk.assess
     made = assess(arguments, context) if assess else Assessment(tool.risk.harmless)
-    if old := tool.risk.trust_ids:  # OLD
-        made = replace(made, trust_ids=old(arguments, context))
-    said, asked = context.utterance, tool.risk.asked_by  # OLD
-    if asked and said and context.is_guess and not asked(said.text, said.lang):  # OLD
-        made = replace(made, needs_yes=True)
     arguments = arguments if made.arguments is None else made.arguments
     description = made.description or _describe(tool, arguments, context.asker.lang)
     return Prepared(tool, **vars(replace(made, arguments=arguments, description=description)))

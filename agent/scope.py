@@ -42,9 +42,14 @@ class Scope:
             used = [one.call.name for turn in self.conversation.turns[-2:-1] for one in turn.steps]
             tools = route.tools if profile.is_guided else None
             self._offers[profile] = Offer(
-                catalog, self.turn.question, self.asker.lang, used, profile, tools,
+                catalog,
+                self.turn.question,
+                self.asker.lang,
+                used,
+                profile,
+                tools,
                 catalog.knowing(route),
-            )  # fmt: skip
+            )
         return self._offers[profile]
 
     @property
@@ -63,9 +68,7 @@ class Scope:
             kind=route.kind,
             dialogue=self.conversation.dialogue,
             utterance=route.utterance if route.text else None,
-            previous_tools=[one.call.name for turn in self.conversation.turns[-2:-1] for one in turn.steps],  # OLD # noqa
-            as_said=self.turn.question,  # OLD
-        )  # fmt: skip
+        )
 
     def wait_for_tool(self, name: str, work: Callable[[], T]) -> T:
         return wait_for(f"tool {name}", work, self.cancellation, self.agent.timeout)

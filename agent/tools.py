@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,7 +10,6 @@ from ovos_skill_agent.agent.cancel import Cancellation
 from ovos_skill_agent.agent.claims import Claim
 from ovos_skill_agent.agent.dialogue import Dialogue
 from ovos_skill_agent.agent.errors import ToolError
-from ovos_skill_agent.understanding.kinds import read_requests
 from ovos_skill_agent.understanding.utterance import Utterance
 
 if TYPE_CHECKING:
@@ -66,8 +65,6 @@ class ToolContext:
     """For the call itself: what its assessment has found."""
     has_yes: bool = False
     """For the call itself: the user was asked about it, and agreed."""
-    previous_tools: Sequence[str] = ()  # OLD
-    as_said: str = ""  # OLD
 
 
 @dataclass(frozen=True)
@@ -109,15 +106,6 @@ class Assessment:
 
 
 @dataclass(frozen=True)
-class Deferral:
-    """A request for later."""
-
-    rest: str
-    """The utterance without its time."""
-    when: Any
-
-
-@dataclass(frozen=True)
 class Risk:
     """What decides whether a call needs a yes."""
 
@@ -131,13 +119,8 @@ class Risk:
     """Its result may hold a memory or a file's content."""
     leaves_device: bool = False
     """Its arguments may be sent elsewhere."""
-    trust_ids: Callable[[Arguments, ToolContext], Sequence[str]] | None = None
-    """Further ids by which `trusted_tools` may name one call. May raise ToolError."""
-    asked_by: Callable[[str, str], bool] | None = None
-    """From an utterance and its language: whether it holds words that ask for this act."""
     assess: Callable[[Arguments, ToolContext], Assessment] | None = None
     """For a tool whose calls differ in risk. May raise ToolError."""
-    defers: Callable[[str, ToolContext], Deferral | None] | None = None
     verbatim: bool = False
     """It keeps the user's words, so a time or a condition among them does not govern the call."""
     plans: bool = False
@@ -174,16 +157,8 @@ class Teaching:
     """From a question and its language, at once: whether the tool has the answer to it."""
     serves: tuple[str, ...] = ()
     """How the general kinds of request begin that it takes in words, such as `needs/news`."""
-    also_fits: Callable[[str, str], bool] | None = None
-    """From a sum and its language, at once: whether it may need this tool too."""
-    read_call: Callable[[str, ToolContext], Sequence[Arguments] | None] | None = None
-    """From an utterance, at once: the calls that it asks for, if code can tell for sure."""
-    briefing: Callable[[str, ToolContext], str] | None = None
-    """From an utterance, at once: what a small model needs to know to write the call."""
     varies: bool = False
     """It comes, goes or changes while the agent runs, so it is shown last in the prompt."""
-    hidden: bool = False
-    """A small model is never shown it, since code makes its calls."""
 
 
 @dataclass(frozen=True)
@@ -194,64 +169,29 @@ class Models:
     output_model: "type[BaseModel] | None" = None
 
 
-_GROUPS: dict[str, Any] = {"risk": Risk, "wording": Wording, "teaching": Teaching, "models": Models}
-_GROUP_OF = {one.name: group for group, kind in _GROUPS.items() for one in fields(kind)}
-_BY_POSITION = (
-    "harmless", "outside", "outside_if", "private", "leaves_device", "delegate", "say", "aloud",
-    "relays", "describe", "brief", "short_name", "calculator", "examples", "knows",
-    "argument_model", "output_model",
-)  # fmt: skip
 _LOOKS = ("get", "list", "read", "search", "find")
 _CHANGES = (
     "add", "append", "set", "create", "clear", "delete", "remove", "mark", "update", "replace",
     "turn", "switch", "toggle", "open", "close", "lock", "unlock", "start", "stop", "play", "send",
     "write", "save", "move", "cancel", "buy", "order", "book",
 )  # fmt: skip
-_FORMER_NAMES = {
-    "outside": "brings_outside_text",
-    "outside_if": "brings_outside_text_if",
-    "delegate": "trust_ids",
-    "knows": "has_answer",
-}
 
 
-@dataclass(frozen=True, init=False)
+@dataclass(frozen=True)
 class Tool:
-    """A field of a group may also be given, and read, as if it were the tool's own."""
-
     name: str
     description: str
     parameters: Mapping[str, Any]
     """A JSON Schema of type object."""
     run: Callable[[Arguments, ToolContext], Any]
     """Fails by raising ToolError, or by returning a mapping whose `error` is set."""
-    toolbox: str
-    acts: bool
+    toolbox: str = ""
+    acts: bool = True
     """It changes something, so it needs a yes and runs alone."""
-    risk: Risk
-    wording: Wording
-    teaching: Teaching
-    models: Models
-
-    def __init__(
-        self,
-        name: str,
-        description: str,
-        parameters: Mapping[str, Any],
-        run: Callable[[Arguments, ToolContext], Any],
-        toolbox: str = "",
-        acts: bool = True,
-        *in_order: Any,
-        **traits: Any,
-    ) -> None:
-        groups = {group: traits.pop(group, None) or kind() for group, kind in _GROUPS.items()}
-        for given, value in (dict(zip(_BY_POSITION, in_order, strict=False)) | traits).items():
-            key = _FORMER_NAMES.get(given, given)
-            if key not in _GROUP_OF:
-                raise TypeError(f"a tool has no field {given!r}")
-            groups[_GROUP_OF[key]] = replace(groups[_GROUP_OF[key]], **{key: value})
-        vars(self).update(groups, name=name, description=description, parameters=parameters)
-        vars(self).update(run=run, toolbox=toolbox, acts=acts)
+    risk: Risk = Risk()
+    wording: Wording = Wording()
+    teaching: Teaching = Teaching()
+    models: Models = Models()
 
     @property
     def is_named_as_a_look(self) -> bool:
@@ -274,13 +214,6 @@ class Tool:
     @property
     def may_only_look(self) -> bool:
         return self.is_named_as_a_look or bool(self.teaching.serves)
-
-    if not TYPE_CHECKING:  # so that mypy still finds a misspelt field
-
-        def __getattr__(self, name: str) -> Any:
-            if (key := _FORMER_NAMES.get(name, name)) not in _GROUP_OF:
-                raise AttributeError(f"a tool has no field {name!r}")
-            return getattr(getattr(self, _GROUP_OF[key]), key)
 
 
 @dataclass(frozen=True)
@@ -319,10 +252,6 @@ class Toolbox:
     def attach(self, agent: Any) -> None:
         """Given the Agent that holds the toolbox, at its start and again before each question."""
 
-    def requests(self) -> Mapping[str, Sequence[str]]:
-        """Example requests by the name of the tool that serves them, for the embedder."""
-        return read_requests(self.requests_file) if self.requests_file else {}
-
     def instructions(self) -> str:
         """How to use its tools, for a capable model. Like `tools`, it must not block."""
         return ""
@@ -333,16 +262,7 @@ class Toolbox:
 
     def read(self, utterance: Utterance, context: ToolContext) -> Claim | None:
         """What it makes of an utterance. At once, changing nothing. Any asker may be passed."""
-        from ovos_skill_agent.agent.old_hooks import adapt  # OLD
-
-        return adapt(self, utterance, context)
-
-    def claims(self, text: str, context: ToolContext, ahead: bool) -> bool:  # OLD
-        """Whether an utterance is for this toolbox and no other skill. At once, changing nothing.
-
-        With `ahead`, no skill has been asked yet, so a doubt is a no. Any asker may be passed.
-        """
-        return False
+        return None
 
     def warm(self, timeout: float) -> None:
         """Do or await the costly set-up. Called off the start-up path."""

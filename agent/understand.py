@@ -136,10 +136,10 @@ class Understanding:
 
     def _learn(self, toolboxes: Sequence[Toolbox]) -> None:
         try:
-            examples = kinds.read_requests(kinds.GENERAL_REQUESTS)
+            examples = dict(kinds.read_requests(kinds.GENERAL_REQUESTS))
             for toolbox in toolboxes:
-                examples |= {label: tuple(one) for label, one in toolbox.requests().items()}
-                self._personal.update(toolbox.requests() if toolbox.personal else ())
+                examples |= (own := kinds.read_requests(toolbox.requests_file))
+                self._personal.update(own if toolbox.personal else ())
             if self._personal:
                 del examples[_NO_MEMORY]
             embedder = self._load()
@@ -229,7 +229,7 @@ def may_run(tool: Tool, mood: Mood) -> bool:
 def is_ours(weights: Weights, toolboxes: Sequence[Toolbox], catalog: Catalog) -> bool:
     """Whether it is about what only this agent knows: the owner's memories, plans or home."""
     own = {name for name, tool in catalog.tools.items() if tool.risk.private}
-    own |= {label for one in toolboxes if one.personal for label in one.requests()}
+    own.update(*(kinds.read_requests(one.requests_file) for one in toolboxes if one.personal))
     own |= {kind for tool in catalog.standing for kind in tool.teaching.serves} & {*_SERVED_BY_NAME}
     return sum(weights.get(label, 0) for label in own) >= _SURE
 

@@ -11,7 +11,7 @@ from pydantic import BaseModel, ValidationError
 
 from ovos_skill_agent.agent.define import explain, tool
 from ovos_skill_agent.agent.errors import ToolError
-from ovos_skill_agent.agent.tools import Arguments, Host, Tool, Toolbox, ToolContext
+from ovos_skill_agent.agent.tools import Arguments, Host, Risk, Tool, Toolbox, ToolContext
 from ovos_skill_agent.settings.installed import QUESTION_SOLVERS, Plugin, call, causes, find_plugin
 
 LOOK_ONLY = frozenset(
@@ -101,8 +101,7 @@ class PluginTools(_Hosted):
             schema,
             run,
             acts=not looks,
-            brings_outside_text=True,
-            leaves_device=True,
+            risk=Risk(brings_outside_text=True, leaves_device=True),
         )
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,11 +17,13 @@ MAY_SERVE = 0.3
 """The closeness from which a tool may serve a request. It misses one in five, so ask words too."""
 
 
-def read_requests(path: Path) -> dict[str, tuple[str, ...]]:
+@cache
+def read_requests(path: Path | None) -> Mapping[str, tuple[str, ...]]:
     """Reads `[label]` sections with one utterance a line, and skips lines that begin with #."""
     sections: dict[str, list[str]] = {}
     section = None
-    for number, raw in enumerate(path.read_text(encoding="utf-8-sig").splitlines(), 1):
+    text = path.read_text(encoding="utf-8-sig") if path else ""
+    for number, raw in enumerate(text.splitlines(), 1):
         line = raw.strip()
         if not line or line.startswith("#"):
             continue

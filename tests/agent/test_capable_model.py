@@ -118,7 +118,9 @@ def test_native_calls_stay_on_after_a_refused_schema_that_names_no_tool():
 
 @pytest.mark.parametrize("hook", ["say", "brief", "brings_outside_text_if"])
 def test_an_act_whose_wording_raises_is_reported_as_done(acts, done, hook):
-    broken = replace(acts[0], **{hook: lambda *_: 1 / 0})
+    group = "risk" if hook == "brings_outside_text_if" else "wording"
+    broken = replace(getattr(acts[0], group), **{hook: lambda *_: 1 / 0})
+    broken = replace(acts[0], **{group: broken})
     with bench(calls("lamp", on=True), says(""), tools=[broken]) as (agent, brain):
         events = list(agent.ask("switch the lamp on"))
     assert done == [True] and not results(events)[0].error and len(said(events)) == 1

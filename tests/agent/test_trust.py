@@ -6,7 +6,7 @@ import pytest
 
 from ovos_skill_agent import Asker, Conversation, tool
 from ovos_skill_agent.agent.brain import Odds
-from ovos_skill_agent.agent.tools import Assessment
+from ovos_skill_agent.agent.tools import Assessment, Risk
 from ovos_skill_agent.agent.vetting import GROUNDLESS, SHAKY, certainty
 from ovos_skill_agent.speech.phrases import lines
 from support.bench import bench, results, said
@@ -266,7 +266,7 @@ def test_nor_does_one_that_follows_an_act(switch, switched):
 def test_a_capable_model_may_answer_a_question_with_a_trusted_tool_of_unknown_effect(
     switch, switched, name, runs
 ):
-    tools = [replace(switch, name=name, brings_outside_text=True)]
+    tools = [replace(switch, name=name, risk=Risk(brings_outside_text=True))]
     with bench(calls(name, device="milk"), says("So."), tools=tools, trusted_tools=[name]) as (
         agent,
         _,

@@ -8,8 +8,9 @@ from contextlib import contextmanager
 import pytest
 
 from ovos_skill_agent import Asker, Conversation, tool
-from ovos_skill_agent.agent.claims import Sure
+from ovos_skill_agent.agent.claims import Claim, Sure
 from ovos_skill_agent.agent.events import Sentence
+from ovos_skill_agent.agent.messages import ToolCall
 from ovos_skill_agent.assemble import load_embedder
 from ovos_skill_agent.speech.phrases import lines
 from ovos_skill_agent.understanding.embedder import EmbedderError
@@ -181,9 +182,11 @@ def test_a_call_that_code_has_read_vouches_for_no_further_one():
     with understood(
         respond=lambda _: says(next(replies, "Done.")),
         loop="ovos-plan-execute-loop",
-        tools=[tool(light, acts=True, read_call=lambda *_: [{"room": "porch"}])],
+        tools=[tool(light, acts=True)],
         trusted_tools=["light"],
     ) as (agent, _):
+        calls = (ToolCall("light", {"room": "porch"}),)
+        agent.toolboxes[-1].read = lambda *_: Claim(Sure.CAN, "a command", calls)
         list(agent.ask("turn on the porch light"))
     assert lit == ["porch"]
 

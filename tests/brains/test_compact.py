@@ -40,9 +40,9 @@ def test_arithmetic_in_or_after_a_call_needs_no_further_request(reply, steps, an
 def test_every_example_with_arithmetic_in_it_runs():
     with bench(toolboxes=TOOLBOXES) as (agent, _):
         replies = [
-            tool.short_name + example.written
+            tool.teaching.short_name + example.written
             for tool in agent.tools()
-            for example in tool.examples
+            for example in tool.teaching.examples
             if example.written
         ]
     assert replies

@@ -32,7 +32,7 @@ def calc(expression: str) -> None:
     """Work out a sum."""
 
 
-TOOLS = [tool(fan, acts=True), replace(tool(calc, acts=False), calculator=True)]
+TOOLS = [tool(fan, acts=True), tool(calc, acts=False, calculator=True)]
 
 # Each byte above 127 stands for a piece that random bytes would seldom spell.
 PIECES = [

@@ -25,7 +25,7 @@ def call(name, lang="en-US", **arguments):
 
 
 def said(name, lang="en-US", **arguments):
-    return TOOLS[name].say(arguments, call(name, lang, **arguments), lang)
+    return TOOLS[name].wording.say(arguments, call(name, lang, **arguments), lang)
 
 
 def test_the_toolbox_tells_the_real_time_in_its_configured_zone(tmp_path):
@@ -153,8 +153,8 @@ def test_results_are_said_in_natural_sentences():
 @pytest.mark.parametrize("lang", languages())
 def test_every_example_is_said_as_one_sentence_in_every_language(lang):
     for tool in TOOLS.values():
-        for example in (one for one in tool.examples if not one.written):
+        for example in (one for one in tool.teaching.examples if not one.written):
             name = example.tool or tool.name
             text, stream = said(name, lang, **example.arguments), SentenceStream(lang)
             assert stream.feed(text) + stream.flush() == [text]
-            assert "202" in TOOLS[name].brief(call(name, **example.arguments))
+            assert "202" in TOOLS[name].wording.brief(call(name, **example.arguments))

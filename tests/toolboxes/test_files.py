@@ -189,11 +189,11 @@ def test_matches_are_capped_and_the_model_is_told(home):
     (home.root / "many").write_text("rye\n" * 150)
     result = home.call("search_in_files", pattern="rye")
     assert (len(result["matches"]), result["total"]) == (MAX_MATCHES, 150)
-    assert home.tools["search_in_files"].brief(result).startswith("the first 100 of 150")
+    assert home.tools["search_in_files"].wording.brief(result).startswith("the first 100 of 150")
 
 
 def test_a_write_is_described_by_its_real_target(home):
-    describe = home.tools["write_file"].describe
+    describe = home.tools["write_file"].wording.describe
     assert describe({"path": "inner/list.txt", "content": "tea"}, "en-US") == (
         "I'll overwrite notes/list.txt with: tea."
     )
@@ -204,4 +204,4 @@ def test_only_writing_acts_and_all_that_is_read_is_guarded(home):
     assert FileTools.personal
     for tool in home.tools.values():
         assert tool.acts == (tool.name == "write_file")
-        assert tool.acts or (tool.outside and tool.private)
+        assert tool.acts or (tool.risk.brings_outside_text and tool.risk.private)

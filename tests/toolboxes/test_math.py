@@ -18,7 +18,7 @@ def call(name, lang="en-US", **arguments):
 
 
 def said(name, lang="en-US", **arguments):
-    return BY_NAME[name].say(arguments, call(name, lang, **arguments), lang)
+    return BY_NAME[name].wording.say(arguments, call(name, lang, **arguments), lang)
 
 
 @pytest.mark.parametrize(
@@ -247,7 +247,7 @@ def test_results_are_said_in_natural_sentences():
 
 @pytest.mark.parametrize("tool", TOOLS, ids=lambda tool: tool.name)
 def test_every_example_works_and_has_a_short_result(tool):
-    for example in (one for one in tool.examples if not one.written):
+    for example in (one for one in tool.teaching.examples if not one.written):
         while example:
             called = BY_NAME[example.tool or tool.name]
             assert 0 < len(called.brief(call(called.name, **example.arguments))) < 100

@@ -122,7 +122,7 @@ def test_only_read_only_tools_look_and_only_a_local_closed_world_stays_on_the_de
     toolbox, _, transport = shared
     found = tools(toolbox)
     assert (found["moisture"].acts, found["water"].acts) == (False, True)
-    assert all(tool.outside for tool in found.values())
+    assert all(tool.risk.brings_outside_text for tool in found.values())
     assert found["read_sign"].risk.leaves_device and not found["read_sign"].risk.private
     assert found["moisture"].risk.leaves_device == (transport != "stdio")
     assert found["moisture"].risk.private == (transport == "stdio")

@@ -79,7 +79,7 @@ def test_an_unlisted_toolbox_acts_and_its_results_are_outside_text(install, lamp
     install("opm.agents.toolbox", "lamp-tools", lamp)
     agent = agent_of(brain="none", toolboxes=["lamp-tools"])
     (tool,) = agent.tools()
-    assert tool.acts and tool.outside and tool.leaves_device
+    assert tool.acts and tool.risk.brings_outside_text and tool.risk.leaves_device
     assert "did not confirm" in agent.call("dim", {"level": 5}).error
     assert agent.call("dim", {"level": "5"}, approve=lambda _: True).result == {"level": 5}
 
@@ -118,7 +118,7 @@ def test_a_question_solver_is_a_search_tool(install, group):
     install(group, "ovos-solver-almanac-plugin", Almanac)
     agent = agent_of(brain="none", toolboxes=["ovos-solver-almanac-plugin"])
     (tool,) = agent.tools()
-    assert not tool.acts and tool.outside and tool.leaves_device
+    assert not tool.acts and tool.risk.brings_outside_text and tool.risk.leaves_device
     (found,) = agent.call("search_almanac", {"query": "tide"}, Asker("nl-NL")).result["results"]
     assert found.startswith("nl") and found.endswith("high tide at six")
     assert agent.call("search_almanac", {"query": "moon"}).result == {"results": []}

@@ -131,7 +131,7 @@ def test_a_wrong_setting_names_its_key(tmp_path, config):
 
 def test_a_command_needs_a_yes_and_is_read_out_with_its_signs(tmp_path):
     (tool,) = ShellTools({"allow_shell": True}, Host(tmp_path)).tools()
-    assert ShellTools.personal and tool.acts and tool.outside and tool.private
-    assert tool.describe({"command": "ls *\ndate|wc", "cwd": "notes"}, "en-US") == (
+    assert ShellTools.personal and tool.acts and tool.risk.brings_outside_text and tool.risk.private
+    assert tool.wording.describe({"command": "ls *\ndate|wc", "cwd": "notes"}, "en-US") == (
         "In the folder notes, I'll run: ls star semicolon date pipe wc."
     )

@@ -62,13 +62,22 @@ def test_an_empty_reply_is_a_tool_error(agent, brain):
 
 def test_a_file_becomes_a_look_with_its_description_and_example(agent):
     tea = next(tool for tool in agent.tools() if tool.name == "tea_help")
-    assert (tea.description, tea.acts, tea.outside) == ("Brewing help: times and heat", False, True)
-    assert tea.examples == (Example("How do I brew oolong?", {"task": "How do I brew oolong?"}),)
+    assert (tea.description, tea.acts, tea.risk.brings_outside_text) == (
+        "Brewing help: times and heat",
+        False,
+        True,
+    )
+    assert tea.teaching.examples == (
+        Example("How do I brew oolong?", {"task": "How do I brew oolong?"}),
+    )
 
 
 def test_every_bundled_skill_is_found_and_is_not_outside_text(agent):
     folders = {path.parent.name.replace("-", "_") for path in bundled.FOLDER.glob("*/SKILL.md")}
-    assert folders and {tool.name for tool in agent.tools() if not tool.outside} == folders
+    assert (
+        folders
+        and {tool.name for tool in agent.tools() if not tool.risk.brings_outside_text} == folders
+    )
 
 
 def test_a_skipped_file_is_listed_as_a_problem(agent, tmp_path):

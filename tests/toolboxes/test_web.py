@@ -62,7 +62,7 @@ def ddgs_server(server, monkeypatch):
 
 def search(config, lang="de-DE", **arguments):
     (tool,) = WebTools(config, Host(None)).tools()
-    assert tool.outside and tool.leaves_device and not tool.acts
+    assert tool.risk.brings_outside_text and tool.risk.leaves_device and not tool.acts
     return to_json(tool.run({"query": "tides & more", **arguments}, ToolContext(Asker(lang))))
 
 
