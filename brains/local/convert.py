@@ -9,10 +9,8 @@ import json
 import math
 import os
 import shutil
-from collections.abc import Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass
-from itertools import groupby
+from itertools import accumulate, groupby
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -34,40 +32,19 @@ _VALUES_AT_ONCE = 1 << 21
 _WORKING_MEMORY = 400_000_000
 
 
-@dataclass(frozen=True)
-class _Rows:
-    """Some rows of a tensor: what is read, quantised and written in one step."""
-
-    source: HubFile
-    tensor: Tensor
-    rows: range
-
-    @property
-    def shape(self) -> tuple[int, ...]:
-        return (len(self.rows), *self.tensor.shape[1:])
-
-    @property
-    def start(self) -> int:
-        return self.tensor.start + 2 * self.rows.start * math.prod(self.shape[1:])
-
-    @property
-    def written_size(self) -> int:
-        """With the padding that follows a tensor."""
-        size = _quantised_size(self.tensor, self.shape)
-        if self.rows.stop < self.tensor.shape[0]:
-            return size
-        return size + _padding(_quantised_size(self.tensor, self.tensor.shape))
-
-
 def convert_from_hub(repository: str, target: Path, report: Report) -> None:
-    pieces = _plan(_shards(repository))
-    version = hashlib.sha256("".join(piece.source.version for piece in pieces).encode())
-    partial = partial_file(target, version.hexdigest(), sum(one.written_size for one in pieces))
+    shards = _shards(repository)
+    require_free_memory("converting it", _WORKING_MEMORY)
+    tensors = [tensor for shard in shards for tensor in list_tensors(shard)]
+    if not tensors:
+        raise ValueError("there are no weights to convert")
+    version = hashlib.sha256("".join(shard.version for shard in shards).encode())
+    partial = partial_file(target, version.hexdigest(), sum(map(_written_size, tensors)))
     folder = target.parent / "weights"
     for name in _DESCRIPTIONS:
         if not (folder / name).is_file():
             download(repository, name, folder / name, report)
-    _write(folder, pieces, partial, report)
+    _write(folder, tensors, partial, report)
     partial.replace(target)
     shutil.rmtree(folder)
 
@@ -81,46 +58,38 @@ def _shards(repository: str) -> list[HubFile]:
         return [HubFile(repository, name) for name in sorted(set(index["weight_map"].values()))]
 
 
-def _plan(sources: Sequence[HubFile]) -> list[_Rows]:
-    require_free_memory("converting it", _WORKING_MEMORY)
-    pieces = []
-    for source in sources:
-        for tensor in list_tensors(source):
-            rows = range(tensor.shape[0])
-            whole = len(tensor.shape) == 1 or _heads_key(tensor)
-            step = len(rows) if whole else _VALUES_AT_ONCE // tensor.shape[1]
-            pieces += [_Rows(source, tensor, rows[at : at + step]) for at in rows[::step]]
-    if not pieces:
-        raise ValueError("there are no weights to convert")
-    return pieces
+def _pieces(tensor: Tensor) -> list[Tensor]:
+    """The runs of rows that are read, quantised and written in one step."""
+    if len(tensor.shape) == 1 or _heads_key(tensor):
+        return [tensor]
+    # A multiple of the alignment, so that only a tensor's last piece is padded.
+    return tensor.split(_aligned(_VALUES_AT_ONCE // tensor.shape[1]))
 
 
-def _write(folder: Path, pieces: list[_Rows], partial: Path, report: Report) -> None:
-    config = _load(folder / "config.json")
-    tensors = list(dict.fromkeys(piece.tensor for piece in pieces))
-    header = _header(folder, config, tensors, partial.with_suffix(".header.part"))
-    total = sum(2 * math.prod(tensor.shape) for tensor in tensors)
+def _write(folder: Path, tensors: list[Tensor], partial: Path, report: Report) -> None:
+    config = json.loads((folder / "config.json").read_bytes())
+    pieces = [piece for tensor in tensors for piece in _pieces(tensor)]
     with partial.open("r+b") as file:
-        left = pieces[_resume(file, header, pieces) :]
-        done = total - sum(2 * math.prod(piece.shape) for piece in left)
-        for source, group in groupby(left, lambda piece: piece.source):
+        written = _resume(file, _header(folder, config, tensors), pieces)
+        begun = {piece.source for piece in pieces[:written]}
+        done, total = (sum(piece.size for piece in some) for some in (pieces[:written], pieces))
+        for source, group in groupby(pieces[written:], lambda piece: piece.source):
             run = list(group)
-            from_the_top = run[0] is next(piece for piece in pieces if piece.source is source)
-            with closing(ByteReader(source, 0 if from_the_top else run[0].start)) as reader:
-                reader.read(run[0].start if from_the_top else 0)
+            start = run[0].start if source in begun else 0
+            with closing(ByteReader(source, start)) as reader:
+                reader.read(run[0].start - start)
                 for piece in run:
-                    data = reader.read(2 * math.prod(piece.shape))
-                    file.write(_quantise(piece, data, config).ljust(piece.written_size, b"\0"))
+                    file.write(_quantise(piece, reader.read(piece.size), config))
                     file.flush()
                     os.fsync(file.fileno())
-                    done += len(data)
+                    done += piece.size
                     report("converting the weights", done, total)
                 if reader.is_damaged():
                     partial.unlink()
                     raise OSError(f"{source.name} arrived damaged and was discarded")
 
 
-def _resume(file: BinaryIO, header: bytes, pieces: list[_Rows]) -> int:
+def _resume(file: BinaryIO, header: bytes, pieces: list[Tensor]) -> int:
     """How many pieces an earlier run has written. The file is left ready for the next.
 
     Only bytes after a piece prove that it was synced, and so has outlasted a power cut.
@@ -129,21 +98,20 @@ def _resume(file: BinaryIO, header: bytes, pieces: list[_Rows]) -> int:
         file.seek(0)
         file.write(header)
         file.truncate()
-    size, end, count = file.seek(0, os.SEEK_END), len(header), 0
-    while count < len(pieces) - 1 and end + pieces[count].written_size < size:
-        end += pieces[count].written_size
-        count += 1
-    file.truncate(file.seek(end))
+    starts = list(accumulate(map(_written_size, pieces[:-1]), initial=len(header)))
+    size = file.seek(0, os.SEEK_END)
+    count = sum(start < size for start in starts[1:])
+    file.truncate(file.seek(starts[count]))
     return count
 
 
-def _quantise(piece: _Rows, data: bytearray, config: dict[str, Any]) -> bytes:
+def _quantise(piece: Tensor, data: bytearray, config: dict[str, Any]) -> bytes:
     bits = np.frombuffer(data, np.uint16).reshape(piece.shape)
-    if key := _heads_key(piece.tensor):
+    if key := _heads_key(piece):
         # The hub stores each head's rotary halves apart, and llama.cpp interleaved.
         bits = bits.reshape(config[key], 2, -1, bits.shape[1]).swapaxes(1, 2).reshape(bits.shape)
     floats = (bits.astype(np.uint32) << 16).view(np.float32)
-    return gguf.quantize(floats, _kind(piece.tensor)).tobytes()
+    return _padded(gguf.quantize(floats, _kind(piece)).tobytes())
 
 
 def _heads_key(tensor: Tensor) -> str | None:
@@ -157,35 +125,35 @@ def _kind(tensor: Tensor) -> _Quantization:
     return _Quantization.Q8_0 if "embed" in tensor.name else _Quantization.Q4_0
 
 
-def _quantised_size(tensor: Tensor, shape: tuple[int, ...]) -> int:
-    return math.prod(gguf.quant_shape_to_byte_shape(shape, _kind(tensor)))
+def _written_size(tensor: Tensor) -> int:
+    return _aligned(math.prod(gguf.quant_shape_to_byte_shape(tensor.shape, _kind(tensor))))
 
 
-def _padding(size: int) -> int:
-    return -size % gguf.GGUF_DEFAULT_ALIGNMENT
+def _aligned(size: int) -> int:
+    return gguf.GGUFWriter.ggml_pad(size, gguf.GGUF_DEFAULT_ALIGNMENT)
 
 
-def _header(folder: Path, config: dict[str, Any], tensors: list[Tensor], scratch: Path) -> bytes:
+def _padded(data: bytes) -> bytes:
+    return data.ljust(_aligned(len(data)), b"\0")
+
+
+def _header(folder: Path, config: dict[str, Any], tensors: list[Tensor]) -> bytes:
     """All that precedes the tensors. The library writes it only to a file of its own."""
     architecture = config["model_type"]
     if architecture not in _PRE_TOKENIZERS:
         raise ValueError(f"a model of the type {architecture} cannot be converted")
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
-    try:
-        with closing(gguf.GGUFWriter(scratch, architecture)) as writer:
-            _describe(writer, config)
-            _add_vocabulary(writer, folder, architecture)
-            for tensor in tensors:
-                name = str(names.get_name(tensor.name, try_suffixes=(".weight",)))
-                size = _quantised_size(tensor, tensor.shape)
-                writer.add_tensor_info(name, tensor.shape, np.dtype("f4"), size, _kind(tensor))
-            writer.write_header_to_file()
-            writer.write_kv_data_to_file()
-            writer.write_ti_data_to_file()
-        header = scratch.read_bytes()
-    finally:
-        scratch.unlink(missing_ok=True)
-    return header + bytes(_padding(len(header)))
+    with closing(gguf.GGUFWriter(folder / "header", architecture)) as writer:
+        _describe(writer, config)
+        _add_vocabulary(writer, folder, architecture)
+        for tensor in tensors:
+            name = str(names.get_name(tensor.name, try_suffixes=(".weight",)))
+            size = _written_size(tensor)
+            writer.add_tensor_info(name, tensor.shape, np.dtype("f4"), size, _kind(tensor))
+        writer.write_header_to_file()
+        writer.write_kv_data_to_file()
+        writer.write_ti_data_to_file()
+    return _padded((folder / "header").read_bytes())
 
 
 def _describe(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
@@ -202,7 +170,12 @@ def _describe(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
 
 
 def _add_vocabulary(writer: gguf.GGUFWriter, folder: Path, architecture: str) -> None:
-    tokens, types = zip(*_tokens(_load(folder / "tokenizer.json")), strict=True)
+    tokenizer = json.loads((folder / "tokenizer.json").read_bytes())
+    by_id = {at: (text, gguf.TokenType.NORMAL) for text, at in tokenizer["model"]["vocab"].items()}
+    for added in tokenizer["added_tokens"]:
+        kind = gguf.TokenType.CONTROL if added["special"] else gguf.TokenType.USER_DEFINED
+        by_id[added["id"]] = added["content"], kind
+    tokens, types = zip(*(by_id[at] for at in range(len(by_id))), strict=True)
     writer.add_tokenizer_model("gpt2")
     writer.add_tokenizer_pre(_PRE_TOKENIZERS[architecture])
     writer.add_token_list(tokens)
@@ -210,15 +183,3 @@ def _add_vocabulary(writer: gguf.GGUFWriter, folder: Path, architecture: str) ->
     if architecture == "smollm3":
         writer.add_add_bos_token(False)  # its configuration names one that its prompts never have
     gguf.SpecialVocab(folder, load_merges=True).add_to_gguf(writer, quiet=True)
-
-
-def _tokens(tokenizer: dict[str, Any]) -> Iterator[tuple[str, gguf.TokenType]]:
-    by_id = {at: (text, gguf.TokenType.NORMAL) for text, at in tokenizer["model"]["vocab"].items()}
-    for added in tokenizer["added_tokens"]:
-        kind = gguf.TokenType.CONTROL if added["special"] else gguf.TokenType.USER_DEFINED
-        by_id[added["id"]] = added["content"], kind
-    return (by_id[at] for at in range(len(by_id)))
-
-
-def _load(path: Path) -> Any:
-    return json.loads(path.read_text(encoding="utf-8"))

@@ -4,7 +4,7 @@ import hashlib
 import json
 import math
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ovos_skill_agent.brains.local.download import HubFile
 
@@ -37,10 +37,25 @@ class ByteReader:
 
 @dataclass(frozen=True)
 class Tensor:
+    source: HubFile
     name: str
     shape: tuple[int, ...]
     start: int
     """Where its bfloat16 values begin in the file."""
+
+    @property
+    def size(self) -> int:
+        return 2 * math.prod(self.shape)
+
+    def split(self, step: int) -> list["Tensor"]:
+        """A matrix as several, of up to `step` rows."""
+        rows, columns = self.shape
+        return [
+            replace(
+                self, shape=(min(step, rows - at), columns), start=self.start + 2 * at * columns
+            )
+            for at in range(0, rows, step)
+        ]
 
 
 def list_tensors(source: HubFile) -> list[Tensor]:
@@ -55,6 +70,6 @@ def list_tensors(source: HubFile) -> list[Tensor]:
     for name, entry in sorted(entries.items(), key=lambda item: item[1]["data_offsets"]):
         if entry["dtype"] != "BF16":
             raise ValueError(f"{name} is {entry['dtype']}, and only BF16 can be converted")
-        tensors.append(Tensor(name, tuple(entry["shape"]), at))
-        at += 2 * math.prod(entry["shape"])
+        tensors.append(Tensor(source, name, tuple(entry["shape"]), at))
+        at += tensors[-1].size
     return tensors
