@@ -2,13 +2,12 @@
 
 import logging
 import unicodedata
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from markdown_it import MarkdownIt
 
 from ovos_skill_agent.documents import search
-from ovos_skill_agent.documents.text import DocumentError, read_text
 
 log = logging.getLogger(__name__)
 
@@ -17,33 +16,31 @@ GUIDANCE_CHARS = 32_000
 
 
 def read_guidance(
-    sources: Sequence[str],
-    include_sections: Sequence[str] = (),
-    skip: Callable[[str], None] = log.warning,
+    sources: Sequence[str], include_sections: Sequence[str] = (), tell: search.Tell = log.warning
 ) -> str:
     """A source is a file, a folder or "auto", which stands for the installed distributions.
 
-    What cannot be read, or would pass the size limit, is left out whole, and `skip` is told.
+    What cannot be read, or would pass the size limit, is left out whole.
     """
+    paths: list[Path] = []
+    for source in sources:
+        is_auto = source.lower() == "auto"
+        paths += (
+            search.in_distributions(FILENAME) if is_auto else search.at_path(source, FILENAME, tell)
+        )
     texts: list[str] = []
-    room = GUIDANCE_CHARS
-    for path in _paths(sources, skip):
-        try:
-            text = select_sections(read_text(path), include_sections)
-            if not text:
-                raise DocumentError("it is empty, or no heading matches include_sections")
-            if text in texts:
-                continue
-            if len(text) > room:
-                raise DocumentError(
-                    f"all guidance together may have {GUIDANCE_CHARS} characters; "
-                    "choose parts with include_sections"
-                )
-        except DocumentError as error:
-            skip(f"{path} was skipped: {error}")
+    for path, whole in search.read_each(paths, str, tell).items():
+        if not (text := select_sections(whole, include_sections)):
+            tell(f"{path} was skipped: it is empty, or no heading matches include_sections")
+        elif text in texts:
             continue
-        texts.append(text)
-        room -= len(text)
+        elif sum(map(len, [*texts, text])) > GUIDANCE_CHARS:
+            tell(
+                f"{path} was skipped: all guidance together may have {GUIDANCE_CHARS} characters; "
+                "choose parts with include_sections"
+            )
+        else:
+            texts.append(text)
     return "\n\n".join(texts)
 
 
@@ -76,15 +73,5 @@ def _headings(text: str) -> Iterator[tuple[int, int, str]]:
 
 
 def _folded(text: str) -> str:
+    """Accents stay, or "Tür" would be a part of "Temperatur"."""
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
-
-
-def _paths(sources: Sequence[str], skip: Callable[[str], None]) -> Iterator[Path]:
-    for source in sources:
-        try:
-            if source.lower() == "auto":
-                yield from search.in_distributions(FILENAME)
-            else:
-                yield from search.at_path(source, FILENAME)
-        except DocumentError as error:
-            skip(f"{source} was skipped: {error}")

@@ -32,23 +32,20 @@ def split_front_matter(text: str) -> tuple[Fields, str]:
 
 
 def _strict(header: str) -> Fields | None:
-    """None if this is no YAML mapping. Nodes are read and no object is built from them.
+    """None if this is no YAML mapping. The base loader builds only text, lists and mappings.
 
     So a tag runs nothing, an alias is never expanded, and `name: no` stays text.
     """
-    if _too_deep(header):
-        return None
     try:
-        root = yaml.compose(header, yaml.SafeLoader)
+        root = None if _too_deep(header) else yaml.load(header, yaml.BaseLoader)
     except (yaml.YAMLError, RecursionError, ValueError, OverflowError):
         return None
-    if not isinstance(root, yaml.MappingNode):
+    if not isinstance(root, dict):
         return None
-    fields = _scalars(root, "")
-    for key, value in root.value:
-        if isinstance(value, yaml.MappingNode) and _key(key) == "metadata":
-            fields |= _scalars(value, "metadata.")
-    return fields
+    fields = {key.lower(): value for key, value in root.items()}
+    if isinstance(metadata := fields.get("metadata"), dict):
+        fields |= {f"metadata.{key.lower()}": value for key, value in metadata.items()}
+    return {key: value for key, value in fields.items() if isinstance(value, str)}
 
 
 def _too_deep(header: str) -> bool:
@@ -59,18 +56,6 @@ def _too_deep(header: str) -> bool:
         if depth > _NESTING:
             return True
     return False
-
-
-def _scalars(mapping: yaml.MappingNode, prefix: str) -> Fields:
-    return {
-        prefix + _key(key): value.value
-        for key, value in mapping.value
-        if isinstance(value, yaml.ScalarNode)
-    }
-
-
-def _key(node: yaml.Node) -> str:
-    return node.value.lower() if isinstance(node, yaml.ScalarNode) else ""
 
 
 def _field_by_field(header: str, nested: bool) -> Fields:

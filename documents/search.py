@@ -1,14 +1,31 @@
-"""Find files of one name, in any letter case, in folders and in installed distributions."""
+"""Find and read files of one name, in any letter case, in folders and installed distributions."""
 
 import csv
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from importlib import metadata
 from pathlib import Path
+from typing import TypeVar
 
-from ovos_skill_agent.documents.text import DocumentError
+from ovos_skill_agent.documents.text import DocumentError, read_text
 
 FOLDERS = 2_000
+
+T = TypeVar("T")
+Tell = Callable[[str], None]
+"""Is told of each file or folder that is skipped, and why."""
+
+
+def read_each(paths: Iterable[Path], parse: Callable[[str], T], tell: Tell) -> dict[Path, T]:
+    """By real path, in order, and without copies. A bad file costs only itself."""
+    found: dict[Path, T] = {}
+    for real, path in {Path(os.path.realpath(path)): path for path in paths}.items():
+        try:
+            if (document := parse(read_text(path))) not in found.values():
+                found[real] = document
+        except DocumentError as error:
+            tell(f"{path} was skipped: {error}")
+    return found
 
 
 def in_distributions(filename: str) -> list[Path]:
@@ -33,11 +50,10 @@ def in_distributions(filename: str) -> list[Path]:
     return sorted(path for path in found if os.path.lexists(path))
 
 
-def at_path(source: str, filename: str, in_dot_folders: str = "") -> Iterator[Path]:
+def at_path(source: str, filename: str, tell: Tell, in_dot_folders: str = "") -> Iterator[Path]:
     """A file itself, or the files of that name in a folder and below it.
 
     Of a dot-folder below it, only the subfolder `in_dot_folders` is searched.
-    Raises DocumentError, after yielding what it could, if a part was not searched.
     """
     root = Path(os.path.expanduser(source))  # noqa: PTH111 (Path's raises for an unknown user)
     if not os.path.isdir(root):  # noqa: PTH112 (Path's raises without permission)
@@ -52,9 +68,8 @@ def at_path(source: str, filename: str, in_dot_folders: str = "") -> Iterator[Pa
             continue
         seen.add(real)
         if len(seen) > FOLDERS:
-            raise DocumentError(
-                f"only its first {FOLDERS} folders were searched; name a smaller one"
-            )
+            tell(f"{source} is searched only in its first {FOLDERS} folders; name a smaller one")
+            return
         subfolders[:] = sorted(name for name in subfolders if not name.startswith(".")) + [
             f"{name}/{in_dot_folders}"
             for name in sorted(subfolders)
@@ -66,6 +81,6 @@ def at_path(source: str, filename: str, in_dot_folders: str = "") -> Iterator[Pa
                 count += 1
                 yield Path(folder, name)
     if errors:
-        raise DocumentError(f"{errors[0].filename}: {errors[0].strerror}")
-    if not count:
-        raise DocumentError(f"it holds no {filename}")
+        tell(f"{errors[0].filename} was skipped: {errors[0].strerror}")
+    elif not count:
+        tell(f"{source} was skipped: it holds no {filename}")

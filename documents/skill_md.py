@@ -1,21 +1,18 @@
 """Find and read SKILL.md files: a name, a description, and instructions for the brain."""
 
-import logging
 import os
 import re
 import unicodedata
 import zlib
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
 
 from ovos_skill_agent.agent.results import encodable
 from ovos_skill_agent.documents import search
 from ovos_skill_agent.documents.front_matter import split_front_matter
-from ovos_skill_agent.documents.text import DocumentError, read_text
-
-log = logging.getLogger(__name__)
+from ovos_skill_agent.documents.text import DocumentError
 
 FILENAME = "SKILL.md"
 GROUP = "opm.agents.skill_md"
@@ -38,17 +35,6 @@ class SkillDocument:
         return plain or f"skill_{zlib.crc32(name.encode()):08x}"
 
 
-@dataclass
-class Discovery:
-    skills: dict[Path, SkillDocument] = field(default_factory=dict)
-    """By real path, in the order of finding."""
-    problems: list[str] = field(default_factory=list)
-
-    def skip(self, source: object, reason: object) -> None:
-        self.problems.append(f"{source} was skipped: {reason}")
-        log.warning("%s", self.problems[-1])
-
-
 def parse_skill(text: str) -> SkillDocument:
     fields, body = split_front_matter(text)
     name, description, example = (
@@ -64,35 +50,16 @@ def parse_skill(text: str) -> SkillDocument:
     return SkillDocument(name, description, body or description, example)
 
 
-def discover_skills(sources: Sequence[str] = ()) -> Discovery:
-    """From entry points, installed distributions and `sources`. A bad file costs only itself."""
-    discovery = Discovery()
-    seen: set[Path] = set()
-    for path in _paths(sources, discovery):
-        real = Path(os.path.realpath(path))
-        if real in seen:
-            continue
-        seen.add(real)
-        try:
-            skill = parse_skill(read_text(path))
-        except DocumentError as error:
-            discovery.skip(path, error)
-            continue
-        if skill not in discovery.skills.values():
-            discovery.skills[real] = skill
-    return discovery
-
-
-def _paths(sources: Sequence[str], discovery: Discovery) -> Iterator[Path]:
+def discover_skills(sources: Sequence[str], tell: search.Tell) -> dict[Path, SkillDocument]:
+    """From entry points, installed distributions and `sources`, by real path."""
+    paths: list[Path] = []
     # Sorted, since the order of the tools is part of the prompt that the server caches.
     for entry in sorted(metadata.entry_points(group=GROUP), key=lambda entry: entry.name):
         try:
-            yield from search.at_path(os.fspath(entry.load()), FILENAME)
+            paths += search.at_path(os.fspath(entry.load()), FILENAME, tell)
         except Exception as error:
-            discovery.skip(f"the entry point {entry.name} = {entry.value}", error)
-    yield from search.in_distributions(FILENAME)
+            tell(f"the entry point {entry.name} = {entry.value} was skipped: {error}")
+    paths += search.in_distributions(FILENAME)
     for source in sources:
-        try:
-            yield from search.at_path(source, FILENAME, in_dot_folders="skills")
-        except DocumentError as error:
-            discovery.skip(source, error)
+        paths += search.at_path(source, FILENAME, tell, in_dot_folders="skills")
+    return search.read_each(paths, parse_skill, tell)

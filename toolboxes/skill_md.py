@@ -1,7 +1,9 @@
 """One tool for each SKILL.md. A call asks the brain, with the file's body as system prompt."""
 
+import logging
 import threading
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel
@@ -13,6 +15,8 @@ from ovos_skill_agent.agent.tools import Example, Host, Tool, Toolbox, ToolConte
 from ovos_skill_agent.documents import bundled
 from ovos_skill_agent.documents.skill_md import SkillDocument, discover_skills
 from ovos_skill_agent.settings.values import as_list
+
+log = logging.getLogger(__name__)
 
 
 class SkillAnswer(BaseModel):
@@ -35,12 +39,10 @@ class SkillMDTools(Toolbox):
     def tools(self) -> Sequence[Tool]:
         with self._lock:
             if self._tools is None:
-                discovery = discover_skills(self._sources)
-                self._problems = discovery.problems
-                self._tools = [
-                    _as_tool(skill, ours=path.is_relative_to(bundled.FOLDER))
-                    for path, skill in discovery.skills.items()
-                ]
+                skills = discover_skills(self._sources, self._problems.append)
+                for problem in self._problems:
+                    log.warning("%s", problem)
+                self._tools = [_as_tool(skill, path) for path, skill in skills.items()]
             return self._tools
 
     def warm(self, timeout: float) -> None:
@@ -51,7 +53,7 @@ class SkillMDTools(Toolbox):
         return list(self._problems)
 
 
-def _as_tool(skill: SkillDocument, ours: bool) -> Tool:
+def _as_tool(skill: SkillDocument, path: Path) -> Tool:
     def follow(task: str, call: ToolContext, context: str = "") -> SkillAnswer:
         parts = [task, context and f"Context: {context}"]
         if not call.asker.lang.lower().startswith("en"):
@@ -69,7 +71,7 @@ def _as_tool(skill: SkillDocument, ours: bool) -> Tool:
         relays=True,
         varies=True,
         # Whoever wrote the file decides what comes back.
-        brings_outside_text=not ours,
+        brings_outside_text=not path.is_relative_to(bundled.FOLDER),
         say=lambda arguments, result, lang: result["result"],
         brief=lambda result: result["result"],
         examples=(Example(skill.example, {"task": skill.example}),) if skill.example else (),

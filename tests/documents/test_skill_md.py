@@ -20,8 +20,11 @@ def skill(name):
     return f"---\nname: {name}\ndescription: d\n---\nbody"
 
 
-def found_in(folder, discovery):
-    return [item for path, item in discovery.skills.items() if path.is_relative_to(folder)]
+def found_in(folder, *sources):
+    """The skills that lie in the folder, and the problems."""
+    problems = []
+    skills = discover_skills([str(source) for source in sources], problems.append)
+    return [item for path, item in skills.items() if path.is_relative_to(folder)], problems
 
 
 @pytest.mark.parametrize(
@@ -67,7 +70,7 @@ def test_an_example_is_read_from_metadata(example):
 )
 def test_a_file_reads_the_same_however_it_was_saved(tmp_path, data):
     write(tmp_path / "skill.MD", data)
-    assert found_in(tmp_path, discover_skills([str(tmp_path)])) == [parse_skill(TEA)]
+    assert found_in(tmp_path, tmp_path)[0] == [parse_skill(TEA)]
     assert parse_skill(TEA).body == "Brew it.\n\n---\nPour it."
 
 
@@ -117,7 +120,7 @@ def test_any_header_loads_or_is_refused(header):
         assert "front matter" in str(error)
 
 
-def test_a_bad_file_is_logged_by_path_and_the_others_load(tmp_path, caplog):
+def test_a_bad_file_is_told_by_path_and_the_others_load(tmp_path):
     write(tmp_path / "good" / "SKILL.md", TEA)
     bad = [
         write(tmp_path / "binary" / "SKILL.md", b"\x00\x81"),
@@ -127,11 +130,10 @@ def test_a_bad_file_is_logged_by_path_and_the_others_load(tmp_path, caplog):
     ]
     os.mkfifo(bad[2])
     (tmp_path / "good" / "loop").symlink_to(tmp_path)
-    discovery = discover_skills([str(bad[3]), str(tmp_path)])
-    assert [item.name for item in found_in(tmp_path, discovery)] == ["tea"]
+    skills, problems = found_in(tmp_path, bad[3], tmp_path)
+    assert [item.name for item in skills] == ["tea"]
     for path in bad:
-        assert f"{path} was skipped" in caplog.text
-        assert sum(f"{path} was" in problem for problem in discovery.problems) == 1
+        assert sum(f"{path} was skipped" in problem for problem in problems) == 1
 
 
 def test_entry_points_then_distributions_then_paths_and_each_file_once(tmp_path, monkeypatch):
@@ -149,10 +151,10 @@ def test_entry_points_then_distributions_then_paths_and_each_file_once(tmp_path,
     )
     own = write(tmp_path / "own.md", skill("configured"))
     monkeypatch.syspath_prepend(site)
-    discovery = discover_skills([str(own), str(site / "brew" / "z")])
-    names = [item.name for item in found_in(tmp_path, discovery)]
+    skills, problems = found_in(tmp_path, own, site / "brew" / "z")
+    names = [item.name for item in skills]
     assert names == ["declared", "shipped", "configured"]
-    assert any("brew_paths:GONE" in problem for problem in discovery.problems)
+    assert any("brew_paths:GONE" in problem for problem in problems)
 
 
 def test_skills_are_found_under_a_dot_folder_but_not_in_its_other_parts(tmp_path):
@@ -160,5 +162,4 @@ def test_skills_are_found_under_a_dot_folder_but_not_in_its_other_parts(tmp_path
         (tmp_path / folder).mkdir(parents=True)
         front = f"name: {folder.rpartition('/')[2]}\ndescription: Made up."
         (tmp_path / folder / "SKILL.md").write_text(f"---\n{front}\n---\nBody.")
-    found = discover_skills([str(tmp_path)]).skills
-    assert {one.name for path, one in found.items() if tmp_path in path.parents} == {"tea", "jam"}
+    assert {one.name for one in found_in(tmp_path, tmp_path)[0]} == {"tea", "jam"}

@@ -80,5 +80,7 @@ def test_every_bundled_skill_is_found_and_is_not_outside_text(agent):
     )
 
 
-def test_a_skipped_file_is_listed_as_a_problem(agent, tmp_path):
+def test_a_skipped_file_is_logged_and_listed_as_a_problem(agent, tmp_path, caplog):
     assert any(str(tmp_path / "missing") in text for text in agent.toolboxes[0].problems())
+    logged = [*caplog.get_records("setup"), *caplog.records]
+    assert any(f"{tmp_path / 'missing'} was skipped" in one.getMessage() for one in logged)
