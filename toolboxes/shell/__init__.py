@@ -6,29 +6,18 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel
-
 from ovos_skill_agent.agent.define import tool
 from ovos_skill_agent.agent.errors import SettingsError, ToolError
 from ovos_skill_agent.agent.tools import Arguments, Host, Tool, Toolbox, ToolContext
 from ovos_skill_agent.settings.values import as_bool, as_list, as_number
 from ovos_skill_agent.speech.phrases import phrase
 from ovos_skill_agent.speech.vocabulary import table
-from ovos_skill_agent.toolboxes.shell import process
+from ovos_skill_agent.toolboxes.shell.process import CommandResult, run
 
 MAX_COMMAND_CHARS = 2_000
 
 _QUOTED = re.compile(r"""'[^']*'|"(?:[^"\\]|\\.)*"|\\.""")
 _SHELL_SYNTAX = re.compile(r"[;&|<>`\n]|\$\(")
-
-
-class CommandResult(BaseModel):
-    stdout: str = ""
-    stderr: str = ""
-    returncode: int
-    success: bool
-    error: str | None = None
-    """Set if the command was refused."""
 
 
 class ShellTools(Toolbox):
@@ -70,17 +59,9 @@ class ShellTools(Toolbox):
             argv = self._argv(command)
             if not timeout > 0:
                 raise ToolError("timeout must be a number of seconds above 0")
-            done = process.run(
-                argv, Path(cwd).expanduser(), min(timeout, self._max_timeout), context
-            )
+            return run(argv, Path(cwd).expanduser(), min(timeout, self._max_timeout), context)
         except (ToolError, OSError, ValueError, RuntimeError) as error:
             return CommandResult(stderr=str(error), returncode=-1, success=False, error=str(error))
-        return CommandResult(
-            stdout=done.stdout,
-            stderr="\n".join(filter(None, [done.stderr, done.problem])),
-            returncode=done.returncode,
-            success=done.returncode == 0,
-        )
 
     def _argv(self, command: str) -> list[str]:
         if not self._on:

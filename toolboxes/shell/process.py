@@ -7,9 +7,10 @@ import subprocess
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+
+from pydantic import BaseModel
 
 from ovos_skill_agent.agent.tools import ToolContext
 
@@ -22,13 +23,13 @@ _PASSED_ON = {
 }
 
 
-@dataclass(frozen=True)
-class Finished:
-    stdout: str
-    stderr: str
+class CommandResult(BaseModel):
+    stdout: str = ""
+    stderr: str = ""
     returncode: int
-    problem: str
-    """Why it was ended early, if it was."""
+    success: bool
+    error: str | None = None
+    """Set if the command was refused."""
 
 
 class _Output:
@@ -45,7 +46,7 @@ class _Output:
         return self.kept.decode("utf-8", "replace") + mark
 
 
-def run(argv: Sequence[str], cwd: Path, timeout: float, context: ToolContext) -> Finished:
+def run(argv: Sequence[str], cwd: Path, timeout: float, context: ToolContext) -> CommandResult:
     """Raises OSError if the program cannot start, and Cancelled after a stop."""
     context.cancel.check()
     stdout, stderr = _Output(), _Output()
@@ -69,7 +70,9 @@ def run(argv: Sequence[str], cwd: Path, timeout: float, context: ToolContext) ->
                 kill()
                 child.kill()  # it may have left the group
     context.cancel.check()
-    return Finished(str(stdout), str(stderr), -1 if problem else child.returncode, problem)
+    code = -1 if problem else child.returncode
+    errors = "\n".join(filter(None, [str(stderr), problem]))
+    return CommandResult(stdout=str(stdout), stderr=errors, returncode=code, success=code == 0)
 
 
 @contextmanager
@@ -90,6 +93,7 @@ def _collect(
     timeout: float,
     context: ToolContext,
 ) -> str:
+    """Why the program must be ended early, or nothing once it has ended."""
     assert child.stdout and child.stderr
     deadline = time.monotonic() + timeout
     with selectors.DefaultSelector() as pipes:
