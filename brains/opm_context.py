@@ -12,7 +12,7 @@ from ovos_skill_agent.agent.parts import ContextSource
 from ovos_skill_agent.agent.results import cut
 from ovos_skill_agent.agent.sessions import Sessions
 from ovos_skill_agent.brains.opm_messages import from_opm, to_opm
-from ovos_skill_agent.settings.installed import Plugin, PluginError, find_plugin
+from ovos_skill_agent.settings.installed import Plugin, find_plugin
 
 _MEMORIES = "opm.agents.memory"
 _OWN_CONTEXT = EntryPoint(
@@ -39,7 +39,8 @@ class PluginContext:
         self._turns_since_forgetting: Sessions[int] = Sessions()
 
     def recall(self, session: str, question: str, history: list[Message]) -> list[Message]:
-        context = from_opm(self._ask("build_conversation_context", question, session))
+        with self._plugin.in_use() as manager:
+            context = from_opm(manager.build_conversation_context(question, session))
         notes = [each.content for each in context if each.role in ("system", "tool")]
         if context and context[-1].role == "user":
             # Some plugins word what they recall into the question itself.
@@ -62,7 +63,8 @@ class PluginContext:
     def record(self, session: str, turn: Turn) -> None:
         said = [*turn.sentences, *([] if turn.heard is None else [CUT_OFF])]
         exchange = [user(turn.question), assistant(" ".join(said))]
-        self._ask("update_history", [to_opm(each) for each in exchange], session)
+        with self._plugin.in_use() as manager:
+            manager.update_history([to_opm(each) for each in exchange], session)
         with self._lock:
             if (since := self._turns_since_forgetting.get(session)) is not None:
                 self._turns_since_forgetting.put(session, since + 1)
@@ -71,13 +73,6 @@ class PluginContext:
         """OPM has no way to erase a history, so from now on its older turns are left out."""
         with self._lock:
             self._turns_since_forgetting.put(session, 0)
-
-    def _ask(self, method: str, *arguments: Any) -> Any:
-        manager = self._plugin.get()
-        try:
-            return getattr(manager, method)(*arguments)
-        except Exception as error:
-            raise PluginError(f"{self._plugin.id}: {self._plugin.explain(error)}") from None
 
 
 def _turns(messages: list[Message]) -> list[list[Message]]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from ovos_skill_agent.settings.installed import Plugin, PluginError, call, find_plugin
+from ovos_skill_agent.settings.installed import Plugin, call, find_plugin
 
 _GROUPS = ("opm.agents.summarizer", "opm.solver.summarization")
 
@@ -12,11 +12,8 @@ def load_summarizer(plugin_id: str, config: Mapping[str, Any]) -> Callable[[str,
     plugin = Plugin.load(find_plugin(plugin_id, _GROUPS, "summarizer"), config)
 
     def summarize(text: str, lang: str) -> str:
-        engine = plugin.get()
-        try:
+        with plugin.in_use() as engine:
             method = getattr(engine, "summarize", None) or engine.tldr
             return str(call(method, text, lang=lang) or "")
-        except Exception as error:
-            raise PluginError(f"{plugin_id}: {plugin.explain(error)}") from None
 
     return summarize

@@ -11,6 +11,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, wait
+from contextlib import contextmanager
 from copy import deepcopy
 from importlib.metadata import EntryPoint, entry_points
 from typing import Any
@@ -149,6 +150,15 @@ class Plugin:
     def get(self) -> Any:
         """Blocks until it is built. Raises PluginError."""
         return self.start().result()
+
+    @contextmanager
+    def in_use(self) -> Iterator[Any]:
+        """Like `get`, and whatever goes wrong in the block becomes a PluginError too."""
+        instance = self.get()
+        try:
+            yield instance
+        except Exception as error:
+            raise PluginError(f"{self.id}: {self.explain(error)}") from None
 
     def within(self, seconds: float) -> Any:
         """None if it failed, or is not built so long after the building began."""
