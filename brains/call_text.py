@@ -79,10 +79,7 @@ class CallParser:
                 if isinstance(value, dict):
                     value = value.get("tool_calls", value)
                 found += map(self._from_json, value if isinstance(value, list) else [value])
-        return [
-            replace(item, final=False) if more and isinstance(item, ToolCall) else item
-            for item in found
-        ]
+        return list(map(_unfinal, found)) if more else found
 
     def actions(self, text: str) -> list[ToolCall | str]:
         """From text that follows an `Action:` label, and may hold more of them."""

@@ -5,6 +5,8 @@ import math
 import re
 from typing import Any
 
+from ovos_skill_agent.agent.results import encodable
+
 _DEPTH = 32
 _SPACE = re.compile(r"\s*")
 _STRING = re.compile(r'"((?:[^"\\]|\\.)*+)"|' r"'((?:[^'\\]|\\.)*+)'", re.S)
@@ -21,12 +23,18 @@ class Unreadable(ValueError):
         self.unfinished = unfinished
 
 
+def read_json(data: str | bytes) -> Any:
+    """Strictly, as servers write it. None if it is no JSON."""
+    try:
+        return json.loads(data)
+    except (ValueError, RecursionError):
+        return None
+
+
 def unescape(body: str) -> str:
     def one(match: re.Match[str]) -> str:
-        try:
-            return str(json.loads(f'"{match[0]}"').encode("utf-8", "replace").decode())
-        except ValueError:
-            return "'" if match[0] == "\\'" else match[0]
+        written = "'" if match[0] == "\\'" else read_json(f'"{match[0]}"')
+        return encodable(written or match[0])
 
     return _ESCAPE.sub(one, body)
 

@@ -1,6 +1,5 @@
 """A streaming client for any OpenAI-compatible server."""
 
-import json
 import logging
 import re
 import threading
@@ -14,11 +13,12 @@ from ovos_skill_agent.agent.brain import BrainState, Thought
 from ovos_skill_agent.agent.cancel import Cancellation
 from ovos_skill_agent.agent.errors import Cancelled, Reason, TurnError
 from ovos_skill_agent.agent.network import UnusableProxy, certificate_problem
-from ovos_skill_agent.agent.workers import Stalled, Worker, wait_for
+from ovos_skill_agent.agent.workers import Stalled, Worker
 from ovos_skill_agent.brains import wire
 from ovos_skill_agent.brains.backend import Backend, BackendOutput, Opening, Prompt, Protocol
 from ovos_skill_agent.brains.connections import Connections, hang_up
 from ovos_skill_agent.brains.dialect import Dialect, detect
+from ovos_skill_agent.brains.literals import read_json
 from ovos_skill_agent.brains.refusals import BOTCHED_CALL, Again, complaint, error_for, reason_for
 
 log = logging.getLogger(__name__)
@@ -92,26 +92,14 @@ class OpenAIBackend(Backend):
 
     def look(self) -> Dialect:
         """What the server shows of itself now. Raises TurnError if it is down or refuses us."""
-        stop = Cancellation()
-
-        def fetch() -> Dialect:
-            listing = None
-            with self._send("/models", None, stop) as response:
-                status, data = response.status_code, _read(response)
-            if status == 200:
-                with suppress(ValueError, RecursionError):
-                    listing = json.loads(data)
-            elif reason_for(status, complaint(data)) is Reason.UNAUTHORIZED:
-                raise TurnError(Reason.UNAUTHORIZED, self._describe(f"HTTP {status}"))
-            pages = {"/models": listing}
-            return detect(lambda at: pages[at] if at in pages else self._page(at, stop))
-
         try:
-            return wait_for(f"look at {self.name}", fetch, self._closed, _PAGE_SECONDS)
+            status, data = self._get("/models", self._closed)
         except Stalled as stall:
             raise TurnError(Reason.UNREACHABLE, self._describe(stall)) from None
-        finally:
-            stop.cancel()
+        if status != 200 and reason_for(status, complaint(data)) is Reason.UNAUTHORIZED:
+            raise TurnError(Reason.UNAUTHORIZED, self._describe(f"HTTP {status}"))
+        listing = read_json(data) if status == 200 else None
+        return detect(lambda at: listing if at == "/models" else self._page(at, self._closed))
 
     def start(self, first: Opening) -> None:
         threading.Thread(target=self._greet, args=(first,), name="brain start", daemon=True).start()
@@ -222,28 +210,28 @@ class OpenAIBackend(Backend):
             return Again(reason, message, 0)
         return error_for(status, response.headers, text, body, message)
 
+    def _get(self, path: str, cancel: Cancellation) -> tuple[int, bytes]:
+        """The status and the body. Raises Stalled if they take too long."""
+
+        def fetch(stop: Cancellation, _: object) -> list[tuple[int, bytes]]:
+            with self._send(path, None, stop) as response:
+                return [(response.status_code, _read(response))]
+
+        (page,) = Worker(f"pages of {self.name}", fetch).items(cancel, _PAGE_SECONDS)
+        return page
+
     def _page(self, path: str, cancel: Cancellation) -> Any:
         """A JSON page, or None: many servers and proxies serve nothing but completions."""
-        stop = Cancellation()
-
-        def fetch() -> Any:
-            with self._send(path, None, stop) as response:
-                data = _read(response)
-                if response.status_code == 503:  # llama.cpp, while it loads its model
-                    raise TurnError(Reason.BUSY, self._describe("HTTP 503: not ready yet"))
-                self._guessed |= response.status_code in (502, 504)  # a proxy, up before its server
-                return json.loads(data) if response.status_code == 200 else None
-
         try:
-            return wait_for(f"pages of {self.name}", fetch, cancel, _PAGE_SECONDS)
+            status, data = self._get(path, cancel)
         except (Stalled, Again):
             self._stalls += 1
             self._guessed |= self._stalls < _PAGE_STALLS
             return None
-        except (ValueError, RecursionError):
-            return None
-        finally:
-            stop.cancel()
+        if status == 503:  # llama.cpp, while it loads its model
+            raise TurnError(Reason.BUSY, self._describe("HTTP 503: not ready yet"))
+        self._guessed |= status in (502, 504)  # a proxy, up before its server
+        return read_json(data) if status == 200 else None
 
     def _greet(self, first: Opening) -> None:
         """Open the connection, and have llama.cpp read what every prompt begins with."""
@@ -270,14 +258,10 @@ class OpenAIBackend(Backend):
             threading.Thread(target=self._await_return, name="brain check", daemon=True).start()
 
     def _await_return(self) -> None:
-        while self._down:
-            try:
+        while self._down and not self._closed.cancelled:
+            with suppress(Cancelled, TurnError):
                 self._closed.sleep(RECHECK_SECONDS)
                 self._page("/models", self._closed)
-            except TurnError:
-                continue
-            except Cancelled:
-                return
 
     def _describe(self, problem: object) -> str:
         text = str(problem)

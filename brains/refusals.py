@@ -1,6 +1,5 @@
 """Read a server's refusal: what it says, whose fault it is, and whether to ask again."""
 
-import json
 import re
 import time
 from collections.abc import Mapping, Sequence
@@ -9,6 +8,7 @@ from typing import Any
 
 from ovos_skill_agent.agent.errors import Reason, TurnError
 from ovos_skill_agent.brains.backend import Unsupported
+from ovos_skill_agent.brains.literals import read_json
 
 _COMPLAINT_CHARS = 2_000
 _TOO_LONG = re.compile(
@@ -48,10 +48,7 @@ class Again(TurnError):
 
 def complaint(body: bytes) -> str:
     raw = body.decode("utf-8", "replace")
-    try:
-        return error_text(json.loads(raw))[:_COMPLAINT_CHARS]
-    except (ValueError, RecursionError):
-        return error_text(raw)[:_COMPLAINT_CHARS]
+    return error_text(read_json(raw) or raw)[:_COMPLAINT_CHARS]
 
 
 def error_text(body: Any) -> str:
@@ -66,9 +63,7 @@ def error_text(body: Any) -> str:
                 text = f"{code}: {text}"
         # OpenRouter's own message is only "Provider returned error".
         if isinstance(more := body.get("metadata"), Mapping) and (raw := more.get("raw")):
-            cause = (
-                complaint(raw.encode(errors="replace")) if isinstance(raw, str) else error_text(raw)
-            )
+            cause = error_text(read_json(str(raw)) or raw)
             text = f"{text} ({more.get('provider_name') or 'the provider'}: {cause})"
         field_at_fault = body.get("param")
         unnamed = isinstance(field_at_fault, str) and field_at_fault not in text

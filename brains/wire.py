@@ -15,6 +15,7 @@ from ovos_skill_agent.agent.results import encodable, to_json
 from ovos_skill_agent.agent.tools import legal_name
 from ovos_skill_agent.brains.backend import BackendOutput, Prompt, Truncated
 from ovos_skill_agent.brains.call_text import read_arguments
+from ovos_skill_agent.brains.literals import read_json
 from ovos_skill_agent.brains.refusals import BOTCHED_CALL, Again, error_text, reason_for
 
 _FAILED_ENDINGS = {
@@ -220,10 +221,7 @@ class ReplyDecoder:
 
 
 def _is_whole(arguments: str) -> bool:
-    try:
-        return arguments.rstrip().endswith("}") and isinstance(json.loads(arguments), dict)
-    except (ValueError, RecursionError):
-        return False
+    return arguments.rstrip().endswith("}") and isinstance(read_json(arguments), dict)
 
 
 def _count(fields: Any, key: str) -> int:
