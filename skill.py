@@ -3,6 +3,7 @@
 An utterance goes from `_hear` to `Rooms.hear`, which starts a `SpokenTurn`, which asks the agent.
 """
 
+import inspect
 import os
 import threading
 from functools import partial
@@ -10,9 +11,14 @@ from pathlib import Path
 from typing import Any
 
 from ovos_bus_client.message import Message, dig_for_message
-from ovos_bus_client.session import Session
+from ovos_bus_client.session import Session, SessionManager
+from ovos_utils import classproperty
 from ovos_utils.log import LOG
+from ovos_utils.process_utils import RuntimeRequirements
 from ovos_workshop.decorators import intent_handler
+from ovos_workshop.skills import ovos
+from ovos_workshop.skills.converse import ConversationalSkill
+from ovos_workshop.skills.fallback import FallbackSkill
 
 from ovos_skill_agent.agent.sessions import LOCAL_SESSION, UTTERANCES, session_id
 from ovos_skill_agent.agent.tools import Asker
@@ -26,25 +32,57 @@ from ovos_skill_agent.voice.rooms import Rooms
 from ovos_skill_agent.voice.settings_keeper import SettingsKeeper
 from ovos_skill_agent.voice.speaker import HUSH, Outlet
 from ovos_skill_agent.voice.transcripts import PASSED_ON, Transcripts
-from ovos_skill_agent.voice.workshop import SteadySkill
 
+_SPEAK = "ovos.utterance.speak" if hasattr(ovos, "SpecMessage") else "speak"
 _SCREEN_SECONDS = 30
 STAGE_ONLY_VARIABLE = "OVOS_AGENT_STAGE_ONLY"
 
 
-class AgentSkill(SteadySkill):
+class _UnsavedSettings(dict[str, Any]):
+    def store(self) -> None:
+        """Workshop would save its own reading of the file, which after a typo is `{}`."""
+
+
+class AgentSkill(FallbackSkill, ConversationalSkill):
+    # Workshop runs these two on a thread that a stop may kill at any line, and on the testing
+    # channel keeps that thread and a bus handler for good. Our handlers return at once.
+    _handle_fallback_request = inspect.unwrap(FallbackSkill._handle_fallback_request)
+    _handle_converse_request = inspect.unwrap(ConversationalSkill._handle_converse_request)
+
     def __new__(cls, *args: Any, **kwargs: Any) -> "AgentSkill":
         # A blacklist would bar the skill in every process, and a half-made one unregister it.
         if os.environ.get(STAGE_ONLY_VARIABLE):
             raise RuntimeError(f"{STAGE_ONLY_VARIABLE} is set: the skill runs in another process")
         return super().__new__(cls)
 
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        self._unsaved = _UnsavedSettings({"__mycroft_skill_firstrun": False})
+        self._is_shut_down = False
+        super().__init__(*args, **kwargs)
+
+    @classproperty
+    def runtime_requirements(self) -> RuntimeRequirements:
+        """Without this, the testing channel waits for the internet before it loads a skill."""
+        return RuntimeRequirements(
+            internet_before_load=False,
+            network_before_load=False,
+            requires_internet=False,
+            requires_network=False,
+            no_internet_fallback=True,
+            no_network_fallback=True,
+        )
+
+    @property
+    def settings(self) -> _UnsavedSettings:
+        """Workshop's copy is kept away from the file, which SettingsKeeper alone writes."""
+        return self._unsaved
+
     def bind(self, bus: Any) -> None:
         # Before workshop's handlers are in place, since they may be called at once.
         LOG.create_logger(__package__)
         self._transcripts = Transcripts()
         self._agents = Agents(bus, self._announce_download)
-        outlet = Outlet(bus.emit, self.speak_to, self._show)
+        outlet = Outlet(bus.emit, self._speak_to, self._show)
         self._rooms = Rooms(self._agents, outlet, partial(hand_on, bus))
         self._keeper = SettingsKeeper(Path(self.settings_path), self._apply, self._agents.status)
         self._keeper.start()
@@ -81,16 +119,23 @@ class AgentSkill(SteadySkill):
             self.bus.remove("message", self._handle_frame)
             self.bus.remove("open", self._greet_stage)
 
+    def default_shutdown(self) -> None:
+        # The garbage collector calls this again, which would unregister a reloaded successor.
+        if self._is_shut_down:
+            return
+        self._is_shut_down = True
+        super().default_shutdown()
+        # Workshop leaves these behind, and with them this instance.
+        for probe in ("is_alive", "is_ready", "all_loaded"):
+            self.bus.remove_all_listeners(f"mycroft.{self.skill_id}.{probe}")
+
     @property
     def priority(self) -> int:
         return self._agents.current.settings.fallback_priority
 
     @intent_handler("ask_agent.intent")
-    def handle_ask(self, message: Message) -> None:
-        self._hear(message, by_intent=True)
-
     @intent_handler("summon_agent.intent")
-    def handle_summon(self, message: Message) -> None:
+    def handle_ask(self, message: Message) -> None:
         self._hear(message, by_intent=True)
 
     def can_answer(self, message: Message) -> bool:
@@ -130,7 +175,7 @@ class AgentSkill(SteadySkill):
     def _hear(self, message: Message, *, by_intent: bool = False) -> None:
         message.context.pop(PASSED_ON, None)
         said = Delivery.of(message, self._transcripts, by_intent=by_intent, take=True)
-        self.activate_for(message)
+        self._activate_for(message)
         self._look_for_audio_service()
         self._rooms.hear(said)
 
@@ -209,9 +254,29 @@ class AgentSkill(SteadySkill):
             data = {"skill_id": self.skill_id, "priority": self.priority}
             self.bus.emit(Message("ovos.skills.fallback.register", data))
 
+    def _activate_for(self, message: Message) -> None:
+        """Have "stop" and replies offered to us. On the testing channel a fallback does not."""
+        message.context["skill_id"] = self.skill_id
+        session = SessionManager.get(message)
+        if not session.is_active(self.skill_id):
+            # A named session lives with its client, who returns what our speech carries.
+            session.activate_skill(self.skill_id)
+            message.context["session"] = session.serialize()
+            self.activate()
+
+    def _speak_to(self, message: Message, text: str, listen: bool, meta: dict[str, Any]) -> None:
+        """`speak` searches the stack for a session, which is slow and can find the wrong one."""
+        data = {
+            "utterance": text,
+            "expect_response": listen,
+            "meta": {**meta, "skill": self.skill_id},
+            "lang": message.data["lang"],
+        }
+        self.bus.emit(message.forward(_SPEAK, data))
+
     def _announce_download(self) -> None:
         here, dialog = Message("", {"lang": self.core_lang}), "download_begins"
-        self.speak_to(here, phrase(self.core_lang, dialog), False, {"dialog": dialog})
+        self._speak_to(here, phrase(self.core_lang, dialog), False, {"dialog": dialog})
 
     def _show(self, text: str, title: str) -> None:
         self.gui.show_text(text, title, override_idle=_SCREEN_SECONDS)

@@ -16,6 +16,7 @@ from ovos_bus_client.message import Message
 
 from ovos_skill_agent.agent.cancel import Cancellation
 from ovos_skill_agent.agent.errors import Cancelled
+from ovos_skill_agent.agent.sessions import session_id
 from ovos_skill_agent.agent.tools import Asker, Tool, Toolbox, ToolContext
 from ovos_skill_agent.agent.workers import Worker
 from ovos_skill_agent.plugins.direct import Direct, checked, ready_tools
@@ -134,6 +135,6 @@ def _asker(message: Message) -> Asker:
     return Asker(
         lang=str(session.get("lang") or Asker.lang),
         units=str(session.get("system_unit") or Asker.units),
-        session=str(session.get("session_id") or Asker.session),
+        session=session_id(message),
         origin=message,
     )

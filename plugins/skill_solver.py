@@ -6,6 +6,7 @@ from typing import Any
 from ovos_bus_client.message import dig_for_message
 from ovos_plugin_manager.templates.solvers import ChatMessageSolver
 
+from ovos_skill_agent.agent.sessions import LOCAL_SESSION, session_id
 from ovos_skill_agent.plugins.chat import device_asker
 from ovos_skill_agent.plugins.skill_settings import SkillSettingsChat
 
@@ -27,9 +28,8 @@ class SkillAgentSolver(ChatMessageSolver):
     ) -> Generator[str, None, None]:
         # Solvers are told no session; the message that the persona handles is on the stack.
         message = dig_for_message()
-        session = (message.context.get("session") if message else None) or {}
-        session_id = str(session.get("session_id") or "default")
-        asker = device_asker(session_id, lang or self.config.get("lang"), units)
+        session = session_id(message) if message else LOCAL_SESSION
+        asker = device_asker(session, lang or self.config.get("lang"), units)
         return self._chat.answer(messages, asker)
 
     def stream_utterances(

@@ -5,7 +5,6 @@ import statistics
 import threading
 import time
 from collections import deque
-from types import TracebackType
 
 from ovos_skill_agent.speech.phrases import lines, phrase
 from ovos_skill_agent.voice.speaker import Speaker
@@ -41,9 +40,9 @@ class Pace:
 class Filler:
     """Speaks only between `allow` and `forbid`, so never inside an answer or a question."""
 
-    def __init__(self, speaker: Speaker, pace: Pace | None = None) -> None:
+    def __init__(self, speaker: Speaker, pace: Pace) -> None:
         self._speaker = speaker
-        self._pace = pace or Pace()
+        self._pace = pace
         self._tells_the_pace = True
         self._changed = threading.Condition()
         self._since: float | None = None
@@ -55,9 +54,7 @@ class Filler:
         self._thread.start()
         return self
 
-    def __exit__(
-        self, kind: type | None, error: BaseException | None, trace: TracebackType | None
-    ) -> None:
+    def __exit__(self, *_: object) -> None:
         with self._changed:
             self._closed = True
             self._changed.notify()

@@ -117,10 +117,6 @@ class Transcripts:
             arrivals = self._arrivals.get(session) or []
             return max((one.at for one in arrivals if one.at < at), default=0.0)
 
-    def restore(self, session: str, forms: list[str]) -> str | None:
-        arrival = self.find(session, forms)
-        return arrival.with_signs if arrival else None
-
     def _stop(self, message: Message, now: float) -> tuple[Message, float] | None:
         if message.msg_type == "stop:skill" and message.data.get("skill_id") != SKILL_ID:
             return None

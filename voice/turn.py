@@ -157,16 +157,11 @@ class SpokenTurn:
         """There is something that "stop" would end."""
         if self._stop.cancelled:
             return False
-        return self.ended_at is None or self.speaker.playing or self.awaits_reply
+        return self.ended_at is None or self.speaker.playing or self._is_open(time.monotonic())
 
     @property
     def is_asking(self) -> bool:
         return self._question is not None
-
-    @property
-    def awaits_reply(self) -> bool:
-        """The turn ended on a question, a moment ago."""
-        return not self._stop.cancelled and self._is_open(time.monotonic())
 
     @property
     def active_at(self) -> float:
@@ -312,22 +307,18 @@ class SpokenTurn:
             run.cancel()
         if run.cancellation.cancelled:
             return
-        if listen:
-            self._open_from = time.monotonic()
-            self._stay_active()
-        if self.speaker.say(sentence, listen=listen):
+        if self._tell(sentence, "", listen=listen):
             self._doing = Phase.SPEAKING
             self._sent += 1
             self._stretch += 1
-            self._screen.said(sentence)
 
-    def _tell(self, text: str, dialog: str, *, listen: bool = False) -> None:
-        """Say something of the skill's own."""
+    def _tell(self, text: str, dialog: str, *, listen: bool = False) -> bool:
         if listen:
             self._open_from = time.monotonic()
             self._stay_active()
-        if self.speaker.say(text, dialog, listen=listen):
+        if sent := self.speaker.say(text, dialog, listen=listen):
             self._screen.said(text)
+        return sent
 
     def _approve(self, approval: Approval) -> bool:
         request = self._run.question if self._run else ""

@@ -17,7 +17,7 @@ from ovos_skill_agent.plugins.stage_order import (
 from ovos_skill_agent.settings import Settings
 
 _ENGINES = ("padatious", "padacioso")
-_WHERE = '"intents": {"pipeline": [...]} in mycroft.conf'
+_WHERE = '"intents": {"pipeline": [...]} in mycroft.conf, as doctor --fix does'
 LEAVE_IT_TO_THE_STAGE = f'take "{stage_id("agent")}" out of mycroft.conf, and it places itself'
 
 
@@ -44,25 +44,32 @@ def is_guarded(stages: Sequence[str]) -> bool:
 def mended(listed: Sequence[str], settings: Settings, installed: Collection[str]) -> list[str]:
     """With every stage of OVOS's own that the skill needs. None is moved or removed."""
     stages = list(listed)
-
-    def names() -> list[str]:
-        return [name for name, _ in map(parts, stages)]
-
-    def add(at: int, name: str, tier: str = "") -> None:
-        if name in installed:
-            stages.insert(at, stage_id(name, tier))
-
-    if "stop" not in names():
-        add(0, "stop", "high")
-    if "converse" not in names():
-        add(int(names()[:1] == ["stop"]), "converse")
-    if not any(name in _ENGINES and name in installed for name in names()):
-        after = first_place(stages) + ("agent" in names()[: first_place(stages) + 1])
-        add(after, next((one for one in _ENGINES if one in installed), ""), "high")
-    if ("fallback", tier := _tier(settings)) not in map(parts, stages):
-        last = (at for at, one in enumerate(stages) if parts(one) in CATCH_ALLS[1:])
-        add(len(stages) if tier == "low" else next(last, len(stages)), "fallback", tier)
+    for stage, place, _ in _missing(stages, settings, installed):
+        if parts(stage)[0] in installed:
+            stages.insert(place, stage)
     return stages
+
+
+def _missing(
+    stages: list[str], settings: Settings, installed: Collection[str]
+) -> Iterator[tuple[str, int, str]]:
+    """Each stage, its place in the list as that is by then, and what is lost without it."""
+    running = [one for one in map(parts, stages) if one[0] in installed]
+    names = [name for name, _ in running]
+    if "stop" not in names:
+        yield stage_id("stop", "high"), 0, '"stop" cannot end an answer'
+    if "converse" not in names:
+        yield stage_id("converse"), min(first_place(stages), 1), "no action can be confirmed"
+    if not set(names) & set(_ENGINES):
+        engine = next((name for name in _ENGINES if name in installed), "padacioso")
+        place = first_place(stages) + _has_own(stages[: first_place(stages) + 1], "high")
+        yield stage_id(engine, "high"), place, "no .intent file is read"
+    priority = settings.fallback_priority
+    tier = "high" if priority <= 5 else "medium" if priority <= 90 else "low"
+    if ("fallback", tier) not in running:
+        later = (at for at, one in enumerate(stages) if parts(one) in CATCH_ALLS[1:])
+        place = len(stages) if tier == "low" else next(later, len(stages))
+        yield stage_id("fallback", tier), place, "open questions never reach the skill"
 
 
 def check_conf_file() -> Iterator[Finding]:
@@ -91,27 +98,12 @@ def check_pipeline(
     if not installed:
         return
     running = running_stages(config)
-    stages = [one for one in map(parts, running) if one[0] in installed]
-    names = [name for name, _ in stages]
-    findings = [*_check_own_stage(running, installed), *_check_intent(names, installed)]
-    priority, tier = settings.fallback_priority, _tier(settings)
-    if ("fallback", tier) not in stages:
-        report = warning if set(names) & set(_ENGINES) else fault
-        findings.append(
-            report(
-                f"no fallback stage runs priority {priority}, so open questions and follow-ups "
-                "never reach the skill",
-                f'add "{stage_id("fallback", tier)}" near the end of {_WHERE}',
-            )
-        )
-    for name, stage, loss in (
-        ("stop", stage_id("stop", "high"), '"stop" cannot end an answer'),
-        ("converse", stage_id("converse"), "no action can be confirmed"),
-    ):
-        if name not in names:
-            findings.append(
-                warning(f"no {name} stage runs, so {loss}", f'put "{stage}" first in {_WHERE}')
-            )
+    findings = list(_check_own_stage(running, installed))
+    missing = list(_missing(running, settings, installed))
+    is_deaf = sum(parts(stage)[0] in (*_ENGINES, "fallback") for stage, _, _ in missing) == 2
+    for stage, _, loss in missing:
+        report = fault if is_deaf else warning
+        findings.append(report(f"{loss}, since no such stage runs", f'add "{stage}" to {_WHERE}'))
     yield from findings or [fine("the intent and the fallback both reach the skill")]
 
 
@@ -127,18 +119,3 @@ def _check_own_stage(stages: Sequence[str], installed: Collection[str]) -> Itera
 
 def _has_own(stages: Sequence[str], tier: str) -> bool:
     return any(one in (("agent", tier), ("agent", "")) for one in map(parts, stages))
-
-
-def _tier(settings: Settings) -> str:
-    priority = settings.fallback_priority
-    return "high" if priority <= 5 else "medium" if priority <= 90 else "low"
-
-
-def _check_intent(names: list[str], installed: Collection[str]) -> Iterator[Finding]:
-    if not set(names) & set(_ENGINES):
-        available = next((name for name in _ENGINES if name in installed), "padacioso")
-        yield warning(
-            'no stage that is listed and installed reads .intent files, so "ask the agent …" '
-            "matches nothing",
-            f'add "{stage_id(available, "high")}" after the converse stage in {_WHERE}',
-        )

@@ -29,7 +29,7 @@ _ROLL_CALLS = (
 )
 
 
-class Catalog:
+class SkillList:
     def __init__(self, bus: Any, lang: str) -> None:
         self._bus = bus
         self._lang = lang

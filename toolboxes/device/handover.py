@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from ovos_skill_agent.agent.cancel import Cancellation
 from ovos_skill_agent.agent.errors import ToolError
 from ovos_skill_agent.toolboxes.device import exchange
-from ovos_skill_agent.toolboxes.device.matching import Match
+from ovos_skill_agent.toolboxes.device.matching import SkillMatch
 from ovos_skill_agent.toolboxes.device.room import Room
 
 LONGEST_WAIT = 10.0
@@ -23,10 +23,12 @@ class SkillReply(BaseModel):
     said: str = ""
     asks_user: bool = False
     finished: bool = False
+    done: bool | None = None
+    """None if the skill has neither spoken nor come to an end."""
 
 
 def hand_over(
-    match: Match, room: Room, exchanges: exchange.Exchanges, cancel: Cancellation
+    match: SkillMatch, room: Room, exchanges: exchange.Exchanges, cancel: Cancellation
 ) -> SkillReply:
     """Sends the match itself: as an utterance it might reach another skill than the approved."""
     reply = SkillReply(skill=match.skill_id)
@@ -44,6 +46,7 @@ def hand_over(
                 reply.asks_user, question = True, message
             reply.finished |= message.msg_type == exchange.HANDLER_DONE
             patience = STRAGGLERS if reply.finished or (reply.asks_user and reply.said) else PAUSE
+    reply.done = reply.finished or bool(reply.said) or None
     if question:
         # Not sooner: core answers a question with a copy of the session, which would undo this.
         exchanges.bus.emit(room.give_floor(match.skill_id, question))

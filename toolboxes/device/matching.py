@@ -26,7 +26,7 @@ _QUESTIONS = re.compile("common[-_]q")
 
 
 @dataclass(frozen=True)
-class Match:
+class SkillMatch:
     skill_id: str
     topic: str
     data: dict[str, Any]
@@ -43,7 +43,7 @@ def question_stages(room: Room) -> list[str]:
 
 def find_fallback(
     utterance: str, room: Room, exchanges: Exchanges, cancel: Cancellation
-) -> Match | None:
+) -> SkillMatch | None:
     """The fallback skill that would have had the utterance, were it not for this one."""
     stages = [stage for stage in room.session.pipeline if "fallback" in stage]
     return find_match(utterance, stages, room, exchanges, cancel, _SHRUGS)
@@ -56,7 +56,7 @@ def find_match(
     exchanges: Exchanges,
     cancel: Cancellation,
     barred: Sequence[str] = (),
-) -> Match | None:
+) -> SkillMatch | None:
     if not stages:  # OVOS would take an empty pipeline for the whole one
         return None
     # Core may ignore changes to the default session, and a client would keep those to its own.
@@ -81,7 +81,7 @@ def find_match(
         skill_id = intent["skill_id"] = fallback[1]  # which the testing channel leaves out
     if not skill_id or skill_id == SKILL_ID or room.forbids(skill_id, topic):
         return None
-    return Match(skill_id, topic, {"utterances": [command], **intent, **asked})
+    return SkillMatch(skill_id, topic, {"utterances": [command], **intent, **asked})
 
 
 def _stages(room: Room) -> list[str]:

@@ -20,11 +20,11 @@ from ovos_skill_agent.agent.tools import (
     ToolContext,
 )
 from ovos_skill_agent.speech.phrases import phrase
-from ovos_skill_agent.toolboxes.device.catalog import Catalog
+from ovos_skill_agent.toolboxes.device.catalog import SkillList
 from ovos_skill_agent.toolboxes.device.exchange import Exchanges
 from ovos_skill_agent.toolboxes.device.handover import SkillReply, hand_over
 from ovos_skill_agent.toolboxes.device.matching import (
-    Match,
+    SkillMatch,
     command_stages,
     find_match,
     question_stages,
@@ -66,7 +66,7 @@ class DeviceTools(Toolbox):
         if host.bus is None:
             return
         self._exchanges = Exchanges(host.bus)
-        self._catalog = Catalog(host.bus, Configuration().get("lang") or "en-US")
+        self._catalog = SkillList(host.bus, Configuration().get("lang") or "en-US")
         self._tool = tool(
             self.device_command,
             acts=True,
@@ -120,7 +120,7 @@ class DeviceTools(Toolbox):
         found = self._find(_plain(arguments["command"]), Room(context.asker), context)
         return Assessment(trust_ids=[one.skill_id for one in found] or [QUESTIONS], found=found)
 
-    def _find(self, command: str, room: Room, context: ToolContext) -> list[Match]:
+    def _find(self, command: str, room: Room, context: ToolContext) -> list[SkillMatch]:
         match = find_match(command, command_stages(room), room, self._exchanges, context.cancel)
         # Those who answer general questions search the web, and know nothing of today or the home.
         if match is None and (context.kind.startswith(NEEDS) or not question_stages(room)):

@@ -114,8 +114,6 @@ class Soak(contextlib.ExitStack):
         for left in reversed(range(turns)):
             number = next(self._numbers[room])
             turn = Turn.draw(self._seed, room, number, self._think, bool(self._house))
-            # Without a lead-in, it would be the reply to a confirmation.
-            turn.addressed |= bool(previous and previous.interruption == "question")
             if not left and turn.interruption == "question":
                 turn.interruption = None
             self._begin(turn)
