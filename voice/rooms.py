@@ -26,7 +26,7 @@ _POLL_SECONDS = 0.05
 
 
 @dataclass
-class _Room:
+class _RoomState:
     turn: SpokenTurn
     conversation: Conversation = field(default_factory=Conversation)
     personal: set[str] = field(default_factory=set)
@@ -50,7 +50,7 @@ class Rooms:
         self._agents = agents
         self._outlet = outlet
         self._lock = threading.RLock()
-        self._rooms: Sessions[_Room] = Sessions(used_until=_Room.used_until)
+        self._rooms: Sessions[_RoomState] = Sessions(used_until=_RoomState.used_until)
         self._stopped_at: Sessions[float] = Sessions()
         self._pace = Pace()
         self._closed = False
@@ -175,11 +175,11 @@ class Rooms:
     def _hand_on_unless_ours(self, said: Delivery, before: Conversation | None, run: Run) -> bool:
         return bool(self._hand_on and not self._claims(said, before, False) and self._hand_on(run))
 
-    def _room(self, session: str) -> _Room | None:
+    def _room(self, session: str) -> _RoomState | None:
         self._rooms.ttl = self._agents.current.settings.context_ttl
         return self._rooms.get(session)
 
-    def _is_live(self, room: _Room | None) -> bool:
+    def _is_live(self, room: _RoomState | None) -> bool:
         return bool(room and time.monotonic() - room.turn.active_at <= self._rooms.ttl)
 
     def _judge(self, said: Delivery) -> tuple[Phase, Cue]:
@@ -205,7 +205,7 @@ class Rooms:
             return
         old, setup = self._room(said.session), self._agents.current
         last = old.turn if old else None
-        room = _Room(turn := self._new_turn(said, last))
+        room = _RoomState(turn := self._new_turn(said, last))
         if not unanswered and not self.expects(said):
             turn.hand_on = partial(self._hand_on_unless_ours, said, self._followed(said))
         if not said.asker(setup.settings).remote:

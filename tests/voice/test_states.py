@@ -244,3 +244,17 @@ def test_a_late_yes_runs_the_call_as_it_was_prepared(house, monkeypatch):
     house.say("yes")
     house.outcomes(2)
     assert house.brain.done == {"job7": 1}
+
+
+def test_a_new_time_in_place_of_a_yes_moves_the_action_to_that_time(house):
+    house.configure(toolboxes=["ovos-later-tools"])
+    agent = house.agents.current.agent
+    agent.brain = house.brain
+    agent.toolboxes.append(house.brain)
+    asked(house)
+    house.say("no, tomorrow at eight in the evening")
+    eventually(lambda: house.dialogs == ["confirm", "confirm"] and awaited(house))
+    assert "tomorrow at 8" in house.speech[1][1].lower()
+    house.say("yes")
+    assert house.outcomes(2) == ["stopped", "answered"] and not house.brain.done
+    assert "job1" in agent.call("list_plans", {}).spoken
