@@ -110,7 +110,6 @@ class Soak(contextlib.ExitStack):
         return list(itertools.chain(self.strays, *found))
 
     def _live_in(self, turns, room):
-        previous = None
         for left in reversed(range(turns)):
             number = next(self._numbers[room])
             turn = Turn.draw(self._seed, room, number, self._think, bool(self._house))
@@ -118,7 +117,6 @@ class Soak(contextlib.ExitStack):
                 turn.interruption = None
             self._begin(turn)
             self._follow(turn)
-            previous = turn
 
     def _begin(self, turn):
         with self._lock:
