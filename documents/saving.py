@@ -5,7 +5,7 @@ import errno
 import os
 import tempfile
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 _HERE, _EXCHANGE = -100, 2  # AT_FDCWD and RENAME_EXCHANGE
@@ -57,6 +57,10 @@ def _by_renaming(target: Path, data: bytes, may_replace: Callable[[Path], bool] 
             _exchange(draft, target)
     finally:
         draft.unlink(missing_ok=True)
+    # Or a power cut could keep a later save and undo this one: a placeholder without its secret.
+    with suppress(OSError), ExitStack() as stack:
+        stack.callback(os.close, folder := os.open(target.parent, os.O_RDONLY))
+        os.fsync(folder)
 
 
 def _in_place(target: Path, data: bytes) -> None:

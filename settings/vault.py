@@ -78,6 +78,7 @@ def open_vault() -> Iterator[Vault]:
         path = secrets_file()
         vault = _vaults.setdefault(path, Vault(path))
         with suppress(OSError):
+            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)  # it bears the lock
             folder = os.open(path.parent, os.O_RDONLY)
             stack.callback(os.close, folder)
             fcntl.flock(folder, fcntl.LOCK_EX)

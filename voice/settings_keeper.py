@@ -4,8 +4,8 @@ import json
 import logging
 import os
 import threading
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -60,7 +60,6 @@ class SettingsKeeper:
         self._path = path
         self._last_good = Path(f"{path}{LAST_GOOD}")
         self._rejected = Path(f"{path}{REJECTED}")
-        self._original = Path(f"{path}{ORIGINAL}")
         self._apply = apply
         self._status = status
         self._lock = threading.Lock()
@@ -74,12 +73,11 @@ class SettingsKeeper:
         """The last unusable file that was replaced. Its editor may go on writing to it."""
         self._exposed: Problem | None = None
         self._handled: bytes | None = None
-        self._complained: bytes | None = None
-        self._trouble = ""
+        self._complaints: set[str] = set()
+        self._earlier_complaints: set[str] = set()
         self._unsaved: Raw = {}
         self._notes: Raw = {}
         """As they stand in the file."""
-        self._unnoted: tuple[bytes, Raw] | None = None
         self._problem: Problem | None = None
 
     def start(self) -> None:
@@ -99,14 +97,10 @@ class SettingsKeeper:
     def check(self, *, at_once: bool = False) -> None:
         with self._lock:
             before = self._seen
-            try:
+            self._earlier_complaints, self._complaints = self._complaints, set()
+            with self._disk_may_fail():
                 self._look(at_once)
                 self._save_updates()
-                self._trouble = ""
-            except OSError as error:
-                if (trouble := error.strerror or str(error)) != self._trouble:
-                    log.error("%s cannot be read or saved: %s", self._path, trouble)
-                self._trouble = trouble
             if self._raw is None:
                 self._raw = self._good_copy() or _NO_BRAIN
             wanted = (self._raw | self._unsaved, system_access_allowed())
@@ -118,7 +112,8 @@ class SettingsKeeper:
                 # Only into a file that has lain still for a poll, and awaits no mending.
                 is_still = before == self._seen == self._handled and self._raw is not _NO_BRAIN
                 if before and is_still and notes != self._notes:
-                    self._save_notes(before, notes)
+                    with self._disk_may_fail():
+                        self._save_notes(before, notes)
 
     def update(self, values: Mapping[str, Any]) -> None:
         """From the bus. The next poll applies it, and saves it once the disk has room."""
@@ -198,25 +193,18 @@ class SettingsKeeper:
         settled = self._seen is not None and self._seen == self._handled
         if self._unsaved and settled and self._raw and self._raw is not _NO_BRAIN:
             raw = self._raw | self._unsaved
-            self._write(self._seen, with_notes(raw, self._notes))
+            self._rewrite(self._seen, with_notes(raw, self._notes))
             self._raw, self._unsaved = raw, {}
 
     def _save_notes(self, data: bytes, notes: Raw) -> None:
         """The next poll reads them back, and finds the same settings."""
-        in_place = spliced(data, notes)
-        new = in_place or _as_json(with_notes(self._raw or {}, notes))
-        if len(new) > MAX_BYTES:
+        in_place, whole = spliced(data, notes), with_notes(self._raw or {}, notes)
+        if len(in_place or _as_json(whole)) > MAX_BYTES:
             return
-        try:
-            if in_place:
-                save(self._path, new, lambda found: _read(found) == data)
-            else:
-                self._keep_comments(data)
-                self._write(data, with_notes(self._raw or {}, notes))
-        except OSError as error:
-            if (data, notes) != self._unnoted:
-                log.warning("The status cannot be saved: %s", error.strerror)
-            self._unnoted = data, notes
+        if in_place:
+            save(self._path, in_place, lambda found: _read(found) == data)
+        else:
+            self._rewrite(data, whole)
 
     def _accept(self, given: Raw, data: bytes | None) -> None:
         raw, before = without_notes(given), self._good_copy() if data else None
@@ -226,21 +214,24 @@ class SettingsKeeper:
             self._problem = None
         if not self._exposed:
             if data is None or full != raw or not _is_plain_utf8(data):
-                self._keep_comments(data)
-                data = self._write(data, with_notes(full, self._notes))
+                data = self._rewrite(data, with_notes(full, self._notes))
             if _read(self._last_good) != (good := _as_json(full)):
                 save(self._last_good, good)
-        self._handled, self._complained = data, None
+        self._handled = data
 
-    def _keep_comments(self, data: bytes | None) -> None:
-        if data and not _is_plain_json(data):
-            save(self._original, data)
+    def _rewrite(self, data: bytes | None, raw: Raw) -> bytes:
+        """The comments that this drops are kept beside the file."""
+        try:
+            json.loads(data or "{}")
+        except ValueError:
+            save(Path(f"{self._path}{ORIGINAL}"), data or b"")
+        return self._write(data, raw)
 
     def _refill(self, data: bytes) -> None:
         """The web page writes `{}` over a file that it cannot read."""
         good = self._good_copy()
         if good:
-            self._complain(data, f"{self._path} was emptied; restoring the last good settings")
+            self._complain(f"{self._path} was emptied; restoring the last good settings")
         self._raw = seeded(good or {})
         self._handled = None
         self._displace(data, self._raw)
@@ -251,7 +242,7 @@ class SettingsKeeper:
             "restoring the last good settings" if good else "the agent is off until it is mended"
         )
         self._complain(
-            data, f"{self._path.name}: {problem}; {remedy}. The text is kept as {self._rejected}"
+            f"{self._path.name}: {problem}; {remedy}. The text is kept as {self._rejected}"
         )
         cure = f"Make the change again; the text is kept as {self._rejected.name}"
         self._problem = Problem(self._path.name, f"{problem}, so it is not in use", cure, "file")
@@ -266,11 +257,18 @@ class SettingsKeeper:
         hide_secrets(self._path)
         self._handled = None if good else data
 
-    def _complain(self, data: bytes, text: str) -> None:
-        """Once for each bad text, though on a full disk every poll meets it again."""
-        if data != self._complained:
-            self._complained = data
+    @contextmanager
+    def _disk_may_fail(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            self._complain(f"{self._path} cannot be read or saved: {error.strerror or error}")
+
+    def _complain(self, text: str) -> None:
+        """Once for as long as it lasts, though on a full disk every poll meets it again."""
+        if text not in self._complaints | self._earlier_complaints:
             log.error("%s", text)
+        self._complaints.add(text)
 
     def _good_copy(self) -> Raw | None:
         if self._raw is not None and self._raw is not _NO_BRAIN:
@@ -310,14 +308,6 @@ def _read(path: Path) -> bytes | None:
 def _is_plain_utf8(data: bytes) -> bool:
     """The web page reads nothing else, and would overwrite it."""
     return json.detect_encoding(data) == "utf-8" and data.decode(errors="ignore").encode() == data
-
-
-def _is_plain_json(data: bytes) -> bool:
-    try:
-        json.loads(data)
-    except ValueError:
-        return False
-    return True
 
 
 def _as_json(raw: Mapping[str, Any]) -> bytes:

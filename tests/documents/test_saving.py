@@ -48,6 +48,13 @@ def test_a_full_disk_leaves_the_old_text(old, tmp_path, monkeypatch, new):
     assert old.read_text() == "the old text" and list(tmp_path.iterdir()) == [old]
 
 
+def test_the_new_name_is_on_the_disk_when_a_save_returns(tmp_path, monkeypatch):
+    synced = []
+    monkeypatch.setattr(os, "fsync", lambda one: synced.append(os.fstat(one).st_ino))
+    save(new := tmp_path / "new", b"text")
+    assert synced == [new.stat().st_ino, tmp_path.stat().st_ino]
+
+
 def test_a_new_file_is_private(tmp_path):
     save(new := tmp_path / "folder" / "new", b"text")
     assert new.stat().st_mode & 0o777 == 0o600

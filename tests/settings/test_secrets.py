@@ -2,6 +2,7 @@
 
 import json
 import re
+import subprocess
 from contextlib import closing
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from importlib.util import find_spec
@@ -191,6 +192,12 @@ def test_an_address_that_moved_before_the_upgrade_s_first_start_gets_no_key():
     settings_file().with_suffix(".json.last-good").write_text(settings_file().read_text())
     edit(HERE, THERE)
     assert KEY not in sent()[0] and KEY in sent(f"api_url={HERE}")[0]
+
+
+def test_the_first_opening_of_the_vault_keeps_other_processes_out():
+    assert not secrets_file().parent.exists()
+    with vault.open_vault():
+        assert subprocess.run(["flock", "-n", secrets_file().parent, "true"]).returncode == 1
 
 
 def test_a_damaged_vault_is_not_written_over_and_frees_no_secret(monkeypatch):

@@ -187,6 +187,12 @@ def test_the_bus_changes_only_what_is_harmless(kept):
     assert kept.poll().on_disk == kept.applied[-1] == seeded(OWN | harmless)
 
 
+def test_comments_that_a_change_from_the_bus_drops_are_kept_beside_the_file(kept):
+    text = b"// the attic server\n" + json.dumps(seeded(OWN)).encode()
+    kept.save(text).keeper.update({"model": "m"})
+    assert kept.poll().on_disk["model"] == "m" and kept.beside("original").read_bytes() == text
+
+
 def test_deleting_the_file_resets_the_settings(kept):
     kept.save(OWN).path.unlink()
     assert kept.poll().on_disk == kept.applied[-1] == seeded({})
