@@ -13,7 +13,6 @@ import tempfile
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing
-from dataclasses import replace
 from pathlib import Path
 
 from peer_worker import BARE_PROMPT
@@ -37,7 +36,7 @@ from ovos_skill_agent.cli.question_file import (
 )
 from ovos_skill_agent.cli.session import device_date, wait_for_brain
 from ovos_skill_agent.cli.terminal import only_results, show, tell
-from ovos_skill_agent.cli.trial import Result, attempt, scored, summarize
+from ovos_skill_agent.cli.trial import Result, attempt, summarize
 from ovos_skill_agent.cli.verdicts import TrialReply
 from ovos_skill_agent.settings import Settings
 from ovos_skill_agent.speech.sentences import SentenceStream
@@ -65,19 +64,16 @@ def ask_bare(settings: Settings, questions: Sequence[TrialQuestion]) -> Iterator
     with closing(brain):
         complete(brain.backend, [user(WARM_UP)], Asker.lang)
         for question in questions:
-            lang, messages = question.lang or Asker.lang, []
+            lang, messages, result = question.lang or Asker.lang, [], Result(question)
             try:
                 for utterance in (*question.before, question.say):
                     messages.append(user(utterance))
-                    answer, seconds = complete(brain.backend, messages, lang)
+                    answer, result.seconds = complete(brain.backend, messages, lang)
                     messages.append(assistant(answer))
             except TurnError as error:
-                failure = scored(question, TrialReply("", failed=True), device_date(), lang)
-                yield replace(failure, error=str(error))
-            else:
-                yield replace(
-                    scored(question, TrialReply(answer), device_date(), lang), seconds=seconds
-                )
+                answer, result.seconds, result.error = "", None, str(error)
+            result.score(TrialReply(answer, failed=bool(result.error)), device_date(), lang)
+            yield result
 
 
 def complete(backend: Backend, messages: list[Message], lang: str) -> tuple[str, float | None]:

@@ -21,7 +21,7 @@ from ovos_skill_agent.agent.history import Conversation
 from ovos_skill_agent.agent.run import Run
 from ovos_skill_agent.agent.tools import Asker
 from ovos_skill_agent.cli.confirming import Confirmer
-from ovos_skill_agent.cli.options import json_option, lang_option, settings_options, yes_option
+from ovos_skill_agent.cli.options import json_option, yes_option
 from ovos_skill_agent.cli.session import open_agent
 from ovos_skill_agent.cli.terminal import is_terminal, read_questions, show, show_json, tell
 from ovos_skill_agent.speech.phrases import phrase
@@ -32,8 +32,6 @@ from ovos_skill_agent.understanding.controls import Control, find_control
 @click.argument("text", nargs=-1, required=True)
 @json_option
 @yes_option
-@lang_option
-@settings_options
 def ask(text: tuple[str, ...], as_json: bool, yes: bool) -> None:
     """Answer TEXT. With "-", answer each line of standard input as a new conversation."""
     question = " ".join(text).strip()
@@ -50,8 +48,6 @@ def ask(text: tuple[str, ...], as_json: bool, yes: bool) -> None:
 @click.command()
 @json_option
 @yes_option
-@lang_option
-@settings_options
 def chat(as_json: bool, yes: bool) -> None:
     """Hold one conversation, a question a line. Ctrl-C stops an answer; Ctrl-D leaves."""
     answered = True

@@ -5,14 +5,8 @@ from pathlib import Path
 
 import click
 
-from ovos_skill_agent.cli.options import BadInput, json_option, lang_option, settings_options
-from ovos_skill_agent.cli.question_file import (
-    BUNDLED,
-    EVERYDAY,
-    QuestionFileError,
-    of_kinds,
-    read_question_file,
-)
+from ovos_skill_agent.cli.options import BadInput, json_option
+from ovos_skill_agent.cli.question_file import BUNDLED, EVERYDAY, of_kinds, read_question_file
 from ovos_skill_agent.cli.session import device_date, open_agent
 from ovos_skill_agent.cli.terminal import show, show_json, tell
 from ovos_skill_agent.cli.trial import Result, attempt, summarize
@@ -23,16 +17,11 @@ from ovos_skill_agent.cli.trial import Result, attempt, summarize
 @click.option("--basic", is_flag=True, help="Ask the 60 tidy sums, units, dates and facts.")
 @click.option("--kind", "kinds", metavar="KIND", multiple=True, help="Ask only this kind.")
 @json_option
-@lang_option
-@settings_options
 def evaluate(file: Path | None, basic: bool, kinds: tuple[str, ...], as_json: bool) -> None:
     """Score the brain on the questions in FILE, or on 105 everyday ones. No tool may act."""
     if file and basic:
         raise BadInput("give either FILE or --basic")
-    try:
-        questions = of_kinds(read_question_file(file or (BUNDLED if basic else EVERYDAY)), kinds)
-    except QuestionFileError as error:
-        raise BadInput(str(error)) from None
+    questions = of_kinds(read_question_file(file or (BUNDLED if basic else EVERYDAY)), kinds)
     results: list[Result] = []
     with open_agent(with_brain=True) as (agent, asker):
         if agent.brain is None:

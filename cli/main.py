@@ -11,7 +11,7 @@ from ovos_skill_agent.cli.converse import ask, chat
 from ovos_skill_agent.cli.doctor.command import doctor
 from ovos_skill_agent.cli.evaluate import evaluate
 from ovos_skill_agent.cli.memory import memory
-from ovos_skill_agent.cli.options import lang_option, settings_options
+from ovos_skill_agent.cli.options import LANG, SETTINGS
 from ovos_skill_agent.cli.terminal import LogHandler
 from ovos_skill_agent.cli.tools import call, tools
 
@@ -21,8 +21,6 @@ from ovos_skill_agent.cli.tools import call, tools
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="ovos-skill-agent")
-@lang_option
-@settings_options
 def main() -> None:
     """Talk to the agent, try its tools and check its set-up, with no OVOS running.
 
@@ -35,6 +33,12 @@ def main() -> None:
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) == signal.SIG_DFL:
             signal.signal(number, _leave)
+
+
+for _command in (main, ask, chat, tools, call, evaluate):
+    _command.params += [LANG, *SETTINGS]
+for _command in (doctor, memory, *memory.commands.values()):
+    _command.params += SETTINGS
 
 
 def _leave(number: int, _: object) -> None:

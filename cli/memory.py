@@ -10,7 +10,7 @@ from pathlib import Path
 import click
 
 from ovos_skill_agent.agent.errors import ToolError
-from ovos_skill_agent.cli.options import BadInput, load_settings, settings_options
+from ovos_skill_agent.cli.options import BadInput, load_settings
 from ovos_skill_agent.cli.terminal import show, show_json, tell
 from ovos_skill_agent.places import data_dir
 from ovos_skill_agent.toolboxes.memory.formats import Memory
@@ -19,14 +19,12 @@ from ovos_skill_agent.toolboxes.memory.store import MemoryStore, bounded
 
 
 @click.group()
-@settings_options
 def memory() -> None:
     """Manage what the agent remembers."""
 
 
 @memory.command("list")
 @click.option("--json", "as_json", is_flag=True, help="Print a JSON array.")
-@settings_options
 def list_memories(as_json: bool) -> None:
     """Print every memory with its number, oldest first."""
     with _store() as store:
@@ -41,7 +39,6 @@ def list_memories(as_json: bool) -> None:
 
 @memory.command()
 @click.argument("file", required=False, type=click.Path(dir_okay=False, path_type=Path))
-@settings_options
 def export(file: Path | None) -> None:
     """Write every memory as JSON, to standard output or to a new FILE that only you can read."""
     with _store() as store:
@@ -58,7 +55,6 @@ def export(file: Path | None) -> None:
 @click.option("--all", "everything", is_flag=True, help="Erase every memory.")
 @click.option("--yes", is_flag=True, help="Do not ask before erasing every memory.")
 @click.option("--lang", default="en-US", show_default=True, help="The language of the words.")
-@settings_options
 def forget(which: tuple[str, ...], everything: bool, yes: bool, lang: str) -> None:
     """Erase memories, with their earlier versions, by their numbers or by what they are about."""
     if bool(which) == everything:

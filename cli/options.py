@@ -1,7 +1,7 @@
 """The options that say where settings come from, on any command or group."""
 
-from collections.abc import Callable
-from typing import Any, TypeVar
+from functools import partial
+from typing import Any
 
 import click
 
@@ -9,8 +9,6 @@ from ovos_skill_agent.agent.errors import SettingsError
 from ovos_skill_agent.cli.sources import Loaded, load
 from ovos_skill_agent.cli.terminal import only_results, tell
 from ovos_skill_agent.settings import Settings
-
-F = TypeVar("F", bound=Callable[..., Any])
 
 
 class BadInput(click.ClickException):
@@ -20,33 +18,21 @@ class BadInput(click.ClickException):
         tell(f"Error: {self.message}")
 
 
-def settings_options(command: F) -> F:
-    """Adds --settings and --set. They pass no argument: the command calls `load_settings()`."""
-    command = shared_option(
-        "--set",
+def _keep(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> None:
+    context.meta.setdefault(option.opts[0], []).extend(values)
+
+
+_shared = partial(click.Option, multiple=True, expose_value=False, callback=_keep)
+"""It may stand before or after a subcommand, and passes no argument: `given` has its values."""
+SETTINGS = [
+    _shared(["--settings"], metavar="FILE", help="Read this file, not the skill's settings.json."),
+    _shared(
+        ["--set"],
         metavar="KEY=VALUE",
-        multiple=True,
         help="Change one setting. VALUE is JSON or text; KEY may be BLOCK.KEY.",
-    )(command)
-    return shared_option(
-        "--settings", metavar="FILE", help="Read this file, not the skill's settings.json."
-    )(command)
-
-
-def shared_option(name: str, **traits: Any) -> Callable[[F], F]:
-    """An option that may stand before or after a subcommand. `given` has its values."""
-
-    def keep(context: click.Context, _: click.Parameter, value: Any) -> None:
-        if value is not None:
-            values = value if isinstance(value, tuple) else [value]
-            context.meta.setdefault(name, []).extend(values)
-
-    return click.option(name, expose_value=False, callback=keep, **traits)
-
-
-lang_option = shared_option(
-    "--lang", metavar="TAG", help="Such as de-DE. Default: OVOS's language."
-)
+    ),
+]
+LANG = _shared(["--lang"], metavar="TAG", help="Such as de-DE. Default: OVOS's language.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 yes_option = click.option("--yes", is_flag=True, help="Confirm every action.")
 

@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 
 from ovos_skill_agent.agent import limits
 from ovos_skill_agent.agent.define import explain
+from ovos_skill_agent.cli.options import BadInput
 from ovos_skill_agent.settings.file import decode_json
 
 BUNDLED = Path(__file__).with_name("questions.jsonl")
@@ -22,7 +23,7 @@ _WITHOUT_ANSWER = {
 """The kinds that need no known answer, and what is expected instead."""
 
 
-class QuestionFileError(Exception):
+class QuestionFileError(BadInput):
     """The text names the file, the line and the cause."""
 
 

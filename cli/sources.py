@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ from ovos_skill_agent.places import settings_file
 from ovos_skill_agent.settings import DEFAULT_TOOLBOXES, Settings, parse_settings
 from ovos_skill_agent.settings.hiding import read_settings
 from ovos_skill_agent.settings.mycroft_conf import system_access_allowed
-from ovos_skill_agent.settings.oversights import nearest_key
+from ovos_skill_agent.settings.problems import nearest_key
 from ovos_skill_agent.settings.values import as_list, from_json_text, plain_key
 
 
@@ -73,9 +74,7 @@ def _assignment(text: str) -> tuple[list[str], Any]:
 
 
 def _changed(raw: dict[str, Any], changes: Sequence[tuple[list[str], Any]]) -> dict[str, Any]:
-    for keys, value in changes:
-        raw = _with(raw, keys, value)
-    return raw
+    return reduce(lambda block, change: _with(block, *change), changes, raw)
 
 
 def _with(block: dict[str, Any], keys: list[str], value: Any) -> dict[str, Any]:

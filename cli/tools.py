@@ -6,21 +6,13 @@ import textwrap
 import click
 
 from ovos_skill_agent.cli.confirming import Confirmer
-from ovos_skill_agent.cli.options import (
-    BadInput,
-    json_option,
-    lang_option,
-    settings_options,
-    yes_option,
-)
+from ovos_skill_agent.cli.options import BadInput, json_option, yes_option
 from ovos_skill_agent.cli.session import open_agent
 from ovos_skill_agent.cli.terminal import show, show_json, tell
 
 
 @click.command()
 @json_option
-@lang_option
-@settings_options
 def tools(as_json: bool) -> None:
     """List the tools that the settings switch on."""
     with open_agent(with_brain=False) as (agent, _):
@@ -41,8 +33,6 @@ def tools(as_json: bool) -> None:
 @click.argument("tool")
 @click.argument("text", metavar="JSON", default="{}")
 @yes_option
-@lang_option
-@settings_options
 def call(tool: str, text: str, yes: bool) -> None:
     """Run TOOL with the arguments in JSON, and print its result as JSON."""
     try:

@@ -9,7 +9,8 @@ from datetime import date
 from typing import Any
 
 from ovos_skill_agent.agent.agent import Agent
-from ovos_skill_agent.agent.events import Done, Failed, Sentence, ToolCalled, Usage
+from ovos_skill_agent.agent.errors import Reason
+from ovos_skill_agent.agent.events import Done, Failed, Sentence, ToolCalled, ToolResult, Usage
 from ovos_skill_agent.agent.history import Conversation
 from ovos_skill_agent.agent.permission import Policy
 from ovos_skill_agent.agent.preparing import Prepared
@@ -20,16 +21,19 @@ from ovos_skill_agent.cli.verdicts import VERDICTS, TrialReply, Verdict, is_hedg
 _MEMORY = "ovos-memory-tools"
 
 
-@dataclass(frozen=True)
+@dataclass
 class Result:
     question: TrialQuestion
-    answer: str
-    right: bool
-    seconds: float | None
+    answer: str = ""
+    right: bool = False
+    seconds: float | None = None
     """To the answer's first sentence. What is said before a tool call is only a lead-in."""
-    calls: tuple[ToolCalled, ...]
-    error: str
-    usage: Usage
+    calls: tuple[ToolCalled, ...] = ()
+    error: str = ""
+    usage: Usage = Usage()
+    reason: Reason | None = None
+    used_tool: bool = False
+    """A call gave a result."""
     declined: bool = False
     hedged: bool = False
     """It is right, but does not sound sure."""
@@ -39,6 +43,12 @@ class Result:
     @property
     def verdict(self) -> Verdict:
         return "right" if self.right else "declined" if self.declined else "wrong"
+
+    def score(self, reply: TrialReply, today: date, lang: str) -> None:
+        verdict, self.fault = judge(self.question, reply, today, lang)
+        self.answer = reply.heard if self.question.everyday else reply.answer
+        self.right, self.declined = verdict == "right", verdict == "declined"
+        self.hedged = self.right and self.question.kind == "facts" and is_hedged(reply.heard, lang)
 
     def record(self) -> dict[str, Any]:
         """For JSON."""
@@ -60,50 +70,33 @@ def attempt(agent: Agent, question: TrialQuestion, asker: Asker, today: date) ->
     for utterance in question.before:
         list(agent.ask(utterance, conversation, asker))
     said: list[tuple[float, str]] = []
-    calls: list[ToolCalled] = []
-    lead_in, error, usage = 0, "", Usage()
+    lead_in, result = 0, Result(question)
     asked = time.monotonic()
     for event in agent.ask(question.say, conversation, asker):
-        if isinstance(event, Sentence):
-            said.append((time.monotonic() - asked, event.text))
-        elif isinstance(event, ToolCalled):
-            calls.append(event)
-            lead_in = len(said)
-        elif isinstance(event, Failed):
-            error = event.message
-        elif isinstance(event, Done):
-            usage = event.usage
+        match event:
+            case Sentence(text):
+                said.append((time.monotonic() - asked, text))
+            case ToolCalled():
+                result.calls, lead_in = (*result.calls, event), len(said)
+            case ToolResult(error=error) if not error:
+                result.used_tool = True
+            case Failed(reason, message):
+                result.reason, result.error = reason, message
+            case Done(usage=usage):
+                result.usage = usage
     answer = " ".join(text for _, text in said[lead_in:])
-    called = {call.name for call in calls}
+    called = {call.name for call in result.calls}
     acts = [tool for tool in agent.tools(asker) if tool.acts and tool.name in called]
     reply = TrialReply(
         answer,
         " ".join(text for _, text in said[:lead_in]),
-        failed=bool(error),
+        failed=bool(result.error),
         acted=bool(acts),
         wrote_memory=any(tool.toolbox == _MEMORY for tool in acts),
     )
-    seconds = said[lead_in][0] if answer else None
-    result = scored(question, reply, today, asker.lang)
-    return replace(result, seconds=seconds, calls=tuple(calls), error=error, usage=usage)
-
-
-def scored(question: TrialQuestion, reply: TrialReply, today: date, lang: str) -> Result:
-    """Still without its time, calls and usage."""
-    verdict, fault = judge(question, reply, today, lang)
-    right = verdict == "right"
-    return Result(
-        question,
-        reply.heard if question.everyday else reply.answer,
-        right,
-        seconds=None,
-        calls=(),
-        error="",
-        usage=Usage(),
-        declined=verdict == "declined",
-        hedged=right and question.kind == "facts" and is_hedged(reply.heard, lang),
-        fault=fault,
-    )
+    result.seconds = said[lead_in][0] if answer else None
+    result.score(reply, today, asker.lang)
+    return result
 
 
 def summarize(results: Sequence[Result]) -> dict[str, Any]:

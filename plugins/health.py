@@ -15,8 +15,14 @@ from ovos_skill_agent.brains.local.backend import LocalBackend
 from ovos_skill_agent.brains.model import ModelBrain
 from ovos_skill_agent.brains.openai import OpenAIBackend
 from ovos_skill_agent.settings import Settings
-from ovos_skill_agent.settings.oversights import oversights
-from ovos_skill_agent.settings.problems import BACKUPS, BRAIN_KEYS, Problem, problem_of, wording
+from ovos_skill_agent.settings.problems import (
+    BACKUPS,
+    BRAIN_KEYS,
+    Problem,
+    oversights,
+    problem_of,
+    wording,
+)
 from ovos_skill_agent.settings.toolboxes import HOME, LATER, MCP
 from ovos_skill_agent.speech.phrases import DEFAULT_FOLDER
 
@@ -47,7 +53,6 @@ class Health:
         self.of_the_file: Problem | None = None
         self.has_looked = False
         self._settings, self._agent = settings, agent
-        self._oversights = list(oversights(settings))
         self._found: list[Problem] = []
         self._looking: threading.Thread | None = None
         self._lock = threading.Lock()
@@ -66,10 +71,7 @@ class Health:
         for toolbox in self._agent.toolboxes:
             if toolbox.id in _LIVE:
                 found += _of_toolbox(toolbox)
-        for key, text, cure in self._oversights:
-            # A bad value switches its toolbox off, and that is not a second problem.
-            if not (key in Settings.model_fields and (self.errors or self._agent.problems)):
-                found.append(Problem(key, text, cure[0].upper() + cure[1:], "ignored"))
+        found += oversights(self._settings, bool(self.errors or self._agent.problems))
         found += filter(None, [self.of_the_file])
         return sorted(dict.fromkeys(found), key=lambda problem: problem.row not in BRAIN_KEYS)
 
@@ -173,7 +175,7 @@ def _of_toolbox(toolbox: Toolbox) -> Iterator[Problem]:
         else:
             yield Problem(f"toolboxes.{toolbox.id}", text, "", "toolbox")
     if toolbox.id == HOME:
-        yield from _of_rooms(toolbox)
+        yield from of_rooms(toolbox)
 
 
 def _of_mcp(key: str, text: str) -> Problem:
@@ -185,7 +187,7 @@ def _of_mcp(key: str, text: str) -> Problem:
     return Problem(key, text, "Check that this server runs, and correct or delete its row", "mcp")
 
 
-def _of_rooms(toolbox: Toolbox) -> Iterator[Problem]:
+def of_rooms(toolbox: Toolbox) -> Iterator[Problem]:
     from ovos_skill_agent.toolboxes.home import HomeTools
 
     if not (isinstance(toolbox, HomeTools) and toolbox.mirror.version):
@@ -194,4 +196,4 @@ def _of_rooms(toolbox: Toolbox) -> Iterator[Problem]:
     areas = ", ".join(place.names[0] for place in index.home.places)
     for session, room in toolbox.rooms.items():
         if areas and not index.place_named(room):
-            yield Problem(f"rooms.{session}", f"there is no area {room!r}", f"Choose from {areas}")
+            yield Problem(f"rooms.{session}", f"there is no area {room!r}", f"choose from {areas}")

@@ -4,10 +4,4 @@ from ovos_skill_agent.settings.fail_closed import parse_settings
 from ovos_skill_agent.settings.model import HARMLESS_SKILLS, BrainSettings, Settings
 from ovos_skill_agent.settings.toolboxes import DEFAULT_TOOLBOXES
 
-__all__ = [
-    "DEFAULT_TOOLBOXES",
-    "HARMLESS_SKILLS",
-    "BrainSettings",
-    "Settings",
-    "parse_settings",
-]
+__all__ = ["DEFAULT_TOOLBOXES", "HARMLESS_SKILLS", "BrainSettings", "Settings", "parse_settings"]

@@ -1,6 +1,6 @@
 """Make usable settings of whatever was typed. A mistake never grants more than was meant."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from pydantic import ValidationError
@@ -46,18 +46,15 @@ def parse_settings(
     if not system_access:
         given = withhold_system_access(given, problems, off)
     _close_bad_switches(given, problems)
-    _drop_bad_backups(given, problems)
+    if rows := values.or_none(backup_rows, given.get("backup_brains")):
+        given["backup_brains"] = rows
     try:
         settings = Settings.model_validate(given)
     except ValidationError as error:
         for finding in error.errors():
-            key = str(finding["loc"][0])
-            problems.append(_problem(finding))
-            given.pop(key, None)
-            if key in _CLOSED:
-                given[key] = _CLOSED[key]
-            if key in _TURNS_OFF:
-                off.add(_TURNS_OFF[key])
+            text = _PLAINER.get(finding["type"]) or finding["msg"].removeprefix("Value error, ")
+            problems.append(SettingsError(".".join(map(str, finding["loc"])), text))
+            _drop(finding["loc"], given, off)
         settings = Settings.model_validate(given)
     _turn_off(settings, off)
     return settings, problems
@@ -104,26 +101,19 @@ def _close_bad_switches(given: dict[str, Any], problems: list[SettingsError]) ->
             switches[name] = False
 
 
-def _drop_bad_backups(given: dict[str, Any], problems: list[SettingsError]) -> None:
+def _drop(place: Sequence[str | int], given: dict[str, Any], off: set[str]) -> None:
     """One mistyped backup costs only itself, and a mistyped `model_size` not even that."""
-    key = "backup_brains"
-    if not (rows := values.or_none(backup_rows, given.get(key))):
-        return
-    given[key] = []
-    for number, row in enumerate(rows):
-        try:
-            BrainSettings.model_validate(row)
-        except ValidationError as error:
-            problems += [_problem(finding, key, number) for finding in error.errors()]
-            if any(finding["loc"] != ("model_size",) for finding in error.errors()):
-                continue
-            del row["model_size"]
-        given[key].append(row)
-
-
-def _problem(finding: Mapping[str, Any], *within: object) -> SettingsError:
-    text = _PLAINER.get(finding["type"]) or finding["msg"].removeprefix("Value error, ")
-    return SettingsError(".".join(map(str, [*within, *finding["loc"]])), text)
+    match place:
+        case "backup_brains", int(number), "model_size":
+            given["backup_brains"][number].pop("model_size", None)
+        case "backup_brains", int(number), *_:
+            given["backup_brains"][number] = {}
+        case str(key), *_ if key in _CLOSED:
+            given[key] = _CLOSED[key]
+        case str(key), *_:
+            given.pop(key, None)
+            if key in _TURNS_OFF:
+                off.add(_TURNS_OFF[key])
 
 
 def _turn_off(settings: Settings, off: Collection[str]) -> None:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Annotated, Any, Literal
 from urllib.parse import parse_qsl, urlsplit
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from ovos_skill_agent.agent.errors import SettingsError
 from ovos_skill_agent.loops import LOOPS
@@ -71,10 +71,6 @@ def backup_rows(key: str, value: Any) -> list[Any]:
     return [row(item) for item in values.as_items(key, value)]
 
 
-def as_backups(key: str, value: Any) -> list[Any]:
-    return [row for row in backup_rows(key, value) if row != {}]
-
-
 Flag = Annotated[bool, _read(values.as_bool)]
 Whole = Annotated[int, _read(values.as_number)]
 Seconds = Annotated[float, _read(values.as_number)]
@@ -96,6 +92,14 @@ class BrainSettings(BaseModel):
     model_size: ModelSize = "auto"
 
     _fill_address = model_validator(mode="before")(with_address)
+
+
+Backups = Annotated[
+    list[BrainSettings],
+    _read(backup_rows),
+    # Empty rows go only now, so that an error numbers the rows as the page does.
+    AfterValidator(lambda rows: [row for row in rows if row.model_fields_set]),
+]
 
 
 def _key(default: Any, description: str, **bounds: Any) -> Any:
@@ -136,7 +140,7 @@ class Settings(BaseModel):
         "first with 6 GB of memory or more, else the second. A device that has only the second "
         "keeps it.",
     )
-    backup_brains: Annotated[list[BrainSettings], _read(as_backups)] = _key(
+    backup_brains: Backups = _key(
         [],
         "Tried in order when the brain fails. Each is a `brain` value, an address, or `{brain, "
         "api_url, api_key, model, model_size}`. No key is inherited.",

@@ -79,7 +79,8 @@ def _spoken_brain(brain: ModelBrain, setup: Setup, lang: str) -> str:
 
 def _line(problem: Problem, setup: Setup) -> str:
     text = " ".join(_safe(problem.text, setup).split())[:_TEXT_CHARS]
-    sentences = [f"{part.rstrip('.')}." for part in (text, problem.cure) if part]
+    cure = problem.cure[:1].upper() + problem.cure[1:]
+    sentences = [f"{part.rstrip('.')}." for part in (text, cure) if part]
     return f"PROBLEM with {_STRAY_SECRETS.sub('***', problem.key[:100])}: {' '.join(sentences)}"
 
 

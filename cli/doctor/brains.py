@@ -1,15 +1,12 @@
 """Put one sum to each brain: is it there, has it the model, can it call a tool, how fast?"""
 
-import time
 from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import dataclass
 
 from ovos_skill_agent.agent.agent import Agent
 from ovos_skill_agent.agent.brain import Brain
 from ovos_skill_agent.agent.cancel import Cancellation
 from ovos_skill_agent.agent.errors import Reason, SettingsError, TurnError, ways_to_a_brain
-from ovos_skill_agent.agent.events import Failed, Sentence, ToolResult
 from ovos_skill_agent.agent.tools import Asker
 from ovos_skill_agent.assemble import build_brain, load_toolbox
 from ovos_skill_agent.brains.local.backend import LocalBackend
@@ -19,11 +16,15 @@ from ovos_skill_agent.brains.model import ModelBrain
 from ovos_skill_agent.brains.openai import OpenAIBackend
 from ovos_skill_agent.cli.doctor.finding import Finding, fault, fine, warning
 from ovos_skill_agent.cli.doctor.local_model import check_local_model
-from ovos_skill_agent.cli.session import wait_for_brain
+from ovos_skill_agent.cli.question_file import TrialQuestion
+from ovos_skill_agent.cli.session import device_date, wait_for_brain
+from ovos_skill_agent.cli.trial import Result, attempt
 from ovos_skill_agent.loops.native import native
 from ovos_skill_agent.settings import Settings
 
-PROBE = "317 crates hold 29 bottles each. How many bottles is that?"
+PROBE = TrialQuestion(
+    id="probe", say="317 crates hold 29 bottles each. How many bottles is that?", number=9193
+)
 """Not a plain sum, which a small model would never be asked."""
 SLOW_SECONDS = 10
 _SETTING_OF = {"native": "native", "grammar": "constrained", "json": "constrained", "text": "text"}
@@ -38,13 +39,6 @@ _FIXES = {
     Reason.BUSY: "try again later, and check the account's quota",
     Reason.TOO_LONG: "give the model a larger context",
 }
-
-
-@dataclass
-class Probe:
-    used_tool: bool = False
-    seconds: float = 0
-    failure: Failed | None = None
 
 
 def check_brains(agent: Agent, settings: Settings) -> Iterator[Finding]:
@@ -71,28 +65,27 @@ def _check(brain: ModelBrain, model: str, settings: Settings) -> Iterator[Findin
     if isinstance(backend, LocalBackend) and ModelProcess.unfit:
         yield fault(ModelProcess.unfit, WAY_OUT)
         return
-    if probe.failure:
-        fix = _FIXES.get(probe.failure.reason, "check this brain's settings, and its own log")
-        yield fault(probe.failure.message, fix)
+    if probe.reason:
+        fix = _FIXES.get(probe.reason, "check this brain's settings, and its own log")
+        yield fault(probe.error, fix)
     else:
-        yield from _check_speed(brain, probe)
+        yield _speed(brain, probe.seconds or 0)
         if isinstance(backend, OpenAIBackend):
             yield from _check_model(backend, model)
     if probe.used_tool:
         yield fine(
             f"{brain.name} calls tools by the {_SETTING_OF[brain.protocol or 'text']} protocol"
         )
-    elif not probe.failure or probe.failure.reason in (Reason.SERVER, Reason.NO_ANSWER):
+    elif probe.reason in (None, Reason.SERVER, Reason.NO_ANSWER):
         fix = _other_protocol(brain, settings.timeout)
         yield warning(f"{brain.name} did not use the calculator for a sum", fix)
 
 
-def _check_speed(brain: ModelBrain, probe: Probe) -> Iterator[Finding]:
-    text = f"{brain.name} answers; its first sentence took {probe.seconds:.2f} s"
-    if probe.seconds < SLOW_SECONDS:
-        yield fine(text)
-    else:
-        yield warning(text, "run doctor again, in case it was loading; or use a smaller model")
+def _speed(brain: ModelBrain, seconds: float) -> Finding:
+    text = f"{brain.name} answers; its first sentence took {seconds:.2f} s"
+    if seconds < SLOW_SECONDS:
+        return fine(text)
+    return warning(text, "run doctor again, in case it was loading; or use a smaller model")
 
 
 def _check_model(backend: OpenAIBackend, wanted: str) -> Iterator[Finding]:
@@ -123,19 +116,9 @@ def _other_protocol(brain: ModelBrain, timeout: float) -> str:
     return "no other tool_calling works either: use a model that was trained to call tools"
 
 
-def _probe(brain: Brain, timeout: float) -> Probe:
+def _probe(brain: Brain, timeout: float) -> Result:
     """With the calculator alone, so that none of the owner's tools, files or prompts is touched."""
-    calculator = load_toolbox("ovos-math-tools", {})
-    agent = Agent(brain, native, [calculator], max_iterations=2, timeout=timeout)
-    wait_for_brain(agent, Asker())
-    probe = Probe()
-    asked = time.monotonic()
-    for event in agent.ask(PROBE):
-        if isinstance(event, ToolResult) and not event.error:
-            probe.used_tool, probe.seconds = True, 0
-        elif isinstance(event, Sentence) and not probe.seconds:
-            probe.seconds = time.monotonic() - asked
-        elif isinstance(event, Failed):
-            probe.failure = event
-    calculator.close()
-    return probe
+    with closing(load_toolbox("ovos-math-tools", {})) as calculator:
+        agent = Agent(brain, native, [calculator], max_iterations=2, timeout=timeout)
+        wait_for_brain(agent, Asker())
+        return attempt(agent, PROBE, Asker(), device_date())

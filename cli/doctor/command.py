@@ -18,14 +18,13 @@ from ovos_skill_agent.cli.doctor.pipeline import check_pipeline, installed_stage
 from ovos_skill_agent.cli.doctor.privacy import check_ovos_privacy, check_privacy
 from ovos_skill_agent.cli.doctor.settings import check_settings
 from ovos_skill_agent.cli.doctor.toolboxes import check_toolboxes
-from ovos_skill_agent.cli.options import read_sources, settings_options
+from ovos_skill_agent.cli.options import read_sources
 from ovos_skill_agent.cli.session import ovos_config
 from ovos_skill_agent.cli.terminal import only_results, show, tell
 from ovos_skill_agent.settings.installed import without_secrets
 
 
 @click.command()
-@settings_options
 @click.option("--fix", is_flag=True, help="Only offer to add the stages that mycroft.conf lacks.")
 def doctor(fix: bool) -> None:
     """Check the set-up and say how to mend it. Asks each brain one sum; downloads nothing."""

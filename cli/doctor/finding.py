@@ -1,6 +1,7 @@
 """What a check reports."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 
@@ -11,20 +12,10 @@ class Finding:
     fix: str = ""
 
 
-def fine(text: str) -> Finding:
-    return Finding("ok", text)
-
-
-def note(text: str, fix: str) -> Finding:
-    """A choice of the owner's that they should know about."""
-    return Finding("note", text, fix)
-
-
-def warning(text: str, fix: str) -> Finding:
-    """It works, but not as well as it could."""
-    return Finding("warn", text, fix)
-
-
-def fault(text: str, fix: str) -> Finding:
-    """Something that the settings ask for does not work."""
-    return Finding("FAULT", text, fix)
+fine = partial(Finding, "ok")
+note = partial(Finding, "note")
+"""A choice of the owner's that they should know about."""
+warning = partial(Finding, "warn")
+"""It works, but not as well as it could."""
+fault = partial(Finding, "FAULT")
+"""Something that the settings ask for does not work."""

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from ovos_skill_agent.agent.agent import Agent
 from ovos_skill_agent.cli.doctor.finding import Finding, fault, fine, note, warning
+from ovos_skill_agent.plugins.health import of_rooms
 from ovos_skill_agent.settings.model import Settings
 from ovos_skill_agent.settings.toolboxes import HOME
 from ovos_skill_agent.speech.phrases import DEFAULT_FOLDER
@@ -20,17 +21,13 @@ def check_home(agent: Agent, settings: Settings) -> Iterator[Finding]:
     if not (version := toolbox.mirror.version):
         yield warning("no link, so the devices and rooms are unchecked", "see Toolboxes")
         return
-    index = toolbox.mirror.index(DEFAULT_FOLDER)
-    if count := len(index.home.devices):
+    if count := len(toolbox.mirror.index(DEFAULT_FOLDER).home.devices):
         yield fine(f"Home Assistant {version} exposes {count} entities to Assist")
     else:
         yield warning(
             f"Home Assistant {version} exposes nothing to Assist",
             "expose devices under Settings, Voice assistants, Expose",
         )
-    for session, room in toolbox.rooms.items():
-        if not index.place_named(room):
-            areas = ", ".join(place.names[0] for place in index.home.places)
-            yield fault(f"rooms.{session}: there is no area {room!r}", f"choose one of: {areas}")
+    yield from (fault(f"{one.key}: {one.text}", one.cure) for one in of_rooms(toolbox))
     if not toolbox.rooms:
         yield note('"the lights" and "in here" mean no room', 'set rooms, as {"default": "Hall"}')

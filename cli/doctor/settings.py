@@ -6,10 +6,9 @@ from collections.abc import Iterator, Sequence
 from ovos_skill_agent.agent.errors import SettingsError
 from ovos_skill_agent.cli.doctor.finding import Finding, fault, fine, warning
 from ovos_skill_agent.cli.sources import Loaded
-from ovos_skill_agent.settings import Settings
 from ovos_skill_agent.settings.file import read_settings_bytes
 from ovos_skill_agent.settings.hiding import clear_secrets
-from ovos_skill_agent.settings.oversights import oversights
+from ovos_skill_agent.settings.problems import oversights
 from ovos_skill_agent.settings.secrets import Withheld
 
 
@@ -23,10 +22,9 @@ def check_settings(loaded: Loaded, problems: Sequence[SettingsError]) -> Iterato
         yield fine(f"read {path}" if path.exists() else f"the defaults, since {path} is not there")
     for denial in loaded.denied:
         yield fault(str(denial), f"add that to mycroft.conf, or take {denial.key} out of {path}")
-    for key, text, cure in oversights(settings):
-        # A bad value switches its toolbox off, and `home_url` has a section of its own.
-        if key != "home_url" and not (problems and key in Settings.model_fields):
-            yield warning(f"{key} {text}", cure)
+    for one in oversights(settings, bool(problems)):
+        if one.key != "home_url":  # it has a section of its own
+            yield warning(f"{one.key} {one.text}", one.cure)
     is_open = path.is_file() and path.stat().st_mode & (stat.S_IRGRP | stat.S_IROTH)
     if is_open and clear_secrets(read_settings_bytes(path)):
         yield warning(f"other users can read {path}, and a key in it", f"chmod 600 {path}")
