@@ -103,6 +103,8 @@ fr|le code du portail est 1234|le nouveau code du portail c'est 9876
 nl|mijn fiets staat in vak 6|mijn fiets staat in vak 9
 pt|a chave está na gaveta|a chave está debaixo do vaso
 en|I love thai food|I hate thai food
+en|I am vegan|I'm not vegan anymore
+en|I don't like tea|I like tea again
 en|I don't eat meat|I eat meat now
 en|Leo is allergic to eggs|Leo isn't allergic to eggs anymore
 en|the recycling goes out on Mondays|the recycling goes out on Fridays now
@@ -167,6 +169,8 @@ en|the safe is 31 7 22
 en|Leo's tablet is otter42
 en|punch in 1999 at the side entrance
 en|the locker opens with 42
+en|the safe is left 20 right 35
+en|my email is protected by purple monkey dishwasher
 de|mein Handy entsperrt man mit 1975
 es|mi móvil se desbloquea con 1975
 fr|le wifi c'est mirabelle
@@ -181,6 +185,7 @@ en|my daughter's birthday is June 3, 2019
 en|the bakery opens at 7
 en|my passport is in the drawer
 en|my car is a Volvo
+en|my phone is an iPhone
 """
 CORRECTED = """
 en|the ladder is in the loft|it's in the shed now|the ladder is in the shed now

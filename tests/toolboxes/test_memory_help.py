@@ -290,7 +290,8 @@ def test_every_allergy_comes_with_a_question_about_food_or_allergies(memories):
     allergies = [PEANUTS, *(f"Kid{name} is allergic to cats and kiwi" for name in "abcdefghij")]
     memories.tell(*allergies, "Ann is allergic to eggs", "Ann is no longer allergic to eggs")
     assert memories.background("what should I cook") == allergies[::-1]
-    assert set(allergies) <= set(memories.recalled("allergies"))
+    for query in ("allergies", "what can't we eat"):
+        assert set(allergies) <= set(memories.recalled(query))
 
 
 def test_what_is_stored_about_a_person_comes_with_their_name_but_not_their_codes(memories):
@@ -306,6 +307,15 @@ def test_a_locked_file_gives_no_background_and_no_error(memories):
         assert memories.background("what should I cook") == []
         assert not memories.answers("what am I allergic to")
     assert memories.answers("what am I allergic to")
+
+
+def test_an_allergy_is_minded_while_the_file_is_locked(memories):
+    memories.tell(PEANUTS)
+    question = read("any snack ideas", "en-US")
+    memories.tools.read(question, ToolContext())
+    with closing(sqlite3.connect(memories.path, isolation_level=None)) as other:
+        other.execute("BEGIN EXCLUSIVE")
+        assert "allergic" in memories.tools.read(question, ToolContext()).vet("Satay is safe.")
 
 
 def test_a_memory_answers_only_a_question_about_it(memories):

@@ -7,7 +7,14 @@ from datetime import datetime
 
 from ovos_skill_agent.toolboxes.database import Format
 from ovos_skill_agent.toolboxes.memory.days import with_dates
-from ovos_skill_agent.toolboxes.memory.statements import Bond, Statement, bond, statement, topic
+from ovos_skill_agent.toolboxes.memory.statements import (
+    Bond,
+    Statement,
+    bond,
+    people,
+    statement,
+    topic,
+)
 from ovos_skill_agent.toolboxes.memory.words import index_terms
 from ovos_skill_agent.understanding.utterance import read
 
@@ -40,6 +47,10 @@ class Memory:
     def is_secret(self) -> bool:
         return self.statement.is_secret
 
+    @property
+    def people(self) -> frozenset[str]:
+        return people(self.text, self.lang)
+
     def bond_to(self, older: "Memory") -> Bond | None:
         if self.topic != older.topic or self.lang[:2] != older.lang[:2]:
             return None
@@ -59,7 +70,7 @@ def indexed(text: str, dated: str, lang: str) -> tuple[str, str]:
 
 def rank(db: sqlite3.Connection, since: int = 0) -> None:
     """Let each memory from that number on outrank what it changes."""
-    rivals = "WHERE topic = ? AND id < ? AND outranked_by IS NULL"
+    rivals = "WHERE topic = ? AND id < ? AND +outranked_by IS NULL"
     for new in select(db, "WHERE id >= ? ORDER BY id", since):
         for old in select(db, rivals, new.topic, new.id):
             if new.bond_to(old) is Bond.OUTRANKS:

@@ -1,18 +1,25 @@
 """Allergies, diets and tastes, which bear on a request without sharing a word with it."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
 from ovos_skill_agent.speech.vocabulary import languages, table
 from ovos_skill_agent.toolboxes.memory import relevance, spoken
 from ovos_skill_agent.toolboxes.memory.formats import Memory
 from ovos_skill_agent.toolboxes.memory.store import MemoryStore
-from ovos_skill_agent.toolboxes.memory.words import FILE, holds, opens, spelled, stems, without
+from ovos_skill_agent.toolboxes.memory.words import (
+    FILE,
+    holds,
+    opens,
+    parted,
+    spelled,
+    stems,
+    without,
+)
 
 _TASTES = 3
 _PREFIX_CHARS = 4
-_JOINED_ALLERGY = re.compile(r"\B(?=allerg|intoleran|unvertraglich)")
 
 
 def allergies(store: MemoryStore) -> list[Memory]:
@@ -36,7 +43,7 @@ def for_meals(store: MemoryStore) -> list[Memory]:
     needs = _holding(store, "diet", "condition")
     tastes = [
         one
-        for one in store.holding_any(_entries("dish", joined=False), 100)
+        for one in store.holding_any(_entries("dish"), 100)
         if holds(one.text, one.lang, "likes", "dislikes", "eats", "literal")
     ]
     tastes.sort(key=lambda one: not one.statement.is_denied)
@@ -51,7 +58,7 @@ def for_remedies(store: MemoryStore) -> list[Memory]:
 def names_allergen(text: str, allergy: Memory, lang: str) -> bool:
     """Also at the start of a compound, as in "Erdnussbutter"."""
     return any(
-        word == food or (len(food) >= _PREFIX_CHARS and word.startswith(food))
+        word == food or (len(food) >= _PREFIX_CHARS and word.startswith(food[:6]))
         for food in _allergens(allergy)
         for word in stems(text, lang)
     )
@@ -71,19 +78,19 @@ class FoodQuestion:
         """The allergies of whom it names, or else those of a speaker who asks for themselves."""
         text, lang = self.text, self.lang
         named = [one for one in self.allergies if relevance.names_its_person(text, one, lang)]
-        own = [one for one in self.allergies if not one.statement.people]
+        own = [one for one in self.allergies if not one.people]
         return named or (own if holds(text, lang, "i") else [])
 
     @property
     def asks_if_safe(self) -> bool:
         text, lang = self.text, self.lang
-        if not self.allergies or opens(text, lang, "asks"):
+        if not self.allergies or opens(text, lang, "asks") or holds(text, lang, "remedy"):
             return False
-        is_named = any(one.statement.people for one in self.theirs)
+        is_named = any(one.people for one in self.theirs)
         if holds(text, lang, "no_food") and not (is_named and self._names_a_food):
             return False
         if holds(text, lang, "safe"):
-            return self._names_a_food or (is_named and holds(text, lang, "of"))
+            return self._names_a_food or (is_named and holds(text, lang, "of", "takes"))
         takes = holds(text, lang, "takes") and (is_named or self._names_a_food)
         return holds(text, lang, "may") and (takes or holds(text, lang, "eats"))
 
@@ -103,8 +110,16 @@ class FoodQuestion:
         assures = holds(sentence, lang, "assures") and (
             self.is_about_food or bool(met) or holds(sentence, lang, "dish", "meal")
         )
-        if assures or (self.asks_if_safe and (opens(sentence, lang, "yes") or not warns)):
-            return spoken.telling_of("memory_check_food", allergies, lang)
+        # "Sure" is no verdict before a recipe, but it is one after "does Leo get to eat it".
+        is_theirs = any(one.people for one in self.theirs) and self.is_about_food
+        is_put = self.asks_if_safe or (is_theirs and not holds(self.text, lang, "asks", "no_food"))
+        if (
+            assures
+            or (is_put and opens(sentence, lang, "yes"))
+            or (self.asks_if_safe and not warns)
+        ):
+            dialog = "unsafe" if self.asks_if_safe and self.forbidding else "check_food"
+            return spoken.telling_of(f"memory_{dialog}", allergies, lang)
         if met and not warns and self.is_about_food:
             return f"{sentence} {spoken.telling_of('memory_careful', met, lang)}"
         return sentence
@@ -116,18 +131,17 @@ class FoodQuestion:
 
 
 def _allergens(allergy: Memory) -> set[str]:
-    parted = _JOINED_ALLERGY.sub(" ", spelled(allergy.text))
     idle = ("allergy", "harm", "inedible", "drug", "eats", "takes", "is", "not", "remark", "also")
-    subject = allergy.statement.people & set(allergy.topic.split())
-    return set(stems(without(parted, allergy.lang, *idle), allergy.lang)) - subject
+    subject = allergy.people & set(allergy.topic.split())
+    return set(stems(without(parted(allergy.text), allergy.lang, *idle), allergy.lang)) - subject
 
 
 def _holding(store: MemoryStore, *names: str) -> list[Memory]:
     return [one for one in store.holding_any(_entries(*names)) if holds(one.text, one.lang, *names)]
 
 
-def _entries(*names: str, joined: bool = True) -> set[str]:
+@cache
+def _entries(*names: str) -> frozenset[str]:
     """Of every language, since a fact may have been told in another than the question."""
     rows = (table(lang, FILE)[name] for lang in languages() for name in names)
-    # A search inside words reads every memory.
-    return {entry if joined else entry.lstrip("*") for row in rows for entry in row}
+    return frozenset(spelled(one) + "*" * one.endswith("*") for row in rows for one in row)

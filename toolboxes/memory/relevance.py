@@ -22,8 +22,9 @@ def is_personal(question: str, lang: str) -> bool:
 
 def wording(query: str, lang: str) -> tuple[str, str]:
     """Its words that a memory must hold: as they were said, and with dates for "tomorrow"."""
-    said = read(query, lang).text
-    dated = read(with_dates(query, lang, datetime.now(UTC), beside=False) or query, lang).text
+    said = dated = (reading := read(query, lang)).text
+    if reading.times:
+        dated = read(with_dates(query, lang, datetime.now(UTC), beside=False) or query, lang).text
     idle = ("asking", "asks", "earlier", "not")
     return without(said, lang, *idle), without(dated, lang, *idle)
 
@@ -47,7 +48,7 @@ def lacking(query: str, memory: Memory, lang: str) -> list[str]:
             words = without(words, lang, *names)
     # The gate's code may be asked for as its PIN, but a phone's number not as its PIN.
     which = without(words, lang, "secret", "opens")
-    if which != words and telling(which, lang) and memory.statement.is_secret:
+    if which != words and telling(which, lang) and memory.is_secret:
         words = words if holds(memory.text, memory.lang, "number") else which
     return unheld(words)
 
@@ -58,11 +59,11 @@ def is_subject(query: str, memory: Memory, lang: str) -> bool:
     "The garage code is on the gate" is not about the gate code, nor is Tom's bike "my bike".
     """
     named, subject = set(stems(query, lang)), set(memory.topic.split())
-    owners = memory.statement.people & subject
+    owners = memory.people & subject
     if owners and owners.isdisjoint(named) and holds(query, lang, "my"):
         return False
     held = named.intersection(stems(memory.text, memory.lang))
-    return not memory.statement.link or subject <= named or held <= subject
+    return subject <= named or held <= subject or not memory.statement.link
 
 
 def is_of_its_kind(question: str, memory: Memory, lang: str) -> bool:
@@ -80,7 +81,7 @@ def is_of_its_kind(question: str, memory: Memory, lang: str) -> bool:
 
 def fits(query: str, memory: Memory, lang: str) -> bool:
     """To be mentioned will do for "the blue pot", but not for "my bike" or a code."""
-    must_be_subject = memory.statement.is_secret or holds(query, lang, "my", "secret", "where")
+    must_be_subject = memory.is_secret or holds(query, lang, "my", "secret", "where")
     is_about_it = not must_be_subject or is_subject(query, memory, lang)
     return is_about_it and is_of_its_kind(query, memory, lang)
 
@@ -90,14 +91,15 @@ def answers(question: str, memory: Memory, lang: str) -> bool:
     if not (is_of_its_kind(question, memory, lang) and is_subject(question, memory, lang)):
         return False
     named, subject = set(stems(question, lang)), set(memory.topic.split())
-    if memory.statement.is_secret and not holds(question, lang, "secret", "number"):
+    if memory.is_secret and not holds(question, lang, "secret", "number"):
         # "Is the gate open" and "what is my phone" do not ask for what opens them.
         asks = holds(question, lang, "asks") and not holds(question, lang, "why")
         is_whole = subject <= named and not holds(memory.text, memory.lang, "secret", "opens")
         return asks and (is_whole or holds(question, lang, "opens", "where"))
     # "Who is Tom" asks for a memory about him; "what are figs" for none.
     is_own = is_personal(question, lang) or not _is_particular(memory)
-    return (bool(named & subject) and is_own) or holds(question, lang, "my", "i", "secret")
+    is_named = any(word.endswith(tuple(named)) for word in subject)
+    return (is_named and is_own) or holds(question, lang, "my", "i", "secret")
 
 
 def names_its_person(question: str, memory: Memory, lang: str) -> bool:
@@ -105,7 +107,7 @@ def names_its_person(question: str, memory: Memory, lang: str) -> bool:
     for first, last in re.findall(r"\b(\w+)(?= ([A-Z]\w+))", question):
         if first.istitle() and lang[:2] != "de" and lacking(f"{first} {last}", memory, lang):
             question = question.replace(f"{first} {last}", last)
-    return not memory.statement.people.isdisjoint(stems(question, lang))
+    return not memory.people.isdisjoint(stems(question, lang))
 
 
 def names_its_thing(question: str, memory: Memory, lang: str) -> bool:

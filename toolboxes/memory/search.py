@@ -41,10 +41,14 @@ class Search:
 
     def recall(self, query: str, lang: str) -> tuple[list[Memory], bool]:
         """Nothing, rather than a fact about something else. And whether the match is sure."""
-        if not (found := self._holding(query, lang, relevance.fits)):
-            return self._meant(query, lang)
-        about = [one for one in found if relevance.is_subject(query, one, lang)]
-        return self._ranked(about or found, query, lang), True
+        if found := self._holding(query, lang, relevance.fits):
+            about = [
+                m for m in found if relevance.is_subject(query, m, lang) or needs.is_allergy(m)
+            ]
+            return self._ranked(about or found, query, lang), True
+        if holds(query, lang, "eats") and holds(query, lang, "not"):  # "what can't I eat"
+            return needs.to_food(needs.allergies(self._store)), True
+        return self._meant(query, lang)
 
     def answers(self, question: str, lang: str) -> list[Memory]:
         """Only what is sure to answer it."""
@@ -65,7 +69,7 @@ class Search:
             found += allergies
             found += needs.for_meals(self._store) if not food.asks_if_safe else []
         found += self.answers(question, lang)
-        held = self._store.holding_any(stems(question, lang) or ["0"], 200)
+        held = self._store.holding_any(stems(question, lang), 100)
         theirs = (one for one in held if relevance.names_its_person(question, one, lang))
         things = (one for one in held if relevance.names_its_thing(question, one, lang))
         for named, most in ((theirs, ABOUT_A_PERSON), (things, MATCHES)):
@@ -118,7 +122,7 @@ class Search:
             return [], False
         missing, told = relevance.lacking(query, memory, lang), telling(memory.fact, memory.lang)
         # To an embedder, Ann is much like Ben and a son like a daughter.
-        owners = memory.statement.people.intersection(memory.topic.split())
+        owners = memory.people.intersection(memory.topic.split())
         is_translated = memory.lang[:2] != lang[:2] and holds(memory.text, memory.lang, "person")
         is_another = not (is_translated or owners <= set(stems(query, lang)))
         if is_another or not 0 < len(missing) <= _WORDS_COMPARED:

@@ -6,6 +6,7 @@ from enum import Enum
 from functools import cached_property, lru_cache
 
 from ovos_skill_agent.speech.stems import stem
+from ovos_skill_agent.speech.vocabulary import table
 from ovos_skill_agent.toolboxes.memory.words import classes, holds, opens, spelled, stems, without
 from ovos_skill_agent.understanding.times import Time
 from ovos_skill_agent.understanding.utterance import read
@@ -55,26 +56,9 @@ class Statement:
             return True
         if holds(text, lang, "opens"):
             return holds(text, lang, "device") or "hour" not in _grains(self)
-        return (
-            holds(self.subject, lang, "device") and self.is_bare and not holds(text, lang, "remark")
-        )
-
-    @cached_property
-    def people(self) -> set[str]:
-        """The stems of whom it names. Speech-to-text may have set no capitals."""
-        lang, subject, person = self.lang, self.subject, classes(self.lang)["person"]
-        untimed = read(self.text, lang).without(time.span for time in self.times)
-        found = [
-            word.text for word in untimed.words[1:] if word.text.istitle() and lang[:2] != "de"
-        ]
-        # A name has no article, except in Portuguese; or it follows one as "my son".
-        if lang.startswith("pt") and len(subject.split()) == 2:
-            subject = without(subject, lang, "definite")
-        if not opens(subject, lang, "definite", "indefinite", "my", "i"):
-            found += subject.split()[:1]
-        after = re.findall(rf"{person.pattern} (\w+)", subject)
-        found += [word for word in after if self.link or stem(word, lang) == word]
-        return set(stems(" ".join(found + person.findall(spelled(self.text))), lang))
+        is_plain = self.times or opens(self.value, lang, "place", "spot", "indefinite", "remark")
+        is_set = bool(self.value) and (self.link == "is" or bool(_NUMBERS.search(self.value)))
+        return holds(self.subject, lang, "device") and is_set and not is_plain
 
     def key(self, part: str) -> list[str]:
         """The same for "the gate code" and "the code for the gate", but not for "her gate code"."""
@@ -85,11 +69,29 @@ class Statement:
         return sorted(keys) if is_single and words.count("s") < 2 else keys
 
 
+@lru_cache(maxsize=1024)
+def people(text: str, lang: str) -> frozenset[str]:
+    """The stems of whom a fact names. Speech-to-text may have set no capitals."""
+    words, said = classes(lang), without(text, lang, "helper")
+    person, link = words["person"].pattern, words[LINKS].pattern
+    found = re.findall(person, said) + re.findall(rf"{person} (\w+) {link}", said)
+    found += [word for word in re.findall(rf"{person} (\w+)", said) if stem(word, lang) == word]
+    if lang[:2] != "de":
+        calendar = {name for row in table(lang, "calendar.list").values() for name in row}
+        found += {word for word in re.findall(r"\W(\w+)", text) if word.istitle()} - calendar
+    # A name has no article, except in Portuguese.
+    if lang[:2] == "pt":
+        found += re.findall(rf"^[oa] (\w+) {link}", said)
+    if not opens(said, lang, "definite", "indefinite", "my", "i", "not", *LINKS):
+        found += said.split()[:1]
+    return frozenset(stems(" ".join(found), lang))
+
+
 def topic(text: str, lang: str) -> str:
     return " ".join(sorted(set(stems(without(text, lang, "new"), lang))))
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=1024)
 def statement(text: str, lang: str) -> Statement:
     reading, words = read(text, lang), classes(lang)
     times = tuple(time for time in reading.times if _is_a_time(time))

@@ -29,6 +29,7 @@ TEXT_CHARS = 1_000
 MEMORIES = 100_000
 _CANDIDATES = 50
 _PER_WORD = 1_000
+_CURRENT = "WHERE outranked_by IS NULL"
 _LISTED = "(SELECT value FROM json_each(?))"
 _MATCHING = "SELECT rowid FROM search WHERE search MATCH ? ORDER BY rowid DESC LIMIT ?"
 
@@ -91,12 +92,11 @@ class MemoryStore:
 
     def latest(self, count: int = MEMORIES, earlier: bool = False) -> list[Memory]:
         with self.database.transaction() as db:
-            where = "WHERE ? OR outranked_by IS NULL ORDER BY id DESC LIMIT ?"
-            return select(db, where, earlier, count)
+            return select(db, f"{'' if earlier else _CURRENT} ORDER BY id DESC LIMIT ?", count)
 
     def count(self) -> int:
         with self.database.transaction() as db:
-            return len(db.execute("SELECT id FROM memories WHERE outranked_by IS NULL").fetchall())
+            return int(db.execute(f"SELECT count(*) FROM memories {_CURRENT}").fetchone()[0])
 
     def candidates(self, query: str, lang: str) -> list[Memory]:
         """Those of its topic, then those with all, or the most and the rarest, of its words."""
@@ -118,18 +118,13 @@ class MemoryStore:
                 found += select(db, f"WHERE instr(topic, ?) {newest}", longest)
         return list(dict.fromkeys(found))
 
-    def holding_any(self, entries: Collection[str], limit: int = _PER_WORD) -> list[Memory]:
-        """Current ones that may hold one of these: `word`, `two words`, `prefix*` or `*part*`."""
-        parts = [spelled(entry) for entry in entries if entry.startswith("*")]
-        last = {(spelled(e).split()[-1], "*" * e.endswith("*")) for e in entries if e[0] != "*"}
+    def holding_any(self, words: Collection[str], limit: int = _PER_WORD) -> list[Memory]:
+        """Current ones that hold the last word of one of these, in plain text or as `prefix*`."""
+        last = {word.split()[-1] for word in words} or {"0"}
+        match = " OR ".join(f'"{word.rstrip("*")}"{"*" * word.endswith("*")}' for word in last)
         with self.database.transaction() as db:
-            return select(
-                db,
-                "WHERE outranked_by IS NULL AND (id IN (SELECT rowid FROM search WHERE search"
-                f" MATCH ?){' OR instr(terms, ?)' * len(parts)}) ORDER BY id DESC LIMIT {limit}",
-                " OR ".join(f'"{word}"{star}' for word, star in last),
-                *parts,
-            )
+            where = f"WHERE id IN ({_MATCHING}) AND +outranked_by IS NULL ORDER BY id DESC"
+            return select(db, where, match, limit)
 
     def erase(self, ids: Iterable[int] | None) -> list[Memory]:
         """Those of `ids` that were there. None stands for every memory."""
@@ -168,7 +163,7 @@ def bounded(text: str) -> str:
 
 def _repeats(db: sqlite3.Connection, fact: str, about: str) -> list[Memory]:
     """Only the first letter may differ in case, since any other may be part of a password."""
-    same = select(db, "WHERE topic = ? AND outranked_by IS NULL", about)
+    same = select(db, "WHERE topic = ? AND +outranked_by IS NULL", about)
     gists = [text[0].lower() + text[1:].rstrip(".") for text in (fact, *(m.fact for m in same))]
     return [one for one, gist in zip(same, gists[1:], strict=True) if gist == gists[0]]
 

@@ -23,6 +23,7 @@ from ovos_skill_agent.agent.tools import (
     ToolContext,
 )
 from ovos_skill_agent.speech.phrases import phrase
+from ovos_skill_agent.speech.vocabulary import table
 from ovos_skill_agent.toolboxes.memory import claims, erasing, spoken
 from ovos_skill_agent.toolboxes.memory.corrections import corrected
 from ovos_skill_agent.toolboxes.memory.formats import Memory
@@ -31,7 +32,7 @@ from ovos_skill_agent.toolboxes.memory.needs import FoodQuestion, allergies, to_
 from ovos_skill_agent.toolboxes.memory.search import Search
 from ovos_skill_agent.toolboxes.memory.spoken import Changed, Recalled, changed, naming, said
 from ovos_skill_agent.toolboxes.memory.store import TEXT_CHARS, Change, MemoryStore, bounded
-from ovos_skill_agent.toolboxes.memory.words import holds, telling, without
+from ovos_skill_agent.toolboxes.memory.words import FILE, holds, telling, without
 from ovos_skill_agent.understanding.clauses import Mood
 from ovos_skill_agent.understanding.moves import Move
 from ovos_skill_agent.understanding.utterance import Utterance
@@ -42,6 +43,7 @@ LATEST = 5
 GLANCE_SECONDS = 0.2
 """How long a look that nobody asked for waits for the file."""
 VECTOR_SECONDS = 1.0
+_READ_AHEAD = 300
 _REMEMBERING = (
     Example("remember that Tom likes figs", {"fact": "Tom likes figs"}),
     Example("note that my bike is in bay 6", {"fact": "my bike is in bay 6"}),
@@ -198,9 +200,9 @@ class MemoryTools(Toolbox):
         for problem in self.problems():
             log.error("%s", problem)
         with suppress(ToolError):
-            # The first look loads a stemmer and compiles patterns: too slow for a question.
-            for one in self.store.latest(LATEST):
-                self._glance.background(one.text, one.lang)
+            # Reading a fact, and the first look in a language, are too slow for a question.
+            for lang in {one.statement.lang for one in self.store.latest(_READ_AHEAD)}:
+                self._glance.background(" ".join(table(lang, FILE)["meal"]), lang)
         self.meaning.refresh()
 
     def close(self) -> None:

@@ -15,13 +15,15 @@ _JOINED = re.compile(r"\w+(?:-\w+)+")
 @lru_cache(maxsize=512)
 def spelled(text: str) -> str:
     """Plain text, in which "Tom's" still names Tom."""
-    return re.sub(r"\b(?:wi fi|wlan)\b", "wifi", plain(re.sub(r"['’][sS]\b", " s", text)))
+    apart = re.sub(r"['’][sS]\b", " s", re.sub(r"\b[iI]['’]m\b", "I am", text))
+    return re.sub(r"\b(?:wi fi|wlan)\b", "wifi", plain(apart))
 
 
 def classes(lang: str) -> WordClasses:
     return word_classes(lang, FILE)
 
 
+@lru_cache(maxsize=2048)
 def holds(text: str, lang: str, *names: str) -> bool:
     return bool(classes(lang)[names].search(spelled(text)))
 
@@ -30,6 +32,7 @@ def opens(text: str, lang: str, *names: str) -> bool:
     return bool(classes(lang)[names].match(spelled(text)))
 
 
+@lru_cache(maxsize=512)
 def without(text: str, lang: str, *names: str) -> str:
     return " ".join(classes(lang)[names].sub("", spelled(text)).split())
 
@@ -43,10 +46,15 @@ def stems(text: str, lang: str) -> list[str]:
     return [stem(word, lang) for word in telling(text, lang)]
 
 
+def parted(text: str) -> str:
+    """With "Erdnussallergie" as two words."""
+    return re.sub(r"\B(?=allerg|intoleran|unvertraglich)", " ", spelled(text))
+
+
 def index_terms(text: str, lang: str) -> str:
     """Words are kept beside their stems, so that they are found from another language too."""
     joined = [spelled(compound).replace(" ", "") for compound in _JOINED.findall(text)]
-    words = [*spelled(text).split(), *joined]
+    words = [*spelled(text).split(), *parted(text).split(), *joined]
     return " ".join(dict.fromkeys([*words, *(stem(word, lang) for word in words)]))
 
 
