@@ -106,7 +106,8 @@ class Gate:
             scope.cancellation.check()
             if not has_yes:
                 raise ToolError(DENIED)
-        self._check_again(prepared, has_yes=asks)
+        if tool.acts or tool.risk.private or tool.risk.leaves_device:
+            self._check_again(prepared, has_yes=asks)
         return asks
 
     def _check_again(self, prepared: Prepared, has_yes: bool) -> None:

@@ -22,7 +22,7 @@ from support.ovos import (
     running_ovos,
 )
 from support.real import eventually, require
-from support.scripted import ScriptedBrain, calls, says
+from support.scripted import ScriptedBrain, says
 
 pytestmark = pytest.mark.slow
 
@@ -70,6 +70,7 @@ def device(tmp_path_factory):
 @pytest.fixture
 def room(device):
     device.brain.script.clear()
+    device.brain.respond = echo
     device.outside.sent.clear()
     return Room(device, next(device.names))
 
@@ -109,11 +110,10 @@ def test_an_owner_who_has_placed_the_stage_himself_is_obeyed(device, room):
 
 def test_a_memory_is_stored_and_recalled_and_nobody_else_hears_of_it(device, room):
     fact = "the wifi password is what tulips"
-    device.brain.script += [calls("remember", fact=fact), says("Noted.")]
     assert_ours_alone(device, room, f"remember that {fact}")
-    device.brain.script += [calls("recall", query="wifi password"), says("What tulips.")]
-    assert_ours_alone(device, Room(device, "default"), "what is the wifi password")
-    assert fact in str(device.brain.requests[-1])
+    device.brain.respond = lambda body: says("Tulips." if fact in str(body) else "No idea.")
+    assert_ours_alone(device, own := Room(device, "default"), "what is the wifi password")
+    assert "tulips" in own.answer[0].lower()
 
 
 @pytest.mark.parametrize("stages", [AS_INSTALLED, ["common_qa", "fallback_low"]])
