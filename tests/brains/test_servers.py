@@ -258,3 +258,16 @@ def test_a_login_or_key_in_the_address_is_sent_but_not_logged(caplog):
         assert said(agent.ask("hello")) == ["Hi."]
     assert brain.headers[0]["Authorization"].startswith("Basic ") and "made-up" in brain.paths[0]
     assert "HTTP Request" in caplog.text and "made-up" not in caplog.text
+
+
+def test_a_look_at_a_server_tells_its_models_a_refused_key_and_a_broken_line(monkeypatch):
+    with bench(pages=OLLAMA) as (agent, brain):
+        watch = agent.brain.watch
+        watch.look()
+        assert (watch.listed, watch.trouble) == (("phi4-reasoning:latest",), None)
+        brain.key = "another"
+        watch.look()
+        assert watch.trouble.reason is Reason.UNAUTHORIZED
+        monkeypatch.setattr(scripted._Handler, "do_GET", scripted._Handler._reset)
+        watch.look()
+        assert watch.trouble.reason is Reason.UNREACHABLE

@@ -8,6 +8,7 @@ import pytest
 from ovos_skill_agent import Conversation, tool
 from ovos_skill_agent.agent.brain import BrainState
 from ovos_skill_agent.agent.errors import Reason
+from ovos_skill_agent.agent.events import Routed
 from ovos_skill_agent.brains import openai
 from support.bench import agent_at, bench, failure, said, tool_messages
 from support.real import eventually
@@ -201,9 +202,9 @@ def test_a_stop_closes_the_connection_of_a_silent_server(before):
             target=lambda: eventually(lambda: brain.requests[1:]) and run.cancel()
         )
         stopper.start()
-        (done,) = list(run)
+        routed, done = run
         stopper.join()
-        assert done.stopped
+        assert isinstance(routed, Routed) and done.stopped
         eventually(lambda: brain.hangups)
 
 
