@@ -3,7 +3,6 @@
 Each takes the dialogue so far and adds to its end, so a server reads only the new words.
 """
 
-import re
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from typing import Any
 
@@ -12,6 +11,7 @@ from ovos_skill_agent.agent.history import Step
 from ovos_skill_agent.agent.messages import Message, assistant, user
 from ovos_skill_agent.agent.run import Run
 from ovos_skill_agent.loops.native import use_tools
+from ovos_skill_agent.speech.words import plain
 
 CONCLUDE = "Now give only the final answer to: {question}"
 _CHOICE_TOKENS = 12
@@ -35,7 +35,7 @@ def choose(
     text = yield from think_silently(
         run, dialogue, prompt, choices=choices, max_tokens=_CHOICE_TOKENS, temperature=0
     )
-    named = (word for word in re.findall(r"[^\W_]+", text.lower()) if word in choices)
+    named = (word for word in plain(text).split() if word in choices)
     return next(named, choices[0])
 
 

@@ -118,3 +118,7 @@ def test_whatever_is_said_every_span_lies_in_the_text(pieces, gap, lang):
         assert span[0] <= span[1] and within(span, (0, len(utterance.text)))
         assert utterance.part(span).text == utterance.at(span).strip()
     assert not (utterance.move and utterance.correction)
+
+
+def test_an_apostrophe_between_digits_is_no_time():
+    assert read("5'10\" in cm", "en-US").times == ()

@@ -58,7 +58,7 @@ class Marked:
         self.marks: list[list[Mark]] = []
         for at, key in enumerate(keys):
             names = (name for name, form in _NUMBERS.items() if re.fullmatch(form, key, re.ASCII))
-            marks = [Mark(name, key, at, at + 1) for name in names] if key[0].isdigit() else []
+            marks = [Mark(name, key, at, at + 1) for name in names] if key[:1].isdigit() else []
             for phrase, name, value in phrases.get(key, ()):
                 if keys[at : at + len(phrase)] == phrase:
                     marks.append(Mark(name, value, at, at + len(phrase)))

@@ -18,7 +18,17 @@ _ROLES = ("for", "until", "since", "by")
 _AT = ("at", "at_hour", "near", "at_last")
 _PREPOSITIONS = (*_ROLES, *_AT, "during", "on", "in_period", "at_event")
 _SMALL_WORDS = {*_PREPOSITIONS, "unknown", "opens", "the", "a", "of", "in", "and", "to", "through"}
-_SMALL_WORDS |= {"implied_clock", "implied_date", "per", "from", "past", "plus", "habit"}
+_SMALL_WORDS |= {
+    "implied_clock",
+    "implied_date",
+    "per",
+    "from",
+    "past",
+    "plus",
+    "habit",
+    "comma",
+    "dot",
+}
 """Every piece has another among its first words, so most commands are passed over quickly."""
 _TIMELY = (*_ROLES, *_AT, "on", "in", "part", "bare_part", "days", "weekday", "which", "number")
 
