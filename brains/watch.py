@@ -1,6 +1,6 @@
 """What is wrong with a brain, kept so that its owner can be told."""
 
-from collections.abc import Generator
+from collections.abc import Collection, Generator
 
 from ovos_skill_agent.agent.brain import Piece, Thought
 from ovos_skill_agent.agent.errors import Reason, TurnError
@@ -52,18 +52,19 @@ class Watch:
         self._sight = None if outranked else sight
 
     def _judge(self, shown: Dialect) -> TurnError | None:
-        was_listed, self.listed = self._is_listed(), tuple(shown.models)
-        mended = [*_OF_THE_LINE, *([Reason.UNKNOWN_MODEL] * (self._is_listed() > was_listed))]
+        was_listed, self.listed = is_among(self._model, self.listed), tuple(shown.models)
+        is_listed = is_among(self._model, self.listed)
+        mended = [*_OF_THE_LINE, *([Reason.UNKNOWN_MODEL] * (is_listed > was_listed))]
         if (failure := self._failure) and failure.reason in mended:
             self._failure = None
         if not self._model:
             return TurnError(Reason.NO_MODEL, self._backend.name) if shown.needs_a_choice else None
         # llama.cpp answers to any name.
-        if self.listed and not self._is_listed() and shown.kind != "llamacpp":
+        if self.listed and not is_listed and shown.kind != "llamacpp":
             return TurnError(Reason.UNKNOWN_MODEL, self._backend.name)
         return None
 
-    def _is_listed(self) -> bool:
-        """Also as Ollama and Gemini spell it."""
-        names = self._model, f"{self._model}:latest", f"models/{self._model}"
-        return any(name in self.listed for name in names)
+
+def is_among(model: str, listed: Collection[str]) -> bool:
+    """Also as Ollama and Gemini spell it."""
+    return any(name in listed for name in (model, f"{model}:latest", f"models/{model}"))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from difflib import get_close_matches
-from functools import cache, partial
+from functools import lru_cache, partial
 
 from ovos_skill_agent.agent.errors import SettingsError
 from ovos_skill_agent.settings.help import choices
@@ -105,6 +105,6 @@ def oversights(settings: Settings, has_errors: bool) -> Iterator[Problem]:
         yield ignored("allow_shell", "is on, but no command may run", "fill in allowed_commands")
 
 
-@cache
+@lru_cache  # the status asks at every poll
 def nearest_key(key: str) -> str | None:
     return next(iter(get_close_matches(key.lower(), Settings.model_fields, 1, 0.75)), None)

@@ -14,6 +14,7 @@ from ovos_skill_agent.brains.local.process import ModelProcess
 from ovos_skill_agent.brains.local.processor import WAY_OUT
 from ovos_skill_agent.brains.model import ModelBrain
 from ovos_skill_agent.brains.openai import OpenAIBackend
+from ovos_skill_agent.brains.watch import is_among
 from ovos_skill_agent.cli.doctor.finding import Finding, fault, fine, warning
 from ovos_skill_agent.cli.doctor.local_model import check_local_model
 from ovos_skill_agent.cli.question_file import TrialQuestion
@@ -93,7 +94,7 @@ def _check_model(backend: OpenAIBackend, wanted: str) -> Iterator[Finding]:
     names = ", ".join(listed[:20])
     if not wanted and len(listed) > 1:
         yield warning(f"no model is named, and {backend.name} has several", f"set model: {names}")
-    elif wanted and listed and not {wanted, f"{wanted}:latest"} & set(listed):
+    elif wanted and listed and not is_among(wanted, listed):
         yield warning(f"{backend.name} does not list the model {wanted}", f"set model: {names}")
     elif listed:
         yield fine(f"{backend.name} has the model {wanted or names}")

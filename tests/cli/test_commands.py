@@ -86,10 +86,11 @@ def test_json_events_come_as_they_happen(brain):
         says("It is 42. Go", seen, "od."),
     ]
     with started("ask", "--json", "six sevens") as process:
-        events = [json.loads(process.stdout.readline()) for _ in range(3)]
+        route, *events = (json.loads(process.stdout.readline()) for _ in range(4))
         seen.set()
         events += json_lines(process.stdout.read())
         assert process.wait() == 0
+    assert route["type"] == "route" and route["by"] and route["reason"]
     kinds = ["tool_call", "tool_result", "sentence", "sentence", "done"]
     assert [event["type"] for event in events] == kinds
     assert events[0]["arguments"] == {"expression": "6*7"}
@@ -104,8 +105,9 @@ def test_a_failed_turn_exits_1_and_the_next_line_is_still_answered(brain):
     done = ovos_agent("ask", "--json", "-", stdin="\ufeffone\r\n\r\ntwo".encode())
     events = json_lines(done.stdout)
     assert done.returncode == 1
-    assert [event["type"] for event in events] == ["error", "done", "sentence", "done"]
-    assert "401" in events[0]["message"]
+    kinds = ["route", "error", "done", "route", "sentence", "done"]
+    assert [event["type"] for event in events] == kinds
+    assert "401" in events[1]["message"]
     assert [[m["content"] for m in sent["messages"][1:]] for sent in brain.requests] == [
         ["one"],
         ["two"],

@@ -174,12 +174,12 @@ class MCPConnection:
 
     async def _has_lost_session(self) -> bool:
         """Many servers say so with 400, not 404. Unlike a bad call's, it meets any request."""
-        if not self._transport.was_bad_request:
+        if self._transport.status != 400:
             return False
         try:
             await self._probe()
         except MCPError as error:
-            return self._transport.was_bad_request and not isinstance(error, ConnectionClosedError)
+            return self._transport.status == 400 and not isinstance(error, ConnectionClosedError)
         return False
 
     async def _call(

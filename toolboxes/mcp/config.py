@@ -60,7 +60,9 @@ def parse_server(name: str, block: Any) -> ServerConfig | None:
     never = as_list(f"{key}.disabledTools", _first(block, "disabledTools", "excludeTools") or [])
     transport = _transport(key, block, url)
     if transport != "stdio":
-        headers = _headers(f"{key}.requestInit.headers", _request_init(key, block).get("headers"))
+        if not isinstance(options := block.get("requestInit") or {}, Mapping):
+            raise SettingsError(f"{key}.requestInit", "must be an object with headers")
+        headers = _headers(f"{key}.requestInit.headers", options.get("headers"))
         headers |= _headers(f"{key}.headers", block.get("headers"))
         address = _filled(f"{key}.url", as_url(f"{key}.url", url))
         return ServerConfig(name, transport, url=address, headers=headers, only=only, never=never)
@@ -71,12 +73,6 @@ def parse_server(name: str, block: Any) -> ServerConfig | None:
 
 def _first(block: Mapping[str, Any], *spellings: str) -> Any:
     return next((block[name] for name in spellings if block.get(name) is not None), None)
-
-
-def _request_init(key: str, block: Mapping[str, Any]) -> Mapping[str, Any]:
-    if not isinstance(options := block.get("requestInit") or {}, Mapping):
-        raise SettingsError(f"{key}.requestInit", "must be an object with headers")
-    return options
 
 
 def _transport(key: str, block: Mapping[str, Any], url: Any) -> TransportKind:

@@ -28,7 +28,8 @@ class Transport:
         self._config = config
         self._on_exit = on_exit
         self._stderr = b""
-        self._status = 0
+        self.status = 0
+        """Of the last HTTP answer."""
         self._distrust = ""
         self.spawning = False
 
@@ -37,17 +38,13 @@ class Transport:
         """The last HTTP error, or the last lines on standard error. It may hold secrets."""
         if self._distrust:
             return self._distrust
-        if self._status >= 400:
-            advice = ", so check its headers" if self._status in (401, 403) else ""
-            return f"it answered HTTP {self._status}{advice}"
+        if self.status >= 400:
+            advice = ", so check its headers" if self.status in (401, 403) else ""
+            return f"it answered HTTP {self.status}{advice}"
         lines = self._stderr.decode(errors="replace").strip().splitlines()
         if len(self._stderr) == _STDERR_BYTES:
             lines = lines[1:]  # half of a secret would not be recognised as one
         return " ".join(line.strip() for line in lines[-_STDERR_LINES:])
-
-    @property
-    def was_bad_request(self) -> bool:
-        return self._status == 400
 
     @asynccontextmanager
     async def open(self) -> AsyncIterator[Any]:
@@ -66,7 +63,7 @@ class Transport:
     def _http(self) -> httpx2.AsyncClient:
         async def note(response: httpx2.Response) -> None:
             if response.request.method == "POST" or self._config.transport == "sse":
-                self._status = response.status_code
+                self.status = response.status_code
 
         async def trace(event: str, info: dict[str, Any]) -> None:
             if event.endswith("start_tls.failed"):
