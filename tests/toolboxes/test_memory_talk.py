@@ -199,6 +199,7 @@ def test_a_model_is_not_told_the_code_that_it_erases_or_replaces(capable):
         ("en-US", LEO, "can Leo have a peanut butter sandwich", "No. You told me: Leo is allergic"),
         ("en-US", LEO.lower(), "can leo eat peanuts", "No."),
         ("en-US", LEO, "is it ok to give Leo peanuts?", "No."),
+        ("en-US", LEO, "Can I give Leo Nutella?", "I can't vouch"),
         ("en-US", LEO, "is satay safe for Leo", "I can't vouch"),
         ("en-US", LEO, "can Leo have some marzipan", "I can't vouch"),
         ("en-US", LEO, "can Leo have peanut-free cookies", "I can't vouch"),

@@ -19,7 +19,8 @@ def to_store(said: Utterance) -> Claim | None:
     elif said.mood is not Mood.question and (found := words["closing"].search(heard.text, 1)):
         fact = said.said[: heard.span(*found.span())[0]]
     else:
-        is_ours = said.mood is Mood.request and holds(said.text, lang, "storing")
+        is_ours = said.mood is Mood.request and holds(said.text, lang, "store_word")
+        is_ours = is_ours or holds(said.text, lang, "memory_word")
         return Claim(Sure.SHOULD, "it speaks of remembering") if is_ours else None
     told = statement(fact := _trimmed(fact, lang), lang)
     # Without a "that", "my name" and "what I said" are asked for, not told.
@@ -65,7 +66,8 @@ def for_a_code(said: Utterance) -> Claim | None:
     """ "What is the wifi password" is nobody else's business, even if none is stored."""
     text, lang = said.text, said.lang
     is_private = holds(text, lang, "secret") and holds(text, lang, "my", "device")
-    if is_private and not telling(without(text, lang, "secret", "device", "asking", "asks"), lang):
+    rest = without(text, lang, "secret", "device", "asking", "asks")
+    if is_private and not telling(rest, lang) and not holds(text, lang, "indefinite"):
         return Claim(Sure.SHOULD, "it asks for a code", tools=("recall",))
     return None
 

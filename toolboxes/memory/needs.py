@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from ovos_skill_agent.speech.vocabulary import languages, table
-from ovos_skill_agent.toolboxes.memory import relevance, spoken
+from ovos_skill_agent.toolboxes.memory import spoken
 from ovos_skill_agent.toolboxes.memory.formats import Memory
 from ovos_skill_agent.toolboxes.memory.store import MemoryStore
 from ovos_skill_agent.toolboxes.memory.words import (
@@ -77,7 +77,7 @@ class FoodQuestion:
     def theirs(self) -> list[Memory]:
         """The allergies of whom it names, or else those of a speaker who asks for themselves."""
         text, lang = self.text, self.lang
-        named = [one for one in self.allergies if relevance.names_its_person(text, one, lang)]
+        named = [one for one in self.allergies if one.people.intersection(stems(text, lang))]
         own = [one for one in self.allergies if not one.people]
         return named or (own if holds(text, lang, "i") else [])
 
