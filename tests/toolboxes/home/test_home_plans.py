@@ -191,8 +191,9 @@ def test_german_um_is_an_amount_or_a_time(plan_in):
     (change,) = home.resident.say("erhöhe die Heizung um 2", lang="de-DE").changed.values()
     assert change == {"temperature": 22} and home.listed() == NOTHING
     home.say("mach die Stehlampe um 7 an", ("turn_on", "Stehlampe"), lang="de-DE")
-    assert home.say("mach die Stehlampe doch nicht an", lang="de-DE").service_calls == 0
-    assert home.listed() == NOTHING
+    assert home.listed().startswith("Today at 7 PM")
+    home.say("mach die Stehlampe doch nicht an", lang="de-DE")
+    assert home.listed() == NOTHING and len(home.changes()) == 1
 
 
 def test_the_plans_of_format_1_run(move_in, tmp_path):
