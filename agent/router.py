@@ -104,16 +104,25 @@ class Router:
 
     def _taking_back(self, said: Utterance) -> Route | None:
         if said.move not in (Move.undo, Move.never_mind):
-            return None
+            return self._calling_off(said)
         deeds = self._context.dialogue.deeds()
         if said.move is Move.never_mind or self._last.questions:
             deeds = self._last_deeds()
         reason = "it takes back the last change"
         return Route(said, By.dialogue, reason, Sure.MUST, undoes=tuple(deeds)) if deeds else None
 
+    def _calling_off(self, said: Utterance) -> Route | None:
+        """As the first half of "don't start it at seven, start it at eight" does to a plan."""
+        if [one.mood for one in said.clauses[:2]] != [Mood.negation, Mood.request]:
+            return None
+        head, rest = said.part(said.clauses[0].span), said.without([(0, said.clauses[1].span[0])])
+        route = Route(head, mood=head.mood, claims=self._claims(head), rest=rest)
+        return self._read_whole(route, verbatim_only=True)
+
     def _request(self, said: Utterance) -> Route:
         part, when, rest = said.first_request()
         route = Route(said, mood=self._mood(said), claims=self._claims(said))
+        goes_on = not self._last.has_acted or leans_back(said)
         if part is not said or when:
             # A toolbox may take the time or the condition as its own: "remember that ...".
             if taken := self._read_whole(route, verbatim_only=True):
@@ -123,7 +132,7 @@ class Router:
                 claims = {name: self._without_verbatim(one) for name, one in claims.items()}
             route = Route(part, mood=self._mood(part), rest=rest, when=when, claims=claims)
             route = replace(route, is_conditional=bool(said.conditions))
-        elif said.correction or (route.mood is Mood.unclear and not self._last.has_acted):
+        elif said.correction or (route.mood is Mood.unclear and goes_on):
             route = replace(route, when=self._last.when)  # it goes on with the last request
         taken = self._read_whole(route)
         return self._new_time(said, taken) or taken or self._for_the_model(route, said)
@@ -198,7 +207,10 @@ class Router:
         # A bare "8" may be an amount as well, and "6.45" is the amount of no request for later.
         if not is_plainly_a_time and (not last.when or taken and new.text.strip(".").isdecimal()):
             return None
-        if old := read_when(last.when, self._lang):
+        delay = read_when(self._before.when, self._lang) if self._before else None
+        if delay and delay.kind == "delay" and new.plain.isdecimal():
+            when = When(shift=delay.shift.unit * int(new.plain))
+        elif old := read_when(last.when, self._lang):
             when = old.corrected(when, datetime.now().astimezone())
         undoes = self._last_plans() if last.when else self._last_deeds()
         route = Route(said, By.dialogue, "a new time for the last request", Sure.MUST)

@@ -8,7 +8,7 @@ import subprocess
 import sys
 import threading
 from contextlib import ExitStack, closing, contextmanager
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
@@ -20,6 +20,7 @@ from ovos_skill_agent.agent.history import Conversation
 from ovos_skill_agent.agent.tools import Asker
 from ovos_skill_agent.places import SKILL_ID
 from ovos_skill_agent.toolboxes.later import toolbox
+from ovos_skill_agent.toolboxes.later.schedule import Schedule
 from ovos_skill_agent.toolboxes.later.store import PlanStore
 from support.bench import results, said
 from support.household import Room, status
@@ -422,6 +423,8 @@ def test_cancelling_asks_which_and_never_guesses(flat):
         ("en-US", "call off the one in ten minutes", ["lamp", "radio"]),
         ("en-US", "don't switch off the radio tomorrow morning", ["lamp", "pump"]),
         ("en-US", "don't switch off the radio tomorrow evening", ["lamp", "radio", "pump"]),
+        ("en-US", "cancel the radio", ["lamp", "pump"]),
+        ("en-US", "cancel the meeting", ["lamp", "radio", "pump"]),
         ("en-US", "cancel the alarm at seven", ["lamp", "radio", "pump"]),
         ("en-US", "don't cancel the lamp plan", ["lamp", "radio", "pump"]),
         ("de-DE", "schalte das Radio morgen nicht aus", ["lamp", "pump"]),
@@ -528,3 +531,8 @@ def test_through_ovos_a_plan_is_confirmed_runs_and_fails_aloud_in_its_room(tmp_p
         assert "A plan didn't work" in study.hears("later_failed")["utterance"]
         assert (files / "note.txt").read_text() == "rice"
         assert not ovos.client.spoken("default")
+
+        store = PlanStore(next(ovos.home.rglob("plans.sqlite3")).parent)
+        store.add(Schedule(datetime.now(UTC) - timedelta(hours=1)), store.reports()[0].call, 0)
+        eventually(lambda: store.reports()[-1].state == "overdue")
+        assert "I missed a plan" in study.say("agent hello").hears("later_overdue")["utterance"]

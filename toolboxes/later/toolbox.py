@@ -16,7 +16,7 @@ from ovos_skill_agent.agent.define import tool
 from ovos_skill_agent.agent.errors import ToolError
 from ovos_skill_agent.agent.messages import ToolCall
 from ovos_skill_agent.agent.preparing import prepare
-from ovos_skill_agent.agent.results import to_json
+from ovos_skill_agent.agent.results import to_json, to_words
 from ovos_skill_agent.agent.tools import (
     Arguments,
     Asker,
@@ -116,7 +116,7 @@ class LaterTools(Toolbox):
             is_named = words.describes or talk.it(self.id)
             fits = bool(meant.plans and is_named and not words.has("cancel"))
         elif cancels:
-            is_ours = talk.it(self.id) or words.has("plan") or words.has("calls_off") and said.times
+            is_ours = talk.it(self.id) or words.has("plan") or words.has("calls_off")
             fits = bool(is_ours and (meant.plans or not words.describes and talk.it(self.id)))
         else:
             fits = meant.is_sure and (words.describes or words.has("all", *PLACES))
@@ -156,14 +156,17 @@ class LaterTools(Toolbox):
         cancelled = (one.way_back for one in talk.deeds(self.id) if one.undo.arguments == given)
         call = replace(next(cancelled, call), confirmed=context.has_yes)
         context.cancel.check()
-        is_anew = context.utterance and context.utterance.correction  # the old one is to go
-        twins = (one for one in self._store.plans() if (one.schedule, one.call) == (schedule, call))
-        twin = None if is_anew else next(twins, None)
-        number = twin.id if twin else self._store.add(schedule, call, clock.now.timestamp())
+        asked, alike = context.utterance, [one for one in self._store.plans() if one.call == call]
+        is_corrected = asked and asked.correction  # the router then cancels the old plan
+        twins = (one.id for one in alike if one.schedule == schedule and not is_corrected)
+        number = next(twins, 0) or self._store.add(schedule, call, clock.now.timestamp())
         self.runner.adopt(number)
         talk.mention(self.id, [*talk.now.about.get(self.id, ()), number])
         talk.did(self.id, ToolCall("cancel_plan", {"words": f"#{number}"}))
         said = say_entry(schedule, call.what, clock, context.asker.lang, "planned")
+        if asked and not is_corrected and cue_words(asked.lang)["instead"].search(asked.plain):
+            for one in {one.id for one in alike} & {*talk.last.about.get(self.id, ())} - {number}:
+                said += f" {self.cancel_plan(replace(context, utterance=None), f'#{one}')['said']}"
         due = schedule.due(clock).astimezone(clock.now.tzinfo).isoformat(timespec="seconds")
         return {"done": True, "planned": True, "due": due, "said": said}
 
@@ -248,9 +251,12 @@ class LaterTools(Toolbox):
             return Assessment(True, told, is_refusal=True)
         form = "later_cancel_many" if len(plans) > 1 else "later_cancel_one"
         question = phrase(lang, form, count=len(plans), plans=say_plans(plans, clock, lang))
-        # "Don't water the lawn" may be meant for once.
-        is_doubtful = said and said.mood is Mood.negation and not said.move
-        is_harmless = len(plans) == 1 and not (is_doubtful and plans[0].schedule.weekdays)
+        # "Don't water the lawn" may be meant for once, or for one of the things in the plan.
+        is_negated = said and said.mood is Mood.negation and not said.move
+        is_more = plans[0].schedule.weekdays or any(
+            map(_is_several, plans[0].call.arguments.values())
+        )
+        is_harmless = len(plans) == 1 and not (is_negated and is_more)
         pinned = {"words": " ".join(f"#{plan.id}" for plan in plans)}
         return Assessment(is_harmless, question, pinned, found=plans)
 
@@ -278,3 +284,7 @@ class LaterTools(Toolbox):
     def _plans(self, asker: Asker, clock: ClockReading) -> list[StoredPlan]:
         seen = (plan for plan in self._store.plans() if plan.call.is_seen_by(asker))
         return sorted(seen, key=lambda plan: plan.schedule.due(clock))
+
+
+def _is_several(value: Any) -> bool:
+    return ", " in to_words(value)

@@ -38,6 +38,12 @@ class Length:
     def is_negative(self) -> bool:
         return min(self.months, self.days, self.seconds) < 0
 
+    @property
+    def unit(self) -> "Length":
+        """What a bare number counts that corrects it, as "make that 20" does "in ten minutes"."""
+        seconds = next(one for one in (3600, 60, 1) if not self.seconds % one)
+        return Length(seconds=seconds) if self.seconds else Length(days=1)
+
     def after(self, moment: datetime) -> datetime:
         """Hours really pass, whereas days keep the time on the wall over a change of the clocks."""
         if self.months or self.days:

@@ -149,6 +149,7 @@ def test_both_plans_those_two(home):
     [
         ("actually, make that 6.45", "Tomorrow at 6:45 AM"),
         ("no, I meant Friday", "On Friday at 6:30 AM"),
+        ("not at 6:30, at eight", "Tomorrow at 8 AM"),
         ("sorry, at half past six", "Tomorrow at 6:30 AM"),
     ],
 )
@@ -156,6 +157,41 @@ def test_a_corrected_time_moves_the_plan(home, words, said):
     home.say("turn on the kettle tomorrow at 6:30", KETTLE)
     assert home.say(words).service_calls == 0
     assert home.listed() == f"{said}: Turn on the kettle."
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "turn on the kettle at eight instead",
+        "no, turn it on at eight",
+        "don't turn on the kettle at seven, turn on the kettle at eight",
+    ],
+)
+def test_a_whole_request_may_move_the_plan(home, words):
+    home.say("turn on the kettle at seven", KETTLE)
+    home.resident.brain.script.append(calls("home", action="turn_on", target="kettle"))
+    assert home.resident.say(words).service_calls == 0
+    assert home.listed() == "Today at 8 PM: Turn on the kettle."
+
+
+@pytest.mark.parametrize(("delay", "said"), [("ten minutes", "3 minutes"), ("an hour", "3 hours")])
+def test_a_bare_number_corrects_a_delay_in_its_unit(home, delay, said):
+    home.say(f"turn on the kettle in {delay}", KETTLE)
+    home.say("make that three")
+    assert home.listed() == f"In {said}: Turn on the kettle."
+
+
+def test_one_more_thing_is_for_the_same_time(home):
+    home.say("turn on the kettle at seven", KETTLE)
+    home.resident.brain.script.append(calls("home", action="turn_on", target="sofa lamp"))
+    assert home.resident.say("and the sofa lamp too").service_calls == 0
+    assert home.listed().endswith("Today at 7 PM: Turn on the sofa lamp.")
+
+
+def test_a_dont_for_one_thing_asks_before_a_plan_for_several_goes(home):
+    home.say("turn off all the lights at eleven", ("turn_off", "all the lights"))
+    assert home.say("don't turn off the hall light", yes=False).questions
+    assert home.listed().startswith("Today at 11 PM")
 
 
 def test_a_corrected_device_keeps_the_time(home):
