@@ -9,10 +9,12 @@ from typing import Any, NamedTuple
 from ovos_skill_agent.agent.dialogue import Dialogue
 from ovos_skill_agent.agent.errors import ToolError
 from ovos_skill_agent.agent.messages import ToolCall
+from ovos_skill_agent.agent.parts import Parts
 from ovos_skill_agent.agent.permission import DENIED, Approval, Approver
 from ovos_skill_agent.agent.preparing import Prepared, prepare
 from ovos_skill_agent.agent.route import NEEDS, By
 from ovos_skill_agent.agent.scope import Scope
+from ovos_skill_agent.agent.sessions import LOCAL_SESSION
 from ovos_skill_agent.agent.tools import Tool, ToolContext
 from ovos_skill_agent.agent.workers import Stalled
 from ovos_skill_agent.understanding.clauses import Mood
@@ -114,18 +116,24 @@ class Gate:
         """The settings of this very moment decide, not those with which the turn began."""
         scope, tool, checked = self._scope, prepared.tool, self._scope.agent.policy
         while (newest := scope.agent.newest).policy is not checked:
-            checked, asker = newest.policy, scope.asker
-            if asker.session in {*scope.agent.policy.trusted_sessions} - {
-                *checked.trusted_sessions
-            }:
-                asker = replace(asker, remote=True)
-            for toolbox in newest.toolboxes:
-                if toolbox.id == tool.toolbox and not toolbox.tools():
-                    scope.wait_for_tool(tool.name, partial(toolbox.warm, newest.timeout))
-            same = newest.catalog(asker).tools.get(tool.name)
-            is_gone = tool.toolbox and (same is None or same.toolbox != tool.toolbox)
-            if is_gone or checked.needs_yes(prepared) and not has_yes:
+            checked = newest.policy
+            if checked.needs_yes(prepared) and not has_yes or not self._is_kept(tool, newest):
                 raise ToolError(WITHDRAWN)
+
+    def _is_kept(self, tool: Tool, newest: Parts) -> bool:
+        scope, asker = self._scope, self._scope.asker
+        if asker.session in scope.agent.policy.trusted_sessions:
+            is_trusted = asker.session in (LOCAL_SESSION, *newest.policy.trusted_sessions)
+            asker = replace(asker, remote=asker.remote or not is_trusted)
+        old, new = (
+            next((one for one in agent.toolboxes if one.id == tool.toolbox), None)
+            for agent in (scope.agent, newest)
+        )
+        if old is None or new is None or not new.open_to(asker):
+            return old is None
+        if new.config != old.config:  # otherwise it need not have reached its server yet
+            scope.wait_for_tool(tool.name, partial(new.warm, newest.timeout))
+        return new.config == old.config or tool.name in newest.catalog(asker).tools
 
     def _prepare(self, tool: Tool, call: ToolCall, context: ToolContext) -> Prepared:
         work = partial(prepare, tool, call.arguments, context)

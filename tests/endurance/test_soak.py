@@ -31,6 +31,7 @@ def test_every_turn_keeps_the_rules_through_faults_stops_and_changes(tmp_path):
 
 FIRST, LAST = ("sentence", "Here is r0t0."), ("sentence", "That ends r0t0.")
 ASKED, SORRY = ("confirm", "Shall I?"), ("error_server", "Sorry.")
+TOLD = ("sentence", "This is done: r0t0.")
 ANSWERED, FAILED = ("done", "answered"), ("done", "failed")
 
 
@@ -51,10 +52,15 @@ ANSWERED, FAILED = ("done", "answered"), ("done", "failed")
         ([("done", "stopped")], 0, "a stop was asked for"),
         ([ASKED, FIRST, LAST, ANSWERED], 2, "at most once"),
         ([FIRST, LAST, ANSWERED], 1, "only after a yes"),
+        ([ASKED, SORRY, FAILED], 1, "is told if the brain"),
+        ([ASKED, TOLD, TOLD, SORRY, FAILED], 1, "nothing else is told"),
+        ([ASKED, TOLD, FIRST, LAST, ANSWERED], 1, "nothing else is told"),
+        ([ASKED, TOLD, SORRY, FAILED], 0, "told as done ran"),
+        ([ASKED, ("sentence", "This is done: r1t0."), SORRY, FAILED], 1, "told is its own"),
     ],
 )
 def test_the_audit_finds_a_broken_rule(events, runs, rule):
     turn = Turn.draw(1, 0, 0, 1)
-    turn.task, turn.said_yes = "shell", True
+    turn.task, turn.said_yes, turn.act_reported = "shell", True, bool(runs)
     turn.events = [(turn.session, *event) for event in events]
     assert any(rule in found for found in audit.violations(turn, runs))

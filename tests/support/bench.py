@@ -10,7 +10,7 @@ from support.scripted import ScriptedBrain
 
 class Given(Toolbox):
     def __init__(self, *tools, id="given"):
-        self.id = id
+        self.id, self.config = id, {}
         self._tools = tools
 
     def tools(self):

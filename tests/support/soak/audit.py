@@ -1,7 +1,10 @@
 """What must hold for every turn of a soak."""
 
-from support.soak.plan import ACTS
+import re
 
+from support.soak.plan import ACTS, TAG
+
+_OF_THE_BRAIN = re.compile("Here is|More on|That ends")
 _ASIDES = ("one_moment", "still_working", "confirm")
 
 
@@ -12,7 +15,9 @@ def outcome(turn):
 def violations(turn, runs):
     """`runs` is how often the turn's action was really carried out."""
     kinds = [kind for _, kind, _ in turn.events if kind not in _ASIDES]
-    sentences = [said for _, kind, said in turn.events if kind == "sentence"]
+    spoken = [said for _, kind, said in turn.events if kind == "sentence"]
+    reports = [said for said in spoken if not _OF_THE_BRAIN.match(said)]
+    sentences = [said for said in spoken if _OF_THE_BRAIN.match(said)]
     apologies = [kind for kind in kinds if kind.startswith("error_")]
     confirmations = sum(kind == "confirm" for _, kind, _ in turn.events)
     ended = outcome(turn)
@@ -33,6 +38,13 @@ def violations(turn, runs):
         "its action runs at most once": runs <= (turn.task in ACTS) and confirmations <= 1,
         "its action runs only after a yes": not runs or agreed,
         "an action that got its yes ran": runs or turn.interrupted or not turn.said_yes,
+        "an action is told if the brain then fails": reports
+        or ended != "failed"
+        or not turn.act_reported,
+        "nothing else is told": not reports
+        or (agreed and ended != "answered" and len(reports) == len(set(reports))),
+        "an action that is told as done ran": runs or not any("is done" in one for one in reports),
+        "what is told is its own": {one[0] for one in TAG.finditer(str(reports))} <= {turn.tag},
         "an action that was reported ran": runs or not turn.act_reported,
     }
     return [f"{turn.tag}: not so that {rule}: {turn.events}" for rule in rules if not rules[rule]]
