@@ -31,7 +31,7 @@ class Shifted(BaseModel):
     days_from_today: int
 
 
-class Span(BaseModel):
+class DayCount(BaseModel):
     days: int
     """Negative if the date lies before the start."""
     date: str
@@ -83,7 +83,7 @@ class Clock:
 
     def days_until(
         self, date: str, context: ToolContext, start: str | None = None, unit: str | None = None
-    ) -> Span:
+    ) -> DayCount:
         """`unit` only words the answer: in weeks, months or years, or as the weekday alone."""
         lang = context.asker.lang
         today = self.now(self._zone(None, context)).date()
@@ -94,7 +94,7 @@ class Clock:
         first, last = _ends(begin, end, today, says_since)
         since = says_since and last < first == today
         by_year = any(one and one.year and one.is_period for one in (begin, end))
-        return Span(
+        return DayCount(
             days=(first - last if since else last - first).days,
             date=last.isoformat(),
             weekday=say_weekday(last, "en"),

@@ -68,6 +68,9 @@ class Day:
         which = self.which or 0
         if self.period in ("week", "weekend"):
             first = 5 if self.period == "weekend" and self.weekday is None else 0
+            if not which and self.weekday is not None and self.shift.days >= 7:
+                # Late in a week, "Tuesday in two weeks" counts from the Tuesday to come.
+                first = max(today.weekday() - 3, 0)
             return _days(today + timedelta(7 * which - today.weekday() + first), 7)
         if self.period or self.year:
             year = Date(self.year or today.year + which, 1, 1)

@@ -9,7 +9,7 @@ from ovos_skill_agent.speech.words import Span, fold
 from ovos_skill_agent.understanding.hearing import hear
 from ovos_skill_agent.understanding.times.grammar import Fitter
 from ovos_skill_agent.understanding.times.marks import Marked
-from ovos_skill_agent.understanding.times.pieces import Doubt, Piece, read_piece
+from ovos_skill_agent.understanding.times.pieces import Doubt, TimePiece, read_piece
 from ovos_skill_agent.understanding.times.when import When
 
 _PHRASE_CHARS = 200
@@ -79,7 +79,7 @@ class _Finder:
             start, at = at, run[-1].fit[-1].end
             if run[0].form == "idiom":
                 continue
-            when, others = _meaning(run), list[Piece]()
+            when, others = _meaning(run), list[TimePiece]()
             while True:
                 stop, other = self._linked(run, at) or (self._trailing(run[-1], at), [])
                 if not stop:
@@ -93,8 +93,8 @@ class _Finder:
             floor = at
         return tuple(found)
 
-    def _run(self, at: int) -> list[Piece]:
-        line, run = self._line, list[Piece]()
+    def _run(self, at: int) -> list[TimePiece]:
+        line, run = self._line, list[TimePiece]()
         while len(run) < 8:
             earlier = (_joined(run) or When()) if run else None
             after_comma = line.past(at, "comma")
@@ -107,7 +107,7 @@ class _Finder:
             at = piece.fit[-1].end
         return run
 
-    def _linked(self, run: list[Piece], end: int) -> tuple[int, list[Piece]] | None:
+    def _linked(self, run: list[TimePiece], end: int) -> tuple[int, list[TimePiece]] | None:
         """The end of "or 8" or "before Easter" after the run, and the pieces that it has."""
         line, last = self._line, run[-1]
         if end > last.fit[-1].end and last.form != "length" and (other := self._run(end)):
@@ -126,27 +126,28 @@ class _Finder:
             return None
         # "At 7 pm to 20" names a level, and "tomorrow and 2 fans" more to act on.
         is_range = last.doubt or last.form == "date" or run[0].lead == "since"
-        is_other = link.name == "through" or (link.name == "and" and not line.is_edge(number.end))
+        is_minutes = last.form == "clock" or line.is_edge(number.end)
+        is_other = link.name == "through" or (link.name == "and" and not is_minutes)
         return (line.past(number.end, "suffix"), []) if is_range or not is_other else None
 
-    def _trailing(self, last: Piece, end: int) -> int | None:
+    def _trailing(self, last: TimePiece, end: int) -> int | None:
         """The end of words after the run that change it: "UTC", the "week" of "Tuesday week"."""
         line = self._line
         if line.is_glued(end):
             return end + 1
         if last.form == "length":
-            return None
+            return mark.end if (mark := line.at(end, "fraction", "quarter")) else None
         if mark := line.at(end, "shifts_last", "meridiem") or line.at(end + 1, "zone"):
             return mark.end
         if last.form == "offset" and end == last.fit[-1].end and not line.is_edge(end):
             return min(line.past(end, "the") + 1, len(line.words))
-        if last.form == "day_of_month" and (mark := line.at(end, "number", "nth")):
+        if last.form == "day_of_month" and (mark := line.at(line.past(end, "of"), "number", "nth")):
             return None if line.at(mark.end, "counted", "unit") else mark.end
         mark = line.at(end, "number", "period", "which_after")
         is_free = mark and (line.is_edge(mark.end) or line.at(mark.end, "opens", "at", "at_hour"))
         return mark.end if mark and is_free else None
 
-    def _earlier(self, run: list[Piece], start: int) -> int | None:
+    def _earlier(self, run: list[TimePiece], start: int) -> int | None:
         """The start of a word before the run that changes it, or of the rest of that phrase."""
         line, first = self._line, run[0]
         if mark := line.before(start, "except"):
@@ -173,14 +174,14 @@ class _Finder:
         mark = None if first.lead else line.before(start, *_STRAYS, "which")
         return mark.start if mark and (mark.name, mark.value) != ("which", "0") else None
 
-    def _day_span(self, run: list[Piece]) -> Span | None:
+    def _day_span(self, run: list[TimePiece]) -> Span | None:
         days = [at for at, one in enumerate(run) if one.form not in ("clock", "part", "length")]
         if not days or days[-1] - days[0] >= len(days):
             return None
         return self._line.span(run[days[0]].body[0].start, run[days[-1]].fit[-1].end)
 
 
-def _stands_apart(run: list[Piece], piece: Piece) -> bool:
+def _stands_apart(run: list[TimePiece], piece: TimePiece) -> bool:
     if {run[-1].form, piece.form} & {"idiom", "length"} or piece.lead == "for":
         return True
     if Doubt.APART in (run[-1].doubt, piece.doubt):
@@ -189,14 +190,14 @@ def _stands_apart(run: list[Piece], piece: Piece) -> bool:
     return may_be_amount and run[-1].form == piece.form
 
 
-def _joined(pieces: list[Piece]) -> When | None:
+def _joined(pieces: list[TimePiece]) -> When | None:
     when: When | None = When()
     for piece in pieces:
         when = when and piece.when and when.joined(piece.when)
     return when
 
 
-def _meaning(run: list[Piece]) -> When | None:
+def _meaning(run: list[TimePiece]) -> When | None:
     offsets = [piece for piece in run if piece.form == "offset"]
     when = _joined([piece for piece in run if piece.form != "offset"])
     if not when or any(piece.lead == "until" for piece in run[1:]) or run[-1].form == "offset":
@@ -208,8 +209,9 @@ def _meaning(run: list[Piece]) -> When | None:
             return when if when.repeat else None
         when = replace(when, weekday=None).joined(When(repeat=(when.weekday,)))
     elif when.weekday is not None and when.which is None and any(p.form == "delay" for p in run):
-        # "Friday in two weeks" counts from today on a Friday, and "two weeks ago" names a week.
-        when = when.joined(When(which=0, period="week" * (when.shift.days < 0)))
+        # "Friday in two weeks" names a week and a day of it.
+        is_weeks = not (when.shift.days % 7 or when.shift.months)
+        when = when.joined(When(which=0, period="week")) if is_weeks else None
     for piece in offsets:
         when = when and piece.when and when.moved(piece.when.shift)
     return when

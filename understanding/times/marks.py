@@ -22,7 +22,7 @@ _DIGITS_OR_NOT = re.compile(r"\d+(?:[.,:/]\d+)*|\D+")
 _NUMBERS = {
     "number": r"\d.*",
     "count": r"\d{1,12}(?:\.\d{1,6}|/[1-9]\d?)?",
-    "fraction": r"\d/\d",
+    "fraction": r"\d/[1-9]",
     "hour": r"[01]?\d|2[0-4]",
     "minute": r"[0-5]?\d",
     "hhmm": r"(?:[01]?\d|2[0-4]):[0-5]\d(?::[0-5]\d)?",
@@ -125,7 +125,8 @@ def _rows(folder: str) -> Iterator[tuple[str, str, str]]:
     yield from ((name, "month", str(month)) for month, name in enumerate(calendar["months"], 1))
     for words, day in lexicon(folder).ordinals.meanings.items():
         yield " ".join(words), "nth", day
-    yield from ((",", "comma", ""), (".", "dot", ""), ("-", "through", ""), ("–", "through", ""))
+    signs = {",": "comma", ".": "dot", ":": "colon", "-": "through", "–": "through"}
+    yield from ((sign, name, "") for sign, name in signs.items())
 
 
 @cache

@@ -18,17 +18,8 @@ _ROLES = ("for", "until", "since", "by")
 _AT = ("at", "at_hour", "near", "at_last")
 _PREPOSITIONS = (*_ROLES, *_AT, "during", "on", "in_period", "at_event")
 _SMALL_WORDS = {*_PREPOSITIONS, "unknown", "opens", "the", "a", "of", "in", "and", "to", "through"}
-_SMALL_WORDS |= {
-    "implied_clock",
-    "implied_date",
-    "per",
-    "from",
-    "past",
-    "plus",
-    "habit",
-    "comma",
-    "dot",
-}
+_SMALL_WORDS |= {"implied_clock", "implied_date", "per", "from", "past", "plus", "habit"}
+_SMALL_WORDS |= {"comma", "dot"}
 """Every piece has another among its first words, so most commands are passed over quickly."""
 _TIMELY = (*_ROLES, *_AT, "on", "in", "part", "bare_part", "days", "weekday", "which", "number")
 
@@ -42,7 +33,7 @@ class Doubt(IntEnum):
 
 
 @dataclass(frozen=True)
-class Piece:
+class TimePiece:
     when: When | None
     doubt: Doubt = Doubt.NONE
     form: str = ""
@@ -90,7 +81,7 @@ class Place:
         return self.line.is_edge(self.end) or self.precedes("opens") or bool(is_timed)
 
 
-def read_piece(fitter: Fitter, line: Marked, at: int, earlier: When | None) -> Piece | None:
+def read_piece(fitter: Fitter, line: Marked, at: int, earlier: When | None) -> TimePiece | None:
     """The longest that begins here. `earlier` is what the pieces just before it say."""
     if all(mark.name in _SMALL_WORDS for marks in line.marks[at : at + 6] for mark in marks):
         return None
@@ -110,9 +101,13 @@ def _amounts(place: Place) -> Length | None:
     for mark in place.fit:
         if mark.name == "count":
             count = Fraction(mark.value)
-        elif mark.name in ("unit", "whole_unit", "one_day"):
+        elif mark.name == "fraction":
+            count += Fraction(mark.value)
+        elif mark.name in ("unit", "whole_unit", "one_day", "weeks_on"):
             size, _, name = (mark.value or "1 days").partition(" ")
             unit = Length(**{name: int(size)})
+            if unit.seconds == 1 and count % 1:
+                return None
             total, count = total + unit * count, Fraction(1)
         elif mark.name == "half":
             total += unit * 0.5
@@ -123,30 +118,36 @@ def _amounts(place: Place) -> Length | None:
     return total or None
 
 
-def _delay(place: Place) -> Piece | None:
+def _delay(place: Place) -> TimePiece | None:
     length, line = _amounts(place), place.line
+    if place.has("weeks_on"):  # "lundi en huit" counts from the Monday to come, or today
+        if not place.earlier or not length:
+            return None
+        return TimePiece(When(shift=length, which=None if place.earlier.weekday is None else 0))
     if line.at(place.start, "shifts_next") and line.at(place.start + 2, "hours"):
         return None  # "après 7 heures" may be after seven o'clock
     return (
-        Piece(When(shift=length * (-1 if place.has("ago", "ago_first") else 1))) if length else None
+        TimePiece(When(shift=length * (-1 if place.has("ago", "ago_first") else 1)))
+        if length
+        else None
     )
 
 
-def _offset(place: Place) -> Piece | None:
+def _offset(place: Place) -> TimePiece | None:
     if not (length := _amounts(place)):
         return None
     is_weeks = length == Length(days=length.days // 7 * 7) and place.precedes("weekday", "days")
     if not place.has("after", "before") and (place.has("in") or not is_weeks):
         return None
-    return Piece(When(shift=length * (-1 if place.has("before") else 1)))
+    return TimePiece(When(shift=length * (-1 if place.has("before") else 1)))
 
 
-def _length(place: Place) -> Piece | None:
+def _length(place: Place) -> TimePiece | None:
     length, is_article = _amounts(place), place.fit[0].name == "a"
-    return Piece(When(length=length), Doubt(is_article)) if length else None
+    return TimePiece(When(length=length), Doubt(is_article)) if length else None
 
 
-def _clock(place: Place) -> Piece | None:
+def _clock(place: Place) -> TimePiece | None:
     if (doubt := _clock_doubt(place)) is None:
         return None
     said = place.value("hhmm", "dotted", "packed", "hour") or "1"
@@ -157,20 +158,20 @@ def _clock(place: Place) -> Piece | None:
         hour, exact, part = (12, True, "") if place.has("noon") else (0, True, "night")
     if meridiem := place.value("meridiem"):
         if not 1 <= hour <= 12 and (hour % 24 > 12) != (meridiem == "pm"):
-            return Piece(None)
+            return TimePiece(None)
         hour, exact = hour % 12 + 12 * (meridiem == "pm"), True
     when = When(clock=time(hour % 24, minute, second), exact=exact, part=part)
     minutes = place.number("minute") or 15 * place.has("quarter") + 30 * place.has("half")
     minutes *= -1 if place.has("to", "minus") else 1
     minutes += 30 * place.has("half_after") - 30 * place.has("half_before")
     minutes -= place.number("quarter_before") or 0
-    return Piece(when.moved(Length(seconds=60 * minutes)) if minutes else when, doubt)
+    return TimePiece(when.moved(Length(seconds=60 * minutes)) if minutes else when, doubt)
 
 
 def _clock_doubt(place: Place) -> Doubt | None:
     """None where the number is no time of day at all."""
     has, line, minute = place.has, place.line, place.value("minute")
-    is_led = has("at", "at_hour", "until") or (has("at_last") and place.stands_free)
+    is_led = has("at", "at_hour", "until", "by") or (has("at_last") and place.stands_free)
     is_led = is_led or bool(place.earlier and place.earlier.shift.seconds)
     is_named, in_part = has("noon", "midnight"), place.precedes("part")
     if has("minute", "quarter", "half") and not has("plus", "minus", "past", "to"):
@@ -183,13 +184,13 @@ def _clock_doubt(place: Place) -> Doubt | None:
             return None
     if has("to", "past") and (place.number("hour") or 0) > 12 and not has("oclock", "hours"):
         return None
-    if has("military") and not (has("packed", "hhmm") and has(*_AT)):
+    hour = place.number("hour") or 0
+    if has("military") and not (has(*_AT) and (has("packed", "hhmm") or hour > 12)):
         return None
     if has("dotted") and not has(*_AT, *_ROLES) and place.value("dotted").endswith(".25"):
         return None  # as hearing writes "tres y cuarto"
     if is_named or has("hhmm", "oclock", "meridiem", "military", "sharp", "past"):
         return Doubt.NONE
-    hour = place.number("hour") or 0
     if has("hours"):
         # "2 heures" is a length too, and "2h" is written for the clock.
         is_glued = any(line.is_glued(mark.start) for mark in place.fit if mark.name == "hours")
@@ -212,7 +213,7 @@ def _clock_doubt(place: Place) -> Doubt | None:
     return Doubt.APART if in_part and hour <= 12 else None
 
 
-def _part(place: Place) -> Piece | None:
+def _part(place: Place) -> TimePiece | None:
     if place.has("bare_part") and not place.has("of"):
         # "Movie night" is no time, and "um 7 morgen" is tomorrow.
         earlier = place.earlier
@@ -220,12 +221,12 @@ def _part(place: Place) -> Piece | None:
         if not earlier or (is_day and not (earlier.names_day or earlier.repeat)):
             return None
     describes = bool(place.line.at(place.start, "of"))  # "a luz da noite"
-    return Piece(When(part=place.value("part", "bare_part")), Doubt(describes))
+    return TimePiece(When(part=place.value("part", "bare_part")), Doubt(describes))
 
 
-def _days(place: Place) -> Piece:
+def _days(place: Place) -> TimePiece:
     days, _, part = place.value("days").partition(" ")
-    return Piece(When(days=int(days), part=part))
+    return TimePiece(When(days=int(days), part=part))
 
 
 def _named(place: Place) -> When:
@@ -239,25 +240,25 @@ def _named(place: Place) -> When:
     )
 
 
-def _weekday(place: Place) -> Piece | None:
-    is_short = place.has("short_weekday")
+def _weekday(place: Place) -> TimePiece | None:
+    is_short = place.has("short_weekday", "abbreviated")
     if (
         place.has("the")
         and not place.has("which", "week_on")
         and not place.precedes("before", "after", "of")
     ):
         return None
-    return None if is_short and not place.stands_free else Piece(_named(place), Doubt(is_short))
+    return None if is_short and not place.stands_free else TimePiece(_named(place), Doubt(is_short))
 
 
-def _date(place: Place) -> Piece | None:
+def _date(place: Place) -> TimePiece | None:
     when, doubt = _named(place), Doubt.NONE
     day = place.number("nth", "cardinal", "first")
     digits = place.value("iso", "digits", "few_digits")
     try:
         if ":" in digits:
             moment = datetime.fromisoformat(digits.upper()).replace(microsecond=0)
-            return Piece(when.joined(When.of(moment)))
+            return TimePiece(when.joined(When.of(moment)))
         if digits:
             if place.has("few_digits") and not place.has("on", "suffix", "weekday", "until"):
                 return None
@@ -266,8 +267,8 @@ def _date(place: Place) -> Piece | None:
             doubt = Doubt(not year and not (place.has("suffix") and place.has("on")))
         date(when.year or 2000, when.month or 1, day or 1)
     except ValueError:
-        return None if place.has("few_digits") else Piece(None)
-    return Piece(when.joined(When(day=day)), doubt)
+        return None if place.has("few_digits") else TimePiece(None)
+    return TimePiece(when.joined(When(day=day)), doubt)
 
 
 def _digits(said: str, lang: str) -> tuple[int | None, int, int]:
@@ -285,7 +286,7 @@ def _digits(said: str, lang: str) -> tuple[int | None, int, int]:
     return year, month, day
 
 
-def _day_of_month(place: Place) -> Piece | None:
+def _day_of_month(place: Place) -> TimePiece | None:
     is_ordinal, is_led = place.has("nth", "suffix"), place.has("on", *_ROLES)
     is_named = place.has("weekday", "short_weekday", "abbreviated", "day_word")
     is_numbered = place.value("on") == "number" or place.has("day_word")
@@ -297,10 +298,10 @@ def _day_of_month(place: Place) -> Piece | None:
     if place.has("which") and not is_named or place.has("first") and not place.has("day_word"):
         return None
     when = _named(place).joined(When(day=place.number("nth", "cardinal", "first")))
-    return Piece(when, Doubt.NONE if is_named else Doubt.ALONE)
+    return TimePiece(when, Doubt.NONE if is_named else Doubt.ALONE)
 
 
-def _in_month(place: Place) -> Piece | None:
+def _in_month(place: Place) -> TimePiece | None:
     """The last day of a month or a year, or a month's first, second or last Monday."""
     when, line = _named(place), place.line
     has_which = line.at(line.past(place.end, "of", "in_period"), "which", "this_period")
@@ -310,11 +311,11 @@ def _in_month(place: Place) -> Piece | None:
         when = replace(when, which=0)
     if place.has("end"):
         is_year = when.period == "year"
-        return Piece(when.joined(When(day=LAST, month=12 if is_year else None)))
-    return Piece(when.joined(When(nth=place.number("nth", "rank", "cardinal") or LAST)))
+        return TimePiece(when.joined(When(day=LAST, month=12 if is_year else None)))
+    return TimePiece(when.joined(When(nth=place.number("nth", "rank", "cardinal") or LAST)))
 
 
-def _holiday(place: Place) -> Piece | None:
+def _holiday(place: Place) -> TimePiece | None:
     is_led, line = place.has("on", "which", "year", *_ROLES) and not place.has("the"), place.line
     describes = line.before(place.start, "of") and not line.before(place.start, "before", "after")
     if not place.earlier and (describes or not (is_led or place.stands_free)):
@@ -328,10 +329,10 @@ def _holiday(place: Place) -> Piece | None:
             When(month=month, weekday=number, nth=nth[0]) if nth else When(month=month, day=number)
         )
     is_sure = (is_led and place.stands_free) or place.has("year")
-    return Piece(_named(place).joined(replace(day, part=part)), Doubt(not is_sure))
+    return TimePiece(_named(place).joined(replace(day, part=part)), Doubt(not is_sure))
 
 
-def _period(place: Place) -> Piece | None:
+def _period(place: Place) -> TimePiece | None:
     when = _named(place)
     if place.has("this_period"):
         period, _, which = place.value("this_period").partition(" ")
@@ -341,11 +342,11 @@ def _period(place: Place) -> Piece | None:
     if is_bare and not (place.has("in_period", "until", "since", "year_word") or place.earlier):
         return None
     if place.value("the") == "only" and when.which and not place.earlier:
-        return Piece(None)  # "the next week" is not next week
-    return Piece(when, Doubt(is_bare and not when.month))
+        return TimePiece(None)  # "the next week" is not next week
+    return TimePiece(when, Doubt(is_bare and not when.month))
 
 
-def _repeat(place: Place) -> Piece | None:
+def _repeat(place: Place) -> TimePiece | None:
     days = [int(day) for day in place.values("weekday", "weekdays", "short_weekday")]
     if place.has("short_weekday") and not place.stands_free:
         return None
@@ -355,19 +356,19 @@ def _repeat(place: Place) -> Piece | None:
         days = [(days[0] + step) % 7 for step in range((days[1] - days[0]) % 7 + 1)]
     elif not days and not place.has("weekly"):
         days = [int(day) for day in place.value("each", "repeat") or "0123456"]
-    return Piece(When(repeat=tuple(sorted(set(days))), part=place.value("bare_part")))
+    return TimePiece(When(repeat=tuple(sorted(set(days))), part=place.value("bare_part")))
 
 
-def _maybe(place: Place) -> Piece | None:
+def _maybe(place: Place) -> TimePiece | None:
     if place.has("oclock", "hours", "meridiem"):
-        return Piece(None)
+        return TimePiece(None)
     is_last = place.line.is_edge(place.end) or place.earlier
     is_last = is_last or (not place.has("in") and place.stands_free)
-    return Piece(None, Doubt.ALONE) if is_last and len(place.value("number")) <= 2 else None
+    return TimePiece(None, Doubt.ALONE) if is_last and len(place.value("number")) <= 2 else None
 
 
-_READERS: dict[str, Callable[[Place], Piece | None]] = {
-    "idiom": lambda place: Piece(None),
+_READERS: dict[str, Callable[[Place], TimePiece | None]] = {
+    "idiom": lambda place: TimePiece(None),
     "delay": _delay,
     "clock": _clock,
     "offset": _offset,
@@ -382,7 +383,7 @@ _READERS: dict[str, Callable[[Place], Piece | None]] = {
     "weekday": _weekday,
     "day_of_month": _day_of_month,
     "period": _period,
-    "vague": lambda place: Piece(None),
+    "vague": lambda place: TimePiece(None),
     "maybe": _maybe,
 }
 """Of two pieces of one length, the first here wins."""

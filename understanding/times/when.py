@@ -184,7 +184,9 @@ class When(Day):
         """Seconds from the day's start, the likelier first: "at 3" is the afternoon, "at 7" not."""
         assert self.clock
         hour, step = self.clock.hour, 24 if self.exact else 12
-        hours = [one for one in _HOURS[self.part] if (one - hour) % step == 0]
+        # "Tonight at 5 pm" is said, though "5 at night" is in the small hours.
+        within = range(15, 30) if self.exact and self.part == "night" else _HOURS[self.part]
+        hours = [one for one in within if (one - hour) % step == 0]
         rest = self.clock.minute * 60 + self.clock.second
         return [(one if self.part else one % 24) * 3600 + rest for one in hours]
 
