@@ -9,10 +9,9 @@ from pydantic import BaseModel
 from ovos_skill_agent.agent.errors import ToolError
 from ovos_skill_agent.agent.tools import ToolContext
 from ovos_skill_agent.speech.dates import say_weekday
-from ovos_skill_agent.toolboxes.clock.reading import day_of, find_step, read_day
+from ovos_skill_agent.toolboxes.clock.reading import day_of, find_step, read_day, says_since
 from ovos_skill_agent.toolboxes.clock.zones import device_zone, find_zone, is_here
 from ovos_skill_agent.understanding.times import When, read_when
-from ovos_skill_agent.understanding.utterance import read
 
 
 class Moment(BaseModel):
@@ -88,11 +87,9 @@ class Clock:
         lang = context.asker.lang
         today = self.now(self._zone(None, context)).date()
         begin, end = read_day(start, lang) if start else None, read_day(date, lang)
-        says_since = any(
-            one.lead == "since" for each in (lang, "en") for one in read(date, each).times
-        )
-        first, last = _ends(begin, end, today, says_since)
-        since = says_since and last < first == today
+        past = says_since(date, lang)
+        first, last = _ends(begin, end, today, past)
+        since = past and last < first == today
         by_year = any(one and one.year and one.is_period for one in (begin, end))
         return DayCount(
             days=(first - last if since else last - first).days,

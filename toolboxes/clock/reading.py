@@ -6,25 +6,31 @@ from ovos_skill_agent.agent.errors import ToolError
 from ovos_skill_agent.speech.vocabulary import keys_by_word
 from ovos_skill_agent.speech.words import fold
 from ovos_skill_agent.understanding.times import Length, When, read_when
+from ovos_skill_agent.understanding.utterance import read
 
 
 def find_date(text: str, today: date, lang: str, past: bool = False) -> date | None:
     """The next such day, or with `past` the latest. None where the text is no date as a whole."""
     try:
-        return day_of(read_day(text, lang), today, past)
+        return day_of(read_day(text, lang), today, past or says_since(text, lang))
     except ToolError:
         return None
 
 
 def read_day(text: str, lang: str) -> When:
-    when = read_when(text, lang, as_date=True) or read_when(text, lang)
+    said = f"the {text}th" if text.isdecimal() and len(text) <= 2 else text
+    when = read_when(said, lang, as_date=True) or read_when(said, lang)
     # Models repeat the question's unit: "days since March 3".
     unit, _, rest = text.strip().partition(" ")
     if not when and find_step(unit, lang):
         when = read_when(rest, lang, as_date=True)
-    if not when or when.repeat or when.length or (when.is_period and when.month):
+    if not when or when.repeat or (when.is_period and when.month):
         raise ToolError(f"{text!r:.80} is no date; write it like 2031-03-14 or March 14")
-    return when
+    return when.as_delay()
+
+
+def says_since(text: str, lang: str) -> bool:
+    return any(one.lead == "since" for each in (lang, "en") for one in read(text, each).times)
 
 
 def day_of(when: When, today: date, past: bool = False, after: date | None = None) -> date:

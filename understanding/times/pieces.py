@@ -362,7 +362,7 @@ def _repeat(place: Place) -> TimePiece | None:
 def _maybe(place: Place) -> TimePiece | None:
     if place.has("oclock", "hours", "meridiem"):
         return TimePiece(None)
-    is_last = place.line.is_edge(place.end) or place.earlier
+    is_last = place.line.is_edge(place.end) or bool(place.earlier)
     is_last = is_last or (not place.has("in") and place.stands_free)
     return TimePiece(None, Doubt.ALONE) if is_last and len(place.value("number")) <= 2 else None
 
