@@ -38,11 +38,14 @@ def read_correction(new: RequestReader, last: Arguments, choices: Sequence[str])
     """What changes in the last call: its device, setting or item. `choices` led to that call."""
     action, terms, index, text = last["action"], new.terms, new.index, new.utterance.text
     ids = find(Order(action, last["target"]), index, new.scene).ids
-    if has(terms, "other"):
-        keys = {term.key for term in _telling(terms) if not term.has("other")}
+    is_both = len(ids) == len(terms) == 1 and terms[0].has("all")
+    if is_both or has(terms, "other"):
+        keys = {term.key for term in _telling(terms) if not term.has("other", "all")}
         if len(ids) != 1 or not all(ids[0] in index.by_key.get(key, ()) for key in keys):
             return {}
         others = [one for one in choices if one != ids[0]] or _alike(ids[0], index)
+        if is_both:
+            return {"target": handles([*ids, *others])} if len(others) == 1 else {}
         return {"target": targets.EITHER.join(map(handle, others))} if others else {}
     amount, way = read_value(text, index.lang)
     if amount and amount.is_setting and not way and "value" in last and action not in LIST_ACTIONS:
@@ -50,7 +53,7 @@ def read_correction(new: RequestReader, last: Arguments, choices: Sequence[str])
         return {"value": str(amount)} if domains <= domains_for("set", amount) else {}
     if chosen := _chosen(terms, choices, False, index):
         return {"target": handles(chosen)}
-    if _is_a_target(terms):
+    if _is_a_target(terms) and has(terms, NAME, "here"):
         target = as_written(_without_one(terms))
         if find(Order(action, target), index, new.scene).trouble in ("", "which"):
             return {"target": target}

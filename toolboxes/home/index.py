@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise
 
 from rapidfuzz import process
@@ -21,7 +21,7 @@ from ovos_skill_agent.toolboxes.home.words import (
     Tagged,
     home_words,
 )
-from ovos_skill_agent.understanding.hearing import hear
+from ovos_skill_agent.understanding.utterance import read
 
 Keys = frozenset[str]
 ROOM = "=room"
@@ -220,7 +220,8 @@ class Index:
     def _forms(self, names: Sequence[str]) -> list[Keys]:
         forms = []
         # What is heard has its numbers in digits: "Bedroom Two" must fit "bedroom 2".
-        for name in dict.fromkeys([*names, *(hear(one, self.lang)[0] for one in names)]):
+        heard = [" ".join(_in_digits(one, self.lang) for one in name.split()) for name in names]
+        for name in dict.fromkeys([*names, *heard]):
             words = self.words.terms(name, phrases=False)
             self._spelt.update({word.text: word for word in words if not word.has(NUMBER)})
             self.pairs.update(pairwise(word.key for word in words))
@@ -237,6 +238,11 @@ class Index:
             for word in words
             if word is words[-1] or word.key[0] == KIND or not word.has(*SLIGHT, "and")
         )
+
+
+@lru_cache(maxsize=4096)
+def _in_digits(word: str, lang: str) -> str:
+    return read(word, lang).text
 
 
 def without_room(keys: Iterable[str]) -> Keys:

@@ -33,7 +33,7 @@ from ovos_skill_agent.toolboxes.home.reader import RequestReader
 from ovos_skill_agent.toolboxes.home.services import Action
 from ovos_skill_agent.toolboxes.home.targets import ACT, LONGEST_TARGET, LOOK, Scene, Targets
 from ovos_skill_agent.toolboxes.home.wording import Voice
-from ovos_skill_agent.toolboxes.home.words import ASPECT
+from ovos_skill_agent.toolboxes.home.words import ASPECT, has
 from ovos_skill_agent.understanding.clauses import Mood
 from ovos_skill_agent.understanding.utterance import Utterance
 
@@ -248,6 +248,7 @@ class HomeTools(Toolbox):
                 return Claim(Sure.MUST, 'the answer to "which one?"', (call,), binds=True)
         acts = [one.arguments for one in dialogue.last.calls if one.name == ACT]
         acts = [one for one in acts if one["action"] != "undo"]
+        new = new or (reader.utterance if has(reader.terms, "other") else None)
         if not new or len(acts) != 1 or not dialogue.it(self.id):
             return None
         (last,), choices = acts, dialogue.it(_CHOICES)
@@ -255,6 +256,7 @@ class HomeTools(Toolbox):
             return None
         # A new setting overwrites the old one, with no need to go back first.
         replaces = last["action"] != "set" or "target" in changes
+        replaces &= bool(dialogue.last.when) or any(one.way_back for one in dialogue.deeds(self.id))
         calls = (ToolCall(ACT, {**last, **changes}),)
         return Claim(Sure.MUST, "a correction", calls, binds=True, replaces=replaces)
 

@@ -19,6 +19,7 @@ HOME = [
         "light.top", "Top Group", state="on", **holding("light.cot", "light.stairs", "light.loft")
     ),
     thing("light.utility", "Utility Light", "Utility", state="on"),
+    thing("switch.two", "Fan Two"),
     thing("switch.chest", "Chest", "Utility", state="on"),
     thing("switch.kiln", "Kiln", "Workshop"),
     thing("switch.opener", "Barn Opener"),
@@ -41,6 +42,7 @@ HOME = [
         ("en", "activate cosy", False),
         ("en", "turn on the garage door light", False),
         ("en", "turn on the kiln", False),
+        ("en", "turn on fan two", False),
         ("en", "turn on the switches in the workshop", True),
     ],
 )
