@@ -78,7 +78,7 @@ def test_the_id_that_is_shown_is_a_target(move_in):
     home = resident.toolbox.tools()[0]
     for target in (shown["id"], f"light.{_SLUG}"):
         pinned = {"action": "turn_on", "target": target}
-        assert home.assess(pinned, ToolContext()).arguments == pinned
+        assert home.risk.assess(pinned, ToolContext()).arguments == pinned
         assert home.run(pinned, ToolContext())["say"] == "Turned on the porch lamp."
 
 

@@ -152,7 +152,7 @@ def test_a_small_models_call_needs_a_yes_unless_the_words_bear_it_out(
     resident, context = move_in(), ToolContext(utterance=read(text, "en"), is_guess=True)
     home = tool(resident)
     assert not resident.toolbox.read(context.utterance, context).calls
-    assert home.assess({"action": action, "target": target}, context).needs_yes == needs_yes
+    assert home.risk.assess({"action": action, "target": target}, context).needs_yes == needs_yes
 
 
 @pytest.mark.parametrize(
@@ -175,7 +175,7 @@ def test_a_small_models_call_needs_a_yes_unless_the_words_bear_it_out(
 )
 def test_no_model_switches_what_is_only_a_place(move_in, lang, text, action, target, needs_yes):
     context = ToolContext(Asker(lang), utterance=read(text, lang))
-    found = tool(move_in()).assess({"action": action, "target": target}, context)
+    found = tool(move_in()).risk.assess({"action": action, "target": target}, context)
     assert not found.is_refusal and found.needs_yes == needs_yes
 
 
@@ -205,7 +205,7 @@ def test_the_prompt_holds_no_device_and_no_state(move_in):
 def test_approved_arguments_stand_alone(move_in):
     home = tool(move_in(rooms={"default": "Study"}))
     asked = {"action": "increase", "target": "luces de aquí", "value": "un poco"}
-    pinned = home.assess(asked, ToolContext(Asker("es-ES"))).arguments
+    pinned = home.risk.assess(asked, ToolContext(Asker("es-ES"))).arguments
     assert pinned == {"action": "increase", "target": "light.desk1, light.desk2", "value": "bit"}
     assert home.run(pinned, ToolContext(Asker(session="elsewhere")))["done"]
 
@@ -227,7 +227,7 @@ def test_both_inside_a_plan_is_those_two(move_in):
 
 
 def test_a_call_that_fits_two_devices_is_a_refusal(move_in):
-    found = tool(move_in()).assess({"action": "unlock", "target": "door"}, ToolContext())
+    found = tool(move_in()).risk.assess({"action": "unlock", "target": "door"}, ToolContext())
     assert found.is_refusal and found.description.startswith("Which one")
 
 
