@@ -40,8 +40,8 @@ server. The last row, `help`, explains every key and how to paste an MCP block.
 - An address needs no `http://`, and a list may be text with commas.
 - Emptying `api_url` downloads no model; for that, set `brain` to `local`. A download that a change
   starts is announced aloud.
-- A block under a plugin's id configures that [loop](loops.md), [toolbox](toolboxes.md) or plugin,
-  and wins over a flat key.
+- A block under a plugin's id configures that [loop](personas.md#loops), [toolbox](toolboxes.md)
+  or plugin, and wins over a flat key.
 - A key or token turns into a placeholder such as `(hidden-3fa9c2d1)` within a second, and is
   [sent only to its own server](security.md#secrets). After changing an address, enter it again.
 - The page is open to the whole network. So the shell, an MCP `command` and

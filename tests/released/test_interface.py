@@ -71,7 +71,7 @@ def test_an_engine_has_the_members_of_the_page():
 
 @pytest.mark.parametrize("loop_id", LOOPS)
 def test_a_loop_takes_the_keys_of_its_row(loop_id):
-    (row,) = re.findall(rf"^\| `{loop_id}`.*", PAGES["loops"], re.M)
+    (row,) = re.findall(rf"^\| `{loop_id}`.*", PAGES["personas"], re.M)
     own = [key for key in quoted(row) if key not in Settings.model_fields]
     assert own == list(inspect.signature(LOOPS[loop_id]).parameters)[1:]
 
@@ -80,7 +80,7 @@ def test_tools_take_the_arguments_that_are_shown():
     agent = build_agent(Settings(brain="none", toolboxes=list(BUILT_IN_TOOLBOXES)))
     schemas = {each.name: each.parameters for each in agent.tools()}
     agent.close()
-    pages = "\n".join(PAGES[name] for name in ("toolboxes", "memory", "later"))
+    pages = "\n".join(PAGES[name] for name in ("toolboxes", "memory", "home"))
     shown = re.findall(r"^(?:\| )?`([a-z_]+)\(([a-z_?, ]*)\)`", pages, re.M)
     assert len(shown) >= 23
     for name, arguments in shown:
