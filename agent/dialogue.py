@@ -21,6 +21,7 @@ class Exchange:
     when: str = ""
     """The time that they were wanted for, as `read_when` reads it. Empty for now."""
     has_acted: bool = False
+    is_courtesy: bool = False
     about: dict[str, tuple[Any, ...]] = field(default_factory=dict)
     questions: dict[str, Any] = field(default_factory=dict)
     at: float = field(default_factory=time.monotonic)
@@ -50,9 +51,17 @@ class Dialogue:
         return self._last if _is_recent(self._last) else Exchange()
 
     def move_on(self) -> None:
-        """The request has been served."""
-        self.now.at = time.monotonic()
-        self._last, self.now = self.now, Exchange()
+        """The request has been served.
+
+        Only a lasting deed, such as an erasure, can still be undone once others have followed.
+        So one "undo" too many brings back what was lost, and takes nothing away.
+        """
+        served, self.now = self.now, Exchange()
+        served.at = time.monotonic()
+        if served.calls or not served.is_courtesy:
+            self._last = served
+        if any(one.exchange is served for one in self._deeds):
+            self._deeds = [one for one in self._deeds if one.is_lasting or one.exchange is served]
         self._deeds = [one for one in self._deeds[-_MOST_DEEDS:] if _is_recent(one.exchange)]
 
     def mention(self, toolbox: str, things: Iterable[Any]) -> None:
@@ -72,13 +81,8 @@ class Dialogue:
     def did(
         self, toolbox: str, undo: ToolCall, way_back: Any = None, is_lasting: bool = False
     ) -> None:
-        """Only a lasting deed, such as an erasure, can still be undone once others have followed.
-
-        So one "undo" too many brings back what was lost, and takes nothing away.
-        """
-        kept = [one for one in self._deeds if one.is_lasting or one.exchange is self.now]
         if not self._is_aside:
-            self._deeds = [*kept, Deed(toolbox, undo, way_back, is_lasting, self.now)]
+            self._deeds.append(Deed(toolbox, undo, way_back, is_lasting, self.now))
 
     def deeds(self, toolbox: str = "") -> list[Deed]:
         """Those of the latest request that has any, the newest first."""

@@ -57,12 +57,14 @@ class Gate:
     def __init__(self, scope: Scope, approve: Approver | None, agreed: ToolCall | None) -> None:
         """`agreed` has had its yes, which holds once."""
         self._scope, self._approve, self._agreed = scope, approve, agreed
+        self._is_planning = False
 
     def admit(self, tool: Tool, call: ToolCall) -> Admitted:
         """The call, or a plan of it. Raises ToolError if the request does not cover it."""
         scope, route = self._scope, self._scope.route
         if any(call.id == one.undo.id for one in route.undoes):
-            return Admitted(tool, call, Asked.IN_SO_MANY_WORDS)
+            asked = Asked.PERHAPS if route.is_in_doubt else Asked.IN_SO_MANY_WORDS
+            return Admitted(tool, call, asked)
         is_read = any(call.id == one.id for one in route.calls)
         if not tool.acts or not route.text:  # without words, the call is a program's
             return Admitted(tool, call, Asked.IN_SO_MANY_WORDS if is_read else Asked.YES)
@@ -77,6 +79,7 @@ class Gate:
                 raise ToolError(CONDITIONAL)
             asked = Asked.PERHAPS
         if tool.risk.plans:
+            self._is_planning = True
             return Admitted(tool, call, asked)
         is_one_of_several = route.rest and not scope.profile.is_guided and not is_read
         if not (when := self._time_of(tool, call) if is_one_of_several else route.when):
@@ -90,7 +93,9 @@ class Gate:
         (tool, call, asked), scope = admitted, self._scope
         is_guess = scope.profile.is_checked and asked is not Asked.IN_SO_MANY_WORDS
         is_guess &= scope.route.by is By.model and bool(scope.route.text)
-        return self._prepare(tool, call, replace(scope.context(), is_guess=is_guess))
+        context = replace(scope.context(), is_guess=is_guess)
+        is_planning = self._is_planning and (tool.risk.plans or context.dialogue.now.has_acted)
+        return self._prepare(tool, call, replace(context, is_planning=is_planning))
 
     def approve(self, prepared: Prepared, asked: Asked) -> bool:
         """Whether it has had a yes. Raises ToolError if it may not run."""

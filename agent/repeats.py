@@ -42,6 +42,7 @@ class Repeats:
 
     def acted(self, call: ToolCall) -> None:
         self._looks.clear()  # what was seen before may have changed
+        self._acts = {key: one for key, one in self._acts.items() if not _was_refused(one)}
         self._of_attempt.append(call)
         self._of_reply.append(call)
 
@@ -51,6 +52,11 @@ class Repeats:
             return False
         since = _since(call, self._of_attempt)
         return bool(_since(call, self._of_reply)) or any(_undoes(one, call) for one in since)
+
+
+def _was_refused(step: Step) -> bool:
+    """By its tool, for a reason that another act may remove."""
+    return bool(step.outcome and not step.outcome.ran and not step.outcome.error)
 
 
 def _since(call: ToolCall, acts: list[ToolCall]) -> list[ToolCall]:

@@ -55,6 +55,8 @@ class Route:
     calls: tuple[ToolCall, ...] = ()
     """Made without a model."""
     undoes: tuple[Deed, ...] = ()
+    is_in_doubt: bool = False
+    """The words may not mean those deeds, so undoing them needs a yes."""
 
     kind: str = ""
     """A label of the example requests. Empty without the embedder, and for a capable model."""

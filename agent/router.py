@@ -37,13 +37,14 @@ from ovos_skill_agent.understanding import care
 from ovos_skill_agent.understanding.care import Concern
 from ovos_skill_agent.understanding.clauses import Mood
 from ovos_skill_agent.understanding.hearing import is_only_filler
-from ovos_skill_agent.understanding.moves import Move
+from ovos_skill_agent.understanding.moves import Move, is_courtesy
 from ovos_skill_agent.understanding.times import When, read_when
 from ovos_skill_agent.understanding.utterance import Utterance, read
 
 log = logging.getLogger(__name__)
 
 _FOR_SMALL_MODELS = (Concern.dose, Concern.phone)
+_HOURS = 12
 _LONGEST_READ = 2_000
 """In characters. No toolbox reads a speech whole."""
 
@@ -79,6 +80,10 @@ class Router:
     def _catalog(self) -> Catalog:
         return self._agent.catalog(self._context.asker)
 
+    @property
+    def _was_asked(self) -> bool:
+        return bool(self._history) and self._history[-1].content.endswith("?")
+
     def _call_for_help(self, said: Utterance) -> Route | None:
         concern, understanding = care.concern(said), self._agent.understanding
         concern = None if concern in _FOR_SMALL_MODELS else concern
@@ -104,12 +109,31 @@ class Router:
 
     def _taking_back(self, said: Utterance) -> Route | None:
         if said.move not in (Move.undo, Move.never_mind):
-            return self._calling_off(said)
+            return self._second_thought(said) or self._calling_off(said)
         deeds = self._context.dialogue.deeds()
         if said.move is Move.never_mind or self._last.questions:
             deeds = self._last_deeds()
+        if not deeds:
+            return self._second_thought(said)
         reason = "it takes back the last change"
-        return Route(said, By.dialogue, reason, Sure.MUST, undoes=tuple(deeds)) if deeds else None
+        return Route(said, By.dialogue, reason, Sure.MUST, undoes=tuple(deeds))
+
+    def _second_thought(self, said: Utterance) -> Route | None:
+        """A "no" to a plan just read back, or a "never mind" after a word on something else."""
+        before, last = self._before, self._last
+        if said.move is Move.no and not self._was_asked and not _hurries(said):
+            plans = self._last_plans()
+        elif said.move is Move.never_mind and before and before.mood is not Mood.request:
+            is_open = last.questions or last.when or last.has_acted
+            plans = [] if is_open else self._context.dialogue.deeds()
+        else:
+            return None
+        planner = self._catalog.planner
+        plans = [one for one in plans if planner and one.toolbox == planner.toolbox]
+        if not plans or any(one.is_lasting for one in plans):
+            return None
+        route = Route(said, By.dialogue, "it may take back a plan", Sure.MUST)
+        return replace(route, undoes=tuple(plans), is_in_doubt=True)
 
     def _calling_off(self, said: Utterance) -> Route | None:
         """As the first half of "don't start it at seven, start it at eight" does to a plan."""
@@ -125,7 +149,9 @@ class Router:
         goes_on = not self._last.has_acted or leans_back(said)
         if part is not said or when:
             # A toolbox may take the time or the condition as its own: "remember that ...".
-            if taken := self._read_whole(route, verbatim_only=True):
+            is_amount = said.correction and not self._last.when and not said.conditions
+            is_amount = is_amount and all(one.doubtful for one in said.times)  # "nein, um 3"
+            if taken := self._read_whole(route, verbatim_only=not is_amount):
                 return taken
             claims = {**route.claims, **self._claims(part)}
             if when or said.conditions:
@@ -134,8 +160,22 @@ class Router:
             route = replace(route, is_conditional=bool(said.conditions))
         elif said.correction or (route.mood is Mood.unclear and goes_on):
             route = replace(route, when=self._last.when)  # it goes on with the last request
-        taken = self._read_whole(route)
+        if self._before and self._before.is_conditional and not self._last.has_acted:
+            # Another device, or the answer to "which one?", is wanted under the same condition.
+            is_fragment = route.mood is Mood.unclear and not said.move and not when
+            leans = said.correction or is_fragment and (self._last.questions or leans_back(said))
+            route = replace(route, is_conditional=route.is_conditional or bool(leans))
+        taken = self._read_whole(route) or self._read_anew(route)
         return self._new_time(said, taken) or taken or self._for_the_model(route, said)
+
+    def _read_anew(self, route: Route) -> Route | None:
+        """As "I meant turn on the fan": a whole request in the place of the last."""
+        new = route.utterance.correction
+        if not new or new.mood is not Mood.request or not self._last.calls:
+            return None
+        claims = self._claims(new).items()
+        anew = {name: replace(one, binds=True, replaces=True) for name, one in claims}
+        return self._read_whole(replace(route, claims=anew))
 
     def _mood(self, said: Utterance) -> Mood:
         """After our "Which room?", "it is the hall" is no idle remark."""
@@ -143,10 +183,9 @@ class Router:
             return said.mood
         if self._last.questions or said.correction and self._last.calls:
             return Mood.unclear
-        history = self._history
-        if not history or not history[-1].content.endswith("?"):
+        if not self._was_asked:
             return said.mood
-        asked, *rest = by_turn(history)[-1]
+        asked, *rest = by_turn(self._history)[-1]
         is_request = read(asked.content, self._lang).mood in (Mood.request, Mood.unclear)
         is_open = is_request and all(did_nothing(one) for one in rest if one.answers)
         return Mood.unclear if is_open else said.mood
@@ -201,11 +240,11 @@ class Router:
         acts = [(one, tools[one.name]) for one in last.calls if one.name in tools]
         calls = [call for call, tool in acts if tool.acts and not tool.risk.verbatim]
         new = said.correction or (said if last.when and not last.has_acted else None)
+        if last.when and not self._was_asked and _hurries(said):
+            new = read("now", "en")
         if not calls or not new or not (when := new.as_time):
             return None
-        is_plainly_a_time = any(not one.doubtful for one in new.times)
-        # A bare "8" may be an amount as well, and "6.45" is the amount of no request for later.
-        if not is_plainly_a_time and (not last.when or taken and new.text.strip(".").isdecimal()):
+        if all(one.doubtful for one in new.times) and self._is_an_amount(new, taken):
             return None
         delay = read_when(self._before.when, self._lang) if self._before else None
         if delay and delay.kind == "delay" and new.plain.isdecimal():
@@ -218,6 +257,21 @@ class Router:
         return replace(
             route, when="" if when == When() else str(when), calls=again, undoes=tuple(undoes)
         )
+
+    def _is_an_amount(self, new: Utterance, taken: Route | None) -> bool:
+        """A bare "8" corrects the amount or the hour, whichever it is nearer to."""
+        last = self._last
+        if not last.when:
+            return bool(taken) or not new.times
+        if not taken or not new.plain.isdecimal():
+            return False  # "6.45" is the amount of no request for later
+        number, old = int(new.plain), read_when(last.when, self._lang)
+        if not old or not old.clock or number > _HOURS:
+            return True
+        values = (str(one) for call in last.calls for one in call.arguments.values())
+        amounts = (one.value for value in values for one in read(value, self._lang).numbers)
+        from_hour = abs(number - (old.clock.hour % _HOURS or _HOURS))
+        return any(abs(number - one) <= from_hour for one in amounts)
 
     def _last_deeds(self, toolbox: str = "") -> list[Deed]:
         return [one for one in self._context.dialogue.deeds(toolbox) if one.exchange is self._last]
@@ -297,6 +351,15 @@ def leans_back(said: Utterance) -> bool:
     """Whether it makes sense only after what was said before: "and in feet", "how old is he"."""
     words = word_classes(said.lang, "follow_up_words.list")
     return has_words_for(said.lang) and bool(words["leaning"].search(said.plain))
+
+
+def _hurries(said: Utterance) -> bool:
+    """As "do it now" and "no, now" do, and "okay now" and "not now" do not."""
+    if said.move is Move.no:
+        return read_when(said.text.partition(",")[2], said.lang) == When()
+    if said.move is not Move.yes or is_courtesy(said.text, said.lang):
+        return False
+    return bool(word_classes(said.lang, "deferring_words.list")["now"].search(said.plain))
 
 
 def _only_mentions_a_service(route: Route) -> bool:

@@ -13,6 +13,7 @@ from ovos_skill_agent.agent.results import FAILED
 from ovos_skill_agent.agent.route import Route
 from ovos_skill_agent.agent.tools import Asker, ToolContext
 from ovos_skill_agent.agent.workers import wait_for
+from ovos_skill_agent.understanding.moves import is_courtesy
 from ovos_skill_agent.understanding.utterance import read
 
 T = TypeVar("T")
@@ -34,6 +35,7 @@ class Scope:
     def follow(self, route: Route) -> None:
         self.route = route
         self._offers: dict[Profile, Offer] = {}
+        self.conversation.dialogue.now.is_courtesy = is_courtesy(route.text, self.asker.lang)
 
     @property
     def offer(self) -> Offer:

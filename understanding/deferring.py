@@ -171,7 +171,7 @@ class _TimingReader:
     def _is_entangled(self, at: int, times: list[Time], before: Timing | None) -> bool:
         """A clause's time hangs on another's: "for an hour and then", "but not on Sundays"."""
         clause, previous = self.stretches[at].clause, self.stretches[max(at - 1, 0)]
-        if at and clause.joint == "then" and not times:
+        if at and clause.joint == "then" and not times and previous.clause.mood in _ORDERS:
             return any(one.when and one.when.length for one in previous.times)
         if clause.joint == "except" and clause.ruled_out and not before:
             return False  # "all but the lamp at ten"

@@ -49,6 +49,11 @@ def find_move(text: str, lang: str, question: str = "") -> Move | None:
     return Move.doubt if is_firm or words["reserve"].match(rest) else None
 
 
+def is_courtesy(text: str, lang: str) -> bool:
+    """As "okay, thanks", which changes no subject."""
+    return 0 < len(text) <= _LONGEST and _is_only(plain(text), _words(lang), ("okay",))
+
+
 def find_correction(text: str, lang: str) -> Span | None:
     """The new words: "6.45" of "actually, make that 6.45", and "flour" of "flour, not flowers"."""
     if len(text) > _LONGEST or not has_words_for(lang):

@@ -195,6 +195,7 @@ en|the choir meets on Monday|they meet on Friday now|the choir meets on Friday n
 en|the dentist is at three|it's been moved to five|the dentist is at 5 now
 en|the vet is on May 4 at 3 pm|it's been moved to five|the vet is May 4 at 5 now
 en|the vet is on May 4 at 3 pm|it has moved to May 6|the vet is on May 6 at 3 pm now
+en|the dentist is at 5 now|it's been moved to six|the dentist is at 6 now
 en|my bike is in bay 6|it's been moved to five|my bike is in bay 5 now
 de|die Leiter ist im Keller|sie ist jetzt in der Garage|die Leiter ist in der Garage jetzt
 de|der Termin ist um 3 Uhr|er wurde auf fünf verschoben|der Termin ist um 5 jetzt

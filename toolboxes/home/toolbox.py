@@ -40,6 +40,7 @@ from ovos_skill_agent.understanding.utterance import Utterance
 _CHOICES = f"{HOME} choices"
 """In the dialogue: those that the last device was chosen from."""
 _MOST_FACTS = 30
+_END_FIRST = "If a tool can plan, plan the call that ends this first, and then make this one again."
 _FIXES = {
     "down": "Home Assistant does not answer at home_url; check the address and its port",
     "starting": "Home Assistant is still starting, or lacks the `config` integration",
@@ -96,6 +97,11 @@ class HomeTools(Toolbox):
         except HomeError as error:
             return Assessment(True, voice.say(error.cause), is_refusal=True)
         index, errand = self.mirror.index(voice.lang), self._errand(arguments, context)
+        may_end = context.is_planning and not context.is_guess
+        reader = self._reader(context.utterance, context) if context.utterance else None
+        if reader and not may_end and risks.has_an_end(errand, reader):
+            advice = None if context.is_guess else {"advice": _END_FIRST}
+            return Assessment(True, voice.say("no_end"), is_refusal=True, found=advice)
         if errand.found.trouble:
             result = self._trouble(errand.found, ACT, arguments, context)
             return Assessment(True, result["say"], is_refusal=True, found=result)
@@ -104,10 +110,7 @@ class HomeTools(Toolbox):
         known = (*choices, *dialogue.it(self.id))
         dialogue.mention(_CHOICES, choices if set(errand.found.ids) < set(choices) else ())
         is_harmless, in_doubt = not any(risks.lets_in(one, index) for one in errand.steps), False
-        if context.utterance and errand.order.action != "undo":
-            reader = self._reader(context.utterance, context)
-            if context.is_guess and risks.has_an_end(reader):
-                return Assessment(True, voice.say("no_end"), is_refusal=True)
+        if reader and errand.order.action != "undo":
             is_harmless &= not risks.sweeps_a_plug(errand, reader, known)
             in_doubt = context.is_guess and risks.is_doubtful(errand, reader)
             is_follow_up = self._follow_up(reader, context)

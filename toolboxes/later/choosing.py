@@ -12,11 +12,13 @@ from ovos_skill_agent.speech.words import plain
 from ovos_skill_agent.toolboxes.later.clock import ClockReading
 from ovos_skill_agent.toolboxes.later.store import StoredPlan
 from ovos_skill_agent.toolboxes.later.wording import say_entry
+from ovos_skill_agent.understanding.clauses import Mood
 from ovos_skill_agent.understanding.times import Time, When
 from ovos_skill_agent.understanding.utterance import Utterance
 
 PLACES = {"first": 0, "second": 1, "third": 2, "last": -1}
 _ABOUT_SECONDS = 90
+_GENERAL = ("cancel", "all", "plan", "filler", "switches", "leaves")
 
 
 class MeantPlans(NamedTuple):
@@ -29,6 +31,14 @@ def cue_words(lang: str) -> WordClasses:
     return word_classes(lang, "later_words.list")
 
 
+def leaves_as_it_is(said: Utterance) -> bool:
+    """ "Leave it off" says the same as "don't turn it on"."""
+    if said.mood not in (Mood.request, Mood.unclear) or said.times or len(said.clauses) != 1:
+        return False
+    leaves = cue_words(said.lang)["leaves"].search(said.plain)
+    return bool(leaves) and _way(said.plain, said.lang) in ("starts", "ends")
+
+
 class PlanWords:
     """What an utterance tells of the plans that it means."""
 
@@ -37,8 +47,10 @@ class PlanWords:
         negations = [one.negation for one in said.clauses if one.negation]
         self._lang, self._times = said.lang, [one.when for one in times if one.when]
         self._text = said.without([*negations, *(one.span for one in times)]).plain
-        general = cue_words(said.lang)["cancel", "all", "plan", "filler", "switches", *PLACES]
+        general = cue_words(said.lang)[(*_GENERAL, *PLACES)]
         self._way = _way(self._text, said.lang)
+        if leaves_as_it_is(said):
+            self._way = "starts" if self._way == "ends" else "ends"
         self._things = _stems(_ways(said.lang)["starts", "ends"].sub("", self._text), said.lang)
         self._things &= _stems(general.sub("", self._text), said.lang)
         self.describes = bool(self._things or self._times)

@@ -28,7 +28,13 @@ from ovos_skill_agent.agent.tools import (
     ToolContext,
 )
 from ovos_skill_agent.speech.phrases import phrase
-from ovos_skill_agent.toolboxes.later.choosing import PLACES, MeantPlans, PlanWords, cue_words
+from ovos_skill_agent.toolboxes.later.choosing import (
+    PLACES,
+    MeantPlans,
+    PlanWords,
+    cue_words,
+    leaves_as_it_is,
+)
 from ovos_skill_agent.toolboxes.later.clock import ClockReading, DeviceClock, device_clock
 from ovos_skill_agent.toolboxes.later.runner import NO_CLOCK, PlanRunner
 from ovos_skill_agent.toolboxes.later.schedule import NoTime, read_schedule
@@ -102,7 +108,8 @@ class LaterTools(Toolbox):
         """Only cancelling. The router finds the time of a request, and has its acts planned."""
         said, cues, talk = utterance, cue_words(utterance.lang), context.dialogue
         takes_back = said.move in (Move.undo, Move.never_mind)
-        is_negated = said.mood is Mood.negation and not said.move and not said.conditions
+        is_negated = said.mood is Mood.negation or leaves_as_it_is(said)
+        is_negated = is_negated and not said.move and not said.conditions
         cancels = said.mood is not Mood.negation and cues["cancel"].search(said.plain)
         is_answer = talk.question(self.id) and said.mood is not Mood.request and not said.move
         if len(said.text) > _CANCEL_CHARS or not (takes_back or is_negated or cancels or is_answer):
@@ -257,6 +264,7 @@ class LaterTools(Toolbox):
             map(_is_several, plans[0].call.arguments.values())
         )
         is_harmless = len(plans) == 1 and not (is_negated and is_more)
+        is_harmless &= not (said and leaves_as_it_is(said))  # which may be meant only for now
         pinned = {"words": " ".join(f"#{plan.id}" for plan in plans)}
         return Assessment(is_harmless, question, pinned, found=plans)
 

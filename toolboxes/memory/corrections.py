@@ -28,7 +28,8 @@ def corrected(memory: Memory, remark: Utterance, was_just_told: bool) -> str:
     old = read(is_stale and with_dates(memory.text, lang, told, beside=False) or memory.text, lang)
     words = new.text.strip(" ,.!")
     fact = _with_time(old, words) or _with_value(old, words)
-    fact = f"{fact} {table(lang, FILE)['changed'][0]}"
+    if not fact.endswith(mark := f" {table(lang, FILE)['changed'][0]}"):
+        fact += mark
     return fact if words and bond(statement(fact, lang), statement(old.text, lang)) else ""
 
 

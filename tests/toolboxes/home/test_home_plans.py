@@ -226,10 +226,89 @@ def test_german_um_is_an_amount_or_a_time(plan_in):
         )
     (change,) = home.resident.say("erhöhe die Heizung um 2", lang="de-DE").changed.values()
     assert change == {"temperature": 22} and home.listed() == NOTHING
+    (change,) = home.say("nein, um 3", lang="de-DE").changed.values()
+    assert change == {"temperature": 23} and home.listed() == NOTHING
+    home.say("mach die Stehlampe bis sieben an", ("turn_on", "Stehlampe"), lang="de-DE")
     home.say("mach die Stehlampe um 7 an", ("turn_on", "Stehlampe"), lang="de-DE")
     assert home.listed().startswith("Today at 7 PM")
     home.say("mach die Stehlampe doch nicht an", lang="de-DE")
     assert home.listed() == NOTHING and len(home.changes()) == 1
+
+
+def test_thanks_change_no_subject(home):
+    home.say("turn on the kettle at seven", KETTLE)
+    for words in ("thanks", "make that eight", "okay, great"):
+        home.say(words)
+    assert home.say("never mind").said == "Cancelled. Today at 8 PM: Turn on the kettle."
+
+
+@pytest.mark.parametrize(
+    "words", [["better not"], ["leave the kettle off"], ["who wrote Emma", "cancel that"]]
+)
+def test_what_may_take_back_a_plan_asks(home, words):
+    home.say("turn on the kettle at seven", KETTLE)
+    turns = [home.say(one) for one in words]
+    assert turns[-1].questions == ["Today at 7 PM: Turn on the kettle. Cancel that?"]
+    assert home.listed() == NOTHING
+
+
+@pytest.mark.parametrize("words", ["actually, do it now", "no, now"])
+def test_a_plan_that_is_wanted_now_is_done_once(home, words):
+    home.say("turn on the kettle at seven", KETTLE)
+    assert set(home.say(words).changed) == {"switch.kettle"} and home.listed() == NOTHING
+
+
+def test_an_act_that_was_meant_for_later_is_taken_back(home):
+    home.say("turn on the kettle", KETTLE)
+    assert home.say("no, I meant at seven").changed == {}
+    assert home.listed() == "Today at 7 PM: Turn on the kettle."
+
+
+def test_a_correction_may_be_a_whole_request(home):
+    home.say("turn on the kettle at seven", KETTLE)
+    home.say("I meant turn on the sofa lamp")
+    assert home.listed() == "Today at 7 PM: Turn on the sofa lamp."
+
+
+def test_a_bare_number_corrects_what_it_is_nearer_to(plan_in):
+    home = plan_in()
+    if home.is_capable:
+        home.resident.brain.script.append(
+            calls("home", action="set", target="thermostat", value="22")
+        )
+    for words in ("set the thermostat to 22 at seven", "make that eight", "make that 20"):
+        home.say(words)
+    assert home.listed() == "Today at 8 PM: Set the thermostat to 20 degrees."
+
+
+@pytest.mark.parametrize("words", ["no, the sofa lamp", "and the sofa lamp too"])
+def test_a_condition_holds_for_what_is_added_or_corrected(home, words):
+    home.say("turn on the kettle if it rains", KETTLE)
+    assert home.say(words, SOFA).service_calls == 0
+
+
+@pytest.mark.parametrize("tail", ["for ten minutes", "until seven", "at six for an hour"])
+def test_no_act_is_begun_whose_end_would_be_lost(home, tail):
+    home.say(f"turn on the sofa lamp {tail}", SOFA)
+    home.say(f"turn on the bedside lamp {tail}", ("turn_on", "bedside lamp"))
+    assert home.say("the left one").changed == {} and home.listed() == NOTHING
+
+
+def test_a_capable_model_that_plans_the_end_may_begin(move_in, tmp_path):
+    on, off = ({"action": one, "target": "sofa lamp"} for one in ("turn_on", "turn_off"))
+    end = calls("plan", when="in 10 minutes", tool="home", arguments=off)
+    script = calls("home", **on), end, calls("home", **on)
+    home = Planner(move_in(*script, model_size="capable", tool_calling="native"), tmp_path, True)
+    turn = home.say("turn on the sofa lamp for ten minutes")
+    assert (set(turn.changed), turn.service_calls) == ({"light.sofa"}, 1)
+    assert home.listed() == "In 10 minutes: Turn off the sofa lamp."
+
+
+@pytest.mark.parametrize("remark", ["I'm out for two hours,", "I've waited for ten minutes so"])
+def test_a_length_that_is_only_spoken_of_is_no_end(move_in, remark):
+    script = calls("home", action="turn_on", target="sofa lamp")
+    resident = move_in(script, model_size="capable", tool_calling="native")
+    assert set(resident.say(f"{remark} turn on the sofa lamp").changed) == {"light.sofa"}
 
 
 def test_the_plans_of_format_1_run(move_in, tmp_path):
