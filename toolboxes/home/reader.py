@@ -19,7 +19,6 @@ from ovos_skill_agent.toolboxes.home.words import (
     NUMBER,
     SLIGHT,
     Tagged,
-    as_written,
     has,
 )
 from ovos_skill_agent.understanding.clauses import Mood
@@ -146,8 +145,8 @@ class RequestReader:
 
     def _is_for_the_home(self, order: Order, found: Targets) -> bool:
         ids, home = (*found.ids, *found.choices), self.index.home
-        if found.trouble == "none" and self._has_an_unread_tail(order):
-            return False
+        if found.trouble == "none" and has(self.index.hear(order.target), "for"):
+            return False  # "the hall light for the night" is no name of a missing device
         if found.trouble in ("none", "what"):
             return targets.is_about_a_home(found.keys) and order.action not in _FOR_A_PLAYER
         if found.trouble == "none_there":
@@ -163,13 +162,6 @@ class RequestReader:
             states = (home.state(home.devices[one]).value for one in ids)
             return not is_bare_stop and wanted in states
         return bool(order.target or order.amount.aspect)
-
-    def _has_an_unread_tail(self, order: Order) -> bool:
-        """The device of "the hall light for the night" exists, so it is not said to be missing."""
-        terms = self.index.hear(order.target)
-        cut = max((at for at, term in enumerate(terms) if term.has("in")), default=0)
-        head = find(replace(order, target=as_written(terms[:cut])), self.index, self.scene)
-        return bool(cut and head.ids) and any(key[0] != KIND for key in head.keys)
 
     def _orders(self, commands: list[Command], strictly: bool = True) -> list[Order]:
         orders: list[Order] = []
