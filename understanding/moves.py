@@ -8,6 +8,7 @@ from ovos_skill_agent.speech.phrases import has_words_for
 from ovos_skill_agent.speech.word_classes import WordClasses, word_classes
 from ovos_skill_agent.speech.words import Plain, Span, plain
 from ovos_skill_agent.understanding.clauses import Mood, find_clauses, grammar, mood_of
+from ovos_skill_agent.understanding.times import find_times
 
 _LONGEST = 160
 
@@ -52,6 +53,23 @@ def find_move(text: str, lang: str, question: str = "") -> Move | None:
 def is_courtesy(text: str, lang: str) -> bool:
     """As "okay, thanks", which changes no subject."""
     return 0 < len(text) <= _LONGEST and _is_only(plain(text), _words(lang), ("okay",))
+
+
+def find_further(text: str, lang: str, question: str) -> str:
+    """What follows a clear yes and an "and". Empty if it does not open so."""
+    for start, end in grammar(lang).spans(text, "also")[:1]:
+        if find_move(text[:start], lang, question) is Move.yes:
+            return text[end:].strip(" ,")
+    return ""
+
+
+def may_qualify(further: str, lang: str) -> bool:
+    """Whether words after a yes may change the act agreed to, as "and do it at seven" does."""
+    mood = _mood(further, lang)
+    is_timed = any(not one.when or one.when.kind != "length" for one in find_times(further, lang))
+    is_limited = is_timed or bool(_words(lang)["reserve"].search(plain(further)))
+    stands_alone = mood is Mood.question or (mood is Mood.request and not is_limited)
+    return not stands_alone or find_correction(further, lang) is not None
 
 
 def find_correction(text: str, lang: str) -> Span | None:

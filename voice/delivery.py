@@ -2,7 +2,7 @@
 
 import re
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from itertools import product
 
@@ -17,7 +17,7 @@ from ovos_skill_agent.settings import Settings
 from ovos_skill_agent.speech.phrases import lines, locale_folder
 from ovos_skill_agent.speech.words import plain
 from ovos_skill_agent.understanding.controls import Control, find_control
-from ovos_skill_agent.understanding.moves import Move
+from ovos_skill_agent.understanding.moves import Move, find_further, may_qualify
 from ovos_skill_agent.understanding.utterance import Utterance, read
 from ovos_skill_agent.voice.states import Cue
 from ovos_skill_agent.voice.transcripts import Transcripts, forms_of
@@ -89,7 +89,14 @@ class Delivery:
         move = self.reply.answer_to(question)
         if self.control is Control.go_on and move is not Move.yes:
             return Cue.GO_ON
+        if not move and (further := self.after_yes(question)):
+            return Cue.DOUBT if may_qualify(further.reply.text, self.lang) else Cue.YES_AND
         return _CUES[move] if move else Cue.WORDS
+
+    def after_yes(self, question: str) -> "Delivery | None":
+        """The further request of "yes, and turn on the lamp"."""
+        further = find_further(self.reply.said, self.lang, question)
+        return replace(self, text=further) if further else None
 
 
 def _least_damaged(texts: list[str]) -> str:

@@ -93,8 +93,8 @@ class Rooms:
 
     def hear(self, said: Delivery) -> None:
         with self._lock:
-            turn = self.turn(said.session)
-            match REACTIONS[self._judge(said)]:
+            turn, (phase, cue) = self.turn(said.session), self._judge(said)
+            match REACTIONS[phase, cue]:
                 case Reaction.BEGIN:
                     self._begin(said)
                 case Reaction.END:
@@ -107,10 +107,11 @@ class Rooms:
                     self._begin(said)
                 case Reaction.AGREE | Reaction.DECLINE | Reaction.REASK as reaction if turn:
                     turn.reply(reaction)
+                    if reaction is Reaction.AGREE and cue is Cue.YES_AND:
+                        self._begin_when_quiet(said.after_yes(turn.last_question) or said, turn)
                 case Reaction.REOFFER if turn and turn.unanswered and not turn.unanswered.wanted:
                     turn.unanswered.wanted = True
-                    offer = partial(self._reoffer, said, turn.unanswered)
-                    threading.Thread(target=offer, name="agent offer", daemon=True).start()
+                    self._begin_when_quiet(said, turn, turn.unanswered)
 
     def can_stop(self, session: str) -> bool:
         room = self._room(session)
@@ -219,14 +220,22 @@ class Rooms:
         self._rooms.put(said.session, room)
         turn.start(self._agents, room.conversation, last, afresh, unanswered)
 
-    def _reoffer(self, said: Delivery, unanswered: Unanswered) -> None:
-        while True:
-            with self._lock:
-                turn = self.turn(said.session)
-                if turn is None or turn.unanswered is not unanswered:
-                    return
-                if turn.ended_at is not None and not turn.speaker.playing:
-                    turn.unanswered = None
-                    self._begin(replace(said, at=max(said.at, turn.asked_at)), unanswered)
-                    return
-            time.sleep(_POLL_SECONDS)
+    def _begin_when_quiet(
+        self, said: Delivery, after: SpokenTurn, again: Unanswered | None = None
+    ) -> None:
+        """A stop ends the wait. So does a newer request, unless an action is offered `again`."""
+
+        def wait() -> None:
+            while True:
+                with self._lock:
+                    turn = self.turn(said.session)
+                    goes_on = turn is after and not after.was_stopped
+                    if turn is None or not (turn.unanswered is again if again else goes_on):
+                        return
+                    if turn.ended_at is not None and not turn.speaker.playing:
+                        turn.unanswered = None
+                        self._begin(replace(said, at=max(said.at, turn.asked_at)), again)
+                        return
+                time.sleep(_POLL_SECONDS)
+
+        threading.Thread(target=wait, name="agent next turn", daemon=True).start()

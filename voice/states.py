@@ -25,6 +25,8 @@ class Cue(Enum):
     YES = auto()
     LATE_YES = auto()
     """A yes to a confirmation that had ended by the time that core passed it on."""
+    YES_AND = auto()
+    """A yes, and then a further request."""
     GO_ON = auto()
     NO = auto()
     """Also "never mind" and "undo"."""
@@ -53,16 +55,16 @@ class Reaction(Enum):
 
 
 _TABLE = """
-                  YES     LATE_YES  GO_ON    NO       DOUBT   WORDS  STOP
-PAST              IGNORE  REOFFER   IGNORE   IGNORE   DROP    DROP   IGNORE
-THINKING          IGNORE  REOFFER   IGNORE   BEGIN    BEGIN   BEGIN  END
-ASKING            IGNORE  REOFFER   IGNORE   DECLINE  IGNORE  BEGIN  END
-WAITING_FOR_YES   AGREE   AGREE     REASK    DECLINE  REASK   BEGIN  END
-WAITING_TO_GO_ON  AGREE   AGREE     AGREE    DECLINE  BEGIN   BEGIN  END
-ACTING            IGNORE  REOFFER   IGNORE   RETRACT  BEGIN   BEGIN  END
-SPEAKING          IGNORE  REOFFER   IGNORE   BEGIN    BEGIN   BEGIN  END
-OPEN              BEGIN   BEGIN     BEGIN    BEGIN    BEGIN   BEGIN  END
-OVER              BEGIN   REOFFER   BEGIN    BEGIN    BEGIN   BEGIN  END
+                  YES     LATE_YES  YES_AND  GO_ON    NO       DOUBT   WORDS  STOP
+PAST              IGNORE  REOFFER   DROP     IGNORE   IGNORE   DROP    DROP   IGNORE
+THINKING          IGNORE  REOFFER   BEGIN    IGNORE   BEGIN    BEGIN   BEGIN  END
+ASKING            IGNORE  REOFFER   BEGIN    IGNORE   DECLINE  IGNORE  BEGIN  END
+WAITING_FOR_YES   AGREE   AGREE     AGREE    REASK    DECLINE  REASK   BEGIN  END
+WAITING_TO_GO_ON  AGREE   AGREE     BEGIN    AGREE    DECLINE  BEGIN   BEGIN  END
+ACTING            IGNORE  REOFFER   BEGIN    IGNORE   RETRACT  BEGIN   BEGIN  END
+SPEAKING          IGNORE  REOFFER   BEGIN    IGNORE   BEGIN    BEGIN   BEGIN  END
+OPEN              BEGIN   BEGIN     BEGIN    BEGIN    BEGIN    BEGIN   BEGIN  END
+OVER              BEGIN   REOFFER   BEGIN    BEGIN    BEGIN    BEGIN   BEGIN  END
 """
 _COLUMNS, *_ROWS = map(str.split, _TABLE.strip().splitlines())
 REACTIONS = {

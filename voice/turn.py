@@ -160,6 +160,10 @@ class SpokenTurn:
         return self.ended_at is None or self.speaker.playing or self._is_open(time.monotonic())
 
     @property
+    def was_stopped(self) -> bool:
+        return self._stop.cancelled
+
+    @property
     def is_asking(self) -> bool:
         return self._question is not None
 

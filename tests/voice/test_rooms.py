@@ -5,6 +5,7 @@ import time
 
 import pytest
 
+from ovos_skill_agent import Asker, tool
 from ovos_skill_agent.agent import limits
 from ovos_skill_agent.agent.brain import BrainState
 from ovos_skill_agent.agent.history import Conversation, Step
@@ -14,8 +15,11 @@ from ovos_skill_agent.agent.results import Outcome
 from ovos_skill_agent.agent.tools import Tool, ToolContext
 from ovos_skill_agent.voice import explain, filler, speaker
 from ovos_skill_agent.voice.screen import Screen
+from support.bench import Given
 from support.house import House
+from support.household import NO_TOOLS
 from support.real import eventually
+from support.scripted import ScriptedBrain, calls, last_message, says
 
 
 @pytest.fixture
@@ -182,6 +186,37 @@ def test_a_yes_to_a_question_that_has_not_begun_to_play_is_ignored(house):
     house.say("no")
     house.outcomes(1)
     assert house.dialogs[-1] == "offer_more"
+
+
+@pytest.mark.parametrize(
+    ("reply", "done", "dialogs"),
+    [
+        ("yes, and tell me a joke", ["fed"], ["confirm"]),
+        ("yes please and what is a quasar", ["fed"], ["confirm"]),
+        ("yes, and do it at seven", [], ["confirm", "confirm"]),
+        ("yes, and only a little", [], ["confirm", "confirm"]),
+    ],
+)
+def test_a_yes_with_a_further_request_gets_both_in_their_order(house, reply, done, dialogs):
+    acts = []
+
+    def feed_fish() -> str:
+        """Feed the fish."""
+        acts.append("fed")
+        return "fed"
+
+    with ScriptedBrain(calls("feed_fish"), says("Fed."), says("Here.")) as brain:
+        house.agents.apply({"api_url": brain.url, **NO_TOOLS}, False, Asker())
+        house.agents.current.agent.toolboxes.append(Given(tool(feed_fish, acts=True)))
+        house.say("feed the fish")
+        eventually(lambda: house.rooms.expects(house.utterance("yes")) and house.dialogs)
+        assert house.rooms.offer(house.utterance(reply))
+        house.say(reply)
+        eventually(lambda: house.speech[-1][1] == "Here." or house.dialogs.count("confirm") == 2)
+        assert acts == done and list(filter(None, house.dialogs)) == dialogs
+        if done:
+            assert [text for _, text, _ in house.speech[1:]] == ["Fed.", "Here."]
+            assert "yes" not in last_message(brain.requests[-1])
 
 
 def test_start_over_reaches_the_context_plugin(house):

@@ -22,6 +22,7 @@ def test_the_table_is_whole_and_only_a_yes_to_a_heard_question_approves():
     agreeing = {key for key, reaction in REACTIONS.items() if reaction is Reaction.AGREE}
     assert {key for key in agreeing if key[0] is not Phase.WAITING_TO_GO_ON} == {
         (Phase.WAITING_FOR_YES, Cue.YES),
+        (Phase.WAITING_FOR_YES, Cue.YES_AND),
         (Phase.WAITING_FOR_YES, Cue.LATE_YES),
     }
 
