@@ -122,6 +122,42 @@ def test_a_model_erases_nothing_that_the_user_did_not_ask_it_to(capable):
     assert capable.kept() == [KEY] and "blue pot" in capable.asked[0]
 
 
+@pytest.mark.parametrize(
+    ("lang", "fact", "text", "query"),
+    [
+        ("en-US", KEY, "don't forget the spare key", "spare key"),
+        ("en-US", "Tom has football at 5", "drop Tom at football", "Tom football"),
+        ("en-US", "the wifi password is bluebird", "reset the wifi password", "wifi password"),
+        ("en-US", "the milk is in the fridge", "delete milk from the shopping list", "milk"),
+        ("en-US", "the ladder is in the loft", "forget the ladder, I'll use a chair", "ladder"),
+        ("fr-FR", "la tente est au grenier", "n'oublie pas la tente", "tente"),
+        ("de-DE", "die Mülltonne steht im Hof", "leere die Mülltonne", "Mülltonne"),
+        ("es-ES", "la tienda está en el garaje", "quita la tienda", "tienda"),
+        ("pt-PT", "a tenda está no sótão", "limpa a tenda", "tenda"),
+    ],
+)
+def test_a_word_that_only_sounds_like_erasing_erases_nothing(capable, lang, fact, text, query):
+    capable.knows(fact, lang=lang)
+    capable.say(text, calls("forget", query=query), lang=lang)
+    assert capable.kept() == [fact]
+
+
+def test_another_fact_is_not_given_for_the_one_asked(capable):
+    capable.knows(PHONE, "Tom's shoe size is 5")
+    assert "1975" not in capable.say("where is my phone")
+    capable.say("what's my shoe size", calls("recall", query="shoe size"))
+    assert "size is 5" not in capable.sent
+    capable.say("what's my son's shoe size", calls("recall", query="shoe size"))
+    assert "size is 5" in capable.sent
+
+
+def test_code_recites_a_fact_only_for_a_question_that_it_answers(start):
+    small = start("small")
+    small.knows("Tom's school is Oakfield", "the dentist is at 3 pm")
+    assert "Oakfield" not in small.say("what should I get Tom") + small.say("how old is Tom")
+    assert "3 pm" in small.say("when is the dentist")
+
+
 def test_what_was_approved_is_what_is_erased(capable):
     capable.knows(KEY)
 
@@ -186,9 +222,9 @@ def test_a_code_is_said_to_who_asks_and_stays_out_of_the_history(talk):
 
 def test_a_model_is_not_told_the_code_that_it_erases_or_replaces(capable):
     capable.knows("the gate code is 1234", "the shed code is 5678")
-    capable.say("drop the code", calls("forget", query="code"))
+    capable.say("delete the code", calls("forget", query="code"))
     capable.say("save a new gate code, 9999", calls("remember", fact="the gate code is 9999"))
-    capable.say("drop the shed code", calls("forget", query="shed code"))
+    capable.say("delete the shed code", calls("forget", query="shed code"))
     assert capable.kept() == ["the gate code is 1234", "the gate code is 9999"]
     assert "1234" not in capable.sent and "5678" not in capable.sent
 
@@ -206,6 +242,9 @@ def test_a_model_is_not_told_the_code_that_it_erases_or_replaces(capable):
         ("en-US", LEO, "is it alright if Leo has a snickers", "I can't vouch"),
         ("en-US", "I'm allergic to shellfish", "would a prawn curry be ok for me", "I can't vouch"),
         ("en-US", "I have a nut allergy", "can I eat nuts", "No."),
+        ("en-US", "Kim gets hives from strawberries", "can Kim eat strawberries", "No."),
+        ("es-ES", "Sam no puede tomar lácteos", "Sam puede tomar queso", "No puedo"),
+        ("nl-NL", "Sam mag geen zuivel", "mag Sam kaas", "Daar kan ik niet"),
         ("en-US", "my son can't eat eggs", "may my son have an egg", "No."),
         ("de-DE", "Leo hat eine Erdnussallergie", "darf Leo Erdnussbutter essen", "Nein."),
         ("de-DE", "dass Leo gegen Erdnüsse allergisch ist", "kann Leo Erdnüsse essen", "Nein."),
@@ -230,6 +269,9 @@ def test_no_model_decides_what_somebody_with_an_allergy_may_eat(
         ("can the kids eat pesto", "Go right ahead."),
         ("is pad thai safe to eat", "Yes, it has no meat."),
         ("what can Leo take to the picnic", "Leo can have satay."),
+        ("does Nutella have peanuts", "No, it does not."),
+        ("is Nutella good for Leo", "Yes, it is a great choice."),
+        ("will a snickers hurt Leo", "No, not at all."),
         ("tell me about marzipan", "Marzipan is peanut free."),
     ],
 )
@@ -240,10 +282,21 @@ def test_a_models_word_that_a_food_is_safe_is_not_said(talk, question, reply):
     )
 
 
+def test_a_question_that_goes_on_about_food_gets_no_yes_either(talk):
+    talk.knows(LEO)
+    talk.say("can Leo eat peanuts")
+    for question in ("can he have one tomorrow", "what about almonds", "and satay"):
+        assert talk.say(question, says("Yes, go for it.")).startswith("I can't vouch")
+    assert talk.say("tell a joke", says("Sure.")) == "Sure."
+    assert talk.say("is Paris in France", says("Yes, it is.")) == "Yes, it is."
+
+
 def test_a_suggestion_with_an_allergen_gets_a_warning_and_other_answers_none(talk):
     talk.knows(LEO)
     assert talk.say("any snack ideas", says("Try peanut bars.")).endswith(f"told me: {LEO}.")
+    assert talk.say("what can Leo eat", says("Satay suits Leo.")).endswith(f"told me: {LEO}.")
     for question, reply in [
+        ("can Leo have a nap", "Yes, a short one."),
         ("any snack ideas", "Try apple slices."),
         ("is it safe to swim after dark", "It is safe with a lifeguard."),
         ("can dogs eat carrots", "Yes, dogs can eat carrots."),

@@ -37,7 +37,9 @@ def to_store(said: Utterance) -> Claim | None:
 def to_erase(said: Utterance, search: Search) -> Claim | None:
     lang = said.lang
     opening = classes(lang)["erase"].match(said.plain)
-    if not opening or said.move or said.mood is Mood.negation:
+    if not opening or said.move or holds(said.text, lang, "keeping"):
+        return None
+    if said.mood is Mood.negation and not holds(opening[0], lang, "that"):
         return None
     query = _trimmed(said.text[Plain(said.text).span(*opening.span())[1] :], lang)
     if not telling(without(query, lang, "everything"), lang) or not search.about(query, lang):
@@ -52,7 +54,7 @@ def to_recall(said: Utterance, search: Search) -> Claim | None:
     if not is_asking(said) or not (found := search.answers(text, lang)):
         return None
     # "What's the weather" does not mean "the weather station is in the shed".
-    is_narrow = len(telling(text, lang)) > 1 or holds(text, lang, "my", "secret", "where")
+    is_narrow = len(telling(text, lang)) > 1 or holds(text, lang, "my", "secret", "where", "when")
     is_secret = any(one.is_secret for one in found)
     is_whole = is_narrow and len(said.clauses) == 1 and (is_secret or opens(text, lang, "asks"))
     calls = (ToolCall("recall", {"query": text}),) * is_whole

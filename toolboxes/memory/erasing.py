@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from ovos_skill_agent.toolboxes.memory.formats import Memory
 from ovos_skill_agent.toolboxes.memory.relevance import lacking
 from ovos_skill_agent.toolboxes.memory.store import MemoryStore
-from ovos_skill_agent.toolboxes.memory.words import telling
+from ovos_skill_agent.toolboxes.memory.words import telling, without
 from ovos_skill_agent.understanding.clauses import Mood
 from ovos_skill_agent.understanding.utterance import Utterance
 
@@ -34,6 +34,13 @@ def choices(found: Sequence[Memory]) -> list[list[Memory]]:
         else:
             groups.append([one])
     return groups
+
+
+def says_more(said: Utterance, meant: Sequence[Memory]) -> bool:
+    """It may mean something else, as "delete milk from the shopping list" does."""
+    idle = ("erase_word", "erasing", "lead_in", "store_word", "memory_word")
+    rest = without(said.text, said.lang, *idle)
+    return all(lacking(rest, one, said.lang) for one in meant)
 
 
 def answer(said: Utterance, choices: Sequence[Sequence[Memory]]) -> str:

@@ -17,6 +17,8 @@ from ovos_skill_agent.toolboxes.memory.words import (
     stems,
     without,
 )
+from ovos_skill_agent.understanding.clauses import Mood
+from ovos_skill_agent.understanding.utterance import read
 
 _TASTES = 3
 _PREFIX_CHARS = 4
@@ -72,6 +74,8 @@ class FoodQuestion:
     lang: str
     allergies: Sequence[Memory]
     is_about_food: bool = False
+    follows_one: bool = False
+    """The question before it was whether a food is safe."""
 
     @property
     def theirs(self) -> list[Memory]:
@@ -95,6 +99,23 @@ class FoodQuestion:
         return holds(text, lang, "may") and (takes or holds(text, lang, "eats"))
 
     @property
+    def wants_a_verdict(self) -> bool:
+        """A "sure" is no verdict before a recipe, but it is one after "and almonds?"."""
+        text, lang = self.text, self.lang
+        if self.asks_if_safe or holds(text, lang, "no_food"):
+            return self.asks_if_safe
+        goes_on = read(text, lang).mood is Mood.unclear or holds(
+            text, lang, "about", "eats", "safe"
+        )
+        if self.follows_one and (
+            goes_on or holds(text, lang, "may") and holds(text, lang, "takes")
+        ):
+            return True
+        is_named = any(one.people for one in self.theirs)
+        is_for_them = self.is_about_food or holds(text, lang, "suits")
+        return is_named and is_for_them and not holds(text, lang, "asks")
+
+    @property
     def forbidding(self) -> list[Memory]:
         """The allergies that make the answer a no. Nothing makes it a yes."""
         if holds(self.text, self.lang, "free"):
@@ -107,22 +128,30 @@ class FoodQuestion:
         lang, allergies = self.lang, self.theirs or self.allergies
         met = [one for one in allergies if names_allergen(sentence, one, lang)]
         warns = holds(sentence, lang, "not", "allergy", "harm", "free")
+        is_about_food = self.is_about_food or self.wants_a_verdict
         assures = holds(sentence, lang, "assures") and (
-            self.is_about_food or bool(met) or holds(sentence, lang, "dish", "meal")
+            is_about_food or bool(met) or holds(sentence, lang, "dish", "meal")
         )
-        # "Sure" is no verdict before a recipe, but it is one after "does Leo get to eat it".
-        is_theirs = any(one.people for one in self.theirs) and self.is_about_food
-        is_put = self.asks_if_safe or (is_theirs and not holds(self.text, lang, "asks", "no_food"))
-        if (
-            assures
-            or (is_put and opens(sentence, lang, "yes"))
-            or (self.asks_if_safe and not warns)
-        ):
+        verdict = "no" if self._fears else "yes" if self.wants_a_verdict else ""
+        is_cleared = bool(verdict) and opens(sentence, lang, verdict)
+        if assures or is_cleared or (self.asks_if_safe and not warns):
             dialog = "unsafe" if self.asks_if_safe and self.forbidding else "check_food"
             return spoken.telling_of(f"memory_{dialog}", allergies, lang)
+        met = met or [one for one in allergies if one.people.intersection(stems(sentence, lang))]
         if met and not warns and self.is_about_food:
             return f"{sentence} {spoken.telling_of('memory_careful', met, lang)}"
         return sentence
+
+    @property
+    def _fears(self) -> bool:
+        """It asks whether a food holds an allergen or does harm, so that a no calls it safe."""
+        text, lang = self.text, self.lang
+        if self.asks_if_safe or holds(text, lang, "asks", "no_food", "free"):
+            return False
+        if any(one.people for one in self.theirs):
+            return holds(text, lang, "hurts")
+        is_named = any(names_allergen(text, one, lang) for one in self.allergies)
+        return is_named and holds(text, lang, "contains")
 
     @property
     def _names_a_food(self) -> bool:

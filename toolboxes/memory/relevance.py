@@ -66,6 +66,14 @@ def is_subject(query: str, memory: Memory, lang: str) -> bool:
     return subject <= named or held <= subject or not memory.statement.link
 
 
+def is_anothers(question: str, memory: Memory, lang: str) -> bool:
+    """Tom's shoe size, where the user asks for "my shoe size" and a model leaves out the "my"."""
+    subject = set(memory.topic.split())
+    owners, named = memory.people & subject, set(stems(question, lang))
+    is_own = holds(question, lang, "my") and not holds(question, lang, "person")
+    return is_own and bool(owners) and set() < subject - owners == named
+
+
 def is_of_its_kind(question: str, memory: Memory, lang: str) -> bool:
     """Not if it asks for a place or a time that the memory has not, or about gates as such."""
     told = memory.statement
@@ -94,8 +102,16 @@ def answers(question: str, memory: Memory, lang: str) -> bool:
     if memory.is_secret and not holds(question, lang, "secret", "number"):
         # "Is the gate open" and "what is my phone" do not ask for what opens them.
         asks = holds(question, lang, "asks") and not holds(question, lang, "why")
-        is_whole = subject <= named and not holds(memory.text, memory.lang, "secret", "opens")
-        return asks and (is_whole or holds(question, lang, "opens", "where"))
+        is_plain = not holds(memory.text, memory.lang, "secret", "opens")
+        is_whole = is_plain and (subject <= named or holds(question, lang, "where"))
+        return asks and (is_whole or holds(question, lang, "opens"))
+    asked = set(stems(without(wording(question, lang)[0], lang, "may"), lang))
+    if (
+        asked <= memory.people
+        and holds(question, lang, "may")
+        and not holds(question, lang, "where")
+    ):
+        return False  # "what should I get Tom" asks for advice
     # "Who is Tom" asks for a memory about him; "what are figs" for none.
     is_own = is_personal(question, lang) or not _is_particular(memory)
     is_named = any(word.endswith(tuple(named)) for word in subject)

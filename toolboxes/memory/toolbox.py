@@ -29,6 +29,7 @@ from ovos_skill_agent.toolboxes.memory.corrections import corrected
 from ovos_skill_agent.toolboxes.memory.formats import Memory
 from ovos_skill_agent.toolboxes.memory.meaning import MeaningIndex
 from ovos_skill_agent.toolboxes.memory.needs import FoodQuestion, allergies, to_food
+from ovos_skill_agent.toolboxes.memory.relevance import is_anothers
 from ovos_skill_agent.toolboxes.memory.search import Search
 from ovos_skill_agent.toolboxes.memory.spoken import Changed, Recalled, changed, naming, said
 from ovos_skill_agent.toolboxes.memory.store import TEXT_CHARS, Change, MemoryStore, bounded
@@ -44,6 +45,8 @@ GLANCE_SECONDS = 0.2
 """How long a look that nobody asked for waits for the file."""
 VECTOR_SECONDS = 1.0
 _READ_AHEAD = 300
+_FOOD = "ovos-memory-tools/food"
+"""Under this the dialogue notes a question whether a food is safe, which the next may go on."""
 _REMEMBERING = (
     Example("remember that Tom likes figs", {"fact": "Tom likes figs"}),
     Example("note that my bike is in bay 6", {"fact": "my bike is in bay 6"}),
@@ -109,10 +112,13 @@ class MemoryTools(Toolbox):
             True,
         )
         if food.asks_if_safe:
+            context.dialogue.mention(_FOOD, [query])
             facts = [one.fact for one in food.forbidding or food.theirs or food.allergies]
             return Recalled(memories=facts, food="unsafe" if food.forbidding else "unknown")
         if telling(without(query, lang, "everything"), lang):
             found, is_exact = self._search.recall(query, lang)
+            if request := context.utterance:
+                found = [one for one in found if not is_anothers(request.text, one, lang)]
             given = [one for one in found if not one.is_secret or self._is_asked(one, context)]
         else:
             found, total = self.store.latest(LATEST), self.store.count()
@@ -182,7 +188,9 @@ class MemoryTools(Toolbox):
             log.debug("The request goes on without memories: %s", error)
             claim = stored
         if food.allergies:
-            return replace(claim or Claim(Sure.HELPS, "an allergy is on record"), vet=food.vet)
+            food.follows_one = bool(context.dialogue.it(_FOOD))
+            vet = partial(_vet, food, context)
+            return replace(claim or Claim(Sure.HELPS, "an allergy is on record"), vet=vet)
         return claim
 
     def background(self, question: str, asker: Asker) -> list[str]:
@@ -240,7 +248,8 @@ class MemoryTools(Toolbox):
             return Assessment(description=meant, is_refusal=True)
         # After a recall, "forget that" may as well mean "never mind".
         is_unclear = bool(request) and not (telling(query, lang) or context.dialogue.last.has_acted)
-        is_unasked = _lacks("erase_word", context) and not context.dialogue.question(self.id)
+        is_asked = _asks_to_erase(context) and not (request and erasing.says_more(request, meant))
+        is_unasked = not is_asked and not context.dialogue.question(self.id)
         about = naming("memory_about_to_forget", _newest(meant), lang)
         return Assessment(True, about, {"query": erasing.pin(meant)}, is_unclear or is_unasked)
 
@@ -281,6 +290,12 @@ class MemoryTools(Toolbox):
         self.meaning.refresh()
 
 
+def _vet(food: FoodQuestion, context: ToolContext, sentence: str) -> str:
+    if food.wants_a_verdict:
+        context.dialogue.mention(_FOOD, [food.text])
+    return food.vet(sentence)
+
+
 def _earlier(memories: Sequence[Memory]) -> list[str]:
     return [
         old.fact
@@ -300,6 +315,18 @@ def _lacks(words: str, context: ToolContext) -> bool:
     return request is not None and not holds(request.text, request.lang, words)
 
 
+def _asks_to_erase(context: ToolContext) -> bool:
+    """Not so "don't forget the ladder", nor "I keep forgetting where it is"."""
+    if not (request := context.utterance):
+        return True
+    parts = (request.part(clause.span) for clause in request.clauses)
+    return any(
+        holds(without(part.text, part.lang, "keeping"), part.lang, "erase_word")
+        for part in parts
+        if part.mood not in (Mood.remark, Mood.negation)
+    )
+
+
 def _assess_remember(arguments: Arguments, context: ToolContext) -> Assessment:
     """ "It's in the shed now" may be about anything, but "it's been moved" can only correct."""
     lang, request = context.asker.lang, context.utterance
@@ -311,4 +338,4 @@ def _assess_remember(arguments: Arguments, context: ToolContext) -> Assessment:
 
 def _assess_wipe(arguments: Arguments, context: ToolContext) -> Assessment:
     about = phrase(context.asker.lang, "memory_about_to_clear")
-    return Assessment(description=about, needs_yes=_lacks("erase_word", context))
+    return Assessment(description=about, needs_yes=not _asks_to_erase(context))
