@@ -156,6 +156,14 @@ def test_code_recites_a_fact_only_for_a_question_that_it_answers(start):
     small.knows("Tom's school is Oakfield", "the dentist is at 3 pm")
     assert "Oakfield" not in small.say("what should I get Tom") + small.say("how old is Tom")
     assert "3 pm" in small.say("when is the dentist")
+    small.knows(KEY, "the spare key of the flat is in the box")
+    assert small.say("where is the spare key") == f"You told me: {KEY.capitalize()}."
+
+
+def test_a_plain_request_to_forget_does_not_rest_on_a_models_word(talk):
+    talk.knows(KEY)
+    assert "blue pot" in talk.say("forget the spare key", says("I have forgotten it."))
+    assert talk.kept() == [] and not talk.brain.requests
 
 
 def test_what_was_approved_is_what_is_erased(capable):
@@ -289,6 +297,11 @@ def test_a_question_that_goes_on_about_food_gets_no_yes_either(talk):
         assert talk.say(question, says("Yes, go for it.")).startswith("I can't vouch")
     assert talk.say("tell a joke", says("Sure.")) == "Sure."
     assert talk.say("is Paris in France", says("Yes, it is.")) == "Yes, it is."
+
+
+def test_a_cook_with_an_allergy_is_warned_of_the_others_too(talk):
+    talk.knows(LEO, "I am allergic to celery")
+    assert LEO in talk.say("give me a dinner idea", says("Make peanut noodles."))
 
 
 def test_a_suggestion_with_an_allergen_gets_a_warning_and_other_answers_none(talk):

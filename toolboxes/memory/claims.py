@@ -46,7 +46,7 @@ def to_erase(said: Utterance, search: Search) -> Claim | None:
         return Claim(Sure.SHOULD, "it speaks of forgetting")
     is_whole = len(said.clauses) == 1 and not said.conditions
     calls = (ToolCall("forget", {"query": query}),) * is_whole
-    return Claim(Sure.MUST, "a memory to erase", calls, ("forget",))
+    return Claim(Sure.MUST, "a memory to erase", calls, ("forget",), binds=is_whole)
 
 
 def to_recall(said: Utterance, search: Search) -> Claim | None:

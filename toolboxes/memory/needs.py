@@ -125,7 +125,9 @@ class FoodQuestion:
 
     def vet(self, sentence: str) -> str:
         """A model's word that a food is safe is not said, and an allergen gets a warning."""
-        lang, allergies = self.lang, self.theirs or self.allergies
+        # Who says "give me a dinner idea" cooks for the others too.
+        is_for_one = self.asks_if_safe or any(one.people for one in self.theirs)
+        lang, allergies = self.lang, is_for_one and self.theirs or self.allergies
         met = [one for one in allergies if names_allergen(sentence, one, lang)]
         warns = holds(sentence, lang, "not", "allergy", "harm", "free")
         is_about_food = self.is_about_food or self.wants_a_verdict

@@ -108,6 +108,9 @@ class Search:
     def _ranked(self, found: Sequence[Memory], query: str, lang: str) -> list[Memory]:
         """An earlier version is given if it is asked for, or if no current fact will do."""
         current = [one for one in found if not one.outranked_by]
+        if holds(query, lang, "where", "when"):  # of "the key", and not of "the key of the shed"
+            named = set(stems(query, lang))
+            current = [one for one in current if set(one.topic.split()) == named] or current
         if current and not holds(query, lang, "earlier"):
             return [one for at, one in enumerate(current) if at < MATCHES or needs.is_allergy(one)]
         newer = list(found)
