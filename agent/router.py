@@ -121,7 +121,8 @@ class Router:
     def _second_thought(self, said: Utterance) -> Route | None:
         """A "no" to a plan just read back, or a "never mind" after a word on something else."""
         before, last = self._before, self._last
-        if said.move is Move.no and not self._was_asked and not _hurries(said):
+        limits = said.conditions and not said.without(said.conditions).plain  # "only if it rains"
+        if limits or said.move is Move.no and not self._was_asked and not _hurries(said):
             plans = self._last_plans()
         elif said.move is Move.never_mind and before and before.mood is not Mood.request:
             is_open = last.questions or last.when or last.has_acted
@@ -175,7 +176,9 @@ class Router:
             return None
         claims = self._claims(new).items()
         anew = {name: replace(one, binds=True, replaces=True) for name, one in claims}
-        return self._read_whole(replace(route, claims=anew))
+        taken = self._read_whole(replace(route, claims=anew))
+        adds = word_classes(self._lang, "move_words.list")["adds"].search(new.plain)
+        return replace(taken, undoes=()) if taken and adds else taken
 
     def _mood(self, said: Utterance) -> Mood:
         """After our "Which room?", "it is the hall" is no idle remark."""
@@ -249,7 +252,17 @@ class Router:
         delay = read_when(self._before.when, self._lang) if self._before else None
         if delay and delay.kind == "delay" and new.plain.isdecimal():
             when = When(shift=delay.shift.unit * int(new.plain))
-        elif old := read_when(last.when, self._lang):
+        elif delay and delay.kind == "delay" and when.length and not any(t.lead for t in new.times):
+            when = when.as_delay()
+            said = read(str(when), "en")  # as a length, it would be the act's end
+        elif (old := read_when(last.when, self._lang)) and _is_an_offset(new, when):
+            due = None if old.repeat else old.resolve(datetime.now().astimezone())
+            if due is None:
+                return self._reply(Route(said, sure=Sure.MUST), "not_corrected")
+            moved = when.shift.after(due)
+            on_the_wall = read_when(moved.strftime("%Y-%m-%dT%H:%M"), "en")
+            when = on_the_wall if on_the_wall and not old.is_instant else When.of(moved)
+        elif old:
             when = old.corrected(when, datetime.now().astimezone())
         undoes = self._last_plans() if last.when else self._last_deeds()
         route = Route(said, By.dialogue, "a new time for the last request", Sure.MUST)
@@ -351,6 +364,12 @@ def leans_back(said: Utterance) -> bool:
     """Whether it makes sense only after what was said before: "and in feet", "how old is he"."""
     words = word_classes(said.lang, "follow_up_words.list")
     return has_words_for(said.lang) and bool(words["leaning"].search(said.plain))
+
+
+def _is_an_offset(said: Utterance, when: When) -> bool:
+    """ "An hour later" and "ten minutes earlier" count from the plan, and not from now."""
+    is_later = word_classes(said.lang, "deferring_words.list")["afterwards"].search(said.plain)
+    return when.kind == "delay" and bool(is_later or when.shift.seconds < 0)
 
 
 def _hurries(said: Utterance) -> bool:

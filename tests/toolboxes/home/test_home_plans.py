@@ -151,6 +151,8 @@ def test_both_plans_those_two(home):
         ("no, I meant Friday", "On Friday at 6:30 AM"),
         ("not at 6:30, at eight", "Tomorrow at 8 AM"),
         ("sorry, at half past six", "Tomorrow at 6:30 AM"),
+        ("make it half an hour later", "Tomorrow at 7 AM"),
+        ("actually ten minutes earlier", "Tomorrow at 6:20 AM"),
     ],
 )
 def test_a_corrected_time_moves_the_plan(home, words, said):
@@ -243,7 +245,13 @@ def test_thanks_change_no_subject(home):
 
 
 @pytest.mark.parametrize(
-    "words", [["better not"], ["leave the kettle off"], ["who wrote Emma", "cancel that"]]
+    "words",
+    [
+        ["better not"],
+        ["leave the kettle off"],
+        ["only if it rains"],
+        ["who wrote Emma", "cancel that"],
+    ],
 )
 def test_what_may_take_back_a_plan_asks(home, words):
     home.say("turn on the kettle at seven", KETTLE)
@@ -309,6 +317,18 @@ def test_a_length_that_is_only_spoken_of_is_no_end(move_in, remark):
     script = calls("home", action="turn_on", target="sofa lamp")
     resident = move_in(script, model_size="capable", tool_calling="native")
     assert set(resident.say(f"{remark} turn on the sofa lamp").changed) == {"light.sofa"}
+
+
+def test_a_length_corrects_a_delay(home):
+    home.say("turn on the kettle in an hour", KETTLE)
+    home.say("make that two hours")
+    assert home.listed() == "In 2 hours: Turn on the kettle."
+
+
+def test_a_correction_that_adds_takes_nothing_back(home):
+    home.say("turn on the kettle", KETTLE)
+    turn = home.say("I mean turn on the sofa lamp too")
+    assert set(turn.changed) == {"switch.kettle", "light.sofa"}
 
 
 def test_the_plans_of_format_1_run(move_in, tmp_path):
