@@ -60,8 +60,15 @@ class Thing(Entity):
             raise HomeAssistantError("the device refuses")
         if fault == "hang":
             await asyncio.sleep(3600)
+        if course := self.now.get("course"):
+            changes = {"state": course[0]}
+            self.hass.loop.call_later(0.2, self.arrive, course[1])
         if fault != "deaf":
             self.now |= changes
+        self.async_write_ha_state()
+
+    def arrive(self, state):
+        self.now["state"] = state
         self.async_write_ha_state()
 
     extra_state_attributes = held("attributes")
@@ -92,6 +99,7 @@ class Light(Thing, light.LightEntity):
 class Fan(Thing, fan.FanEntity):
     _attr_supported_features = fan.FanEntityFeature(1 | 16 | 32)
     percentage = held("percentage")
+    speed_count = property(lambda self: self.spec.get("speeds", 100))
 
     async def async_turn_on(self, *_, **__):
         await self.change(state="on")
@@ -103,6 +111,7 @@ class Fan(Thing, fan.FanEntity):
 class Cover(Thing, cover.CoverEntity):
     _attr_supported_features = cover.CoverEntityFeature(15)
     current_cover_position = held("current_position")
+    is_closed = property(lambda self: {"closed": True, "unknown": None}.get(self.now["state"], 0))
     async_open_cover = becomes(state="open", current_position=100)
     async_close_cover = becomes(state="closed", current_position=0)
 
@@ -117,6 +126,8 @@ class Valve(Thing, valve.ValveEntity):
 
 class Lock(Thing, lock.LockEntity):
     is_locked = property(lambda self: self.now["state"] == "locked")
+    is_locking = property(lambda self: self.now["state"] == "locking")
+    is_jammed = property(lambda self: self.now["state"] == "jammed")
     async_lock, async_unlock = becomes(state="locked"), becomes(state="unlocked")
 
 
@@ -161,8 +172,9 @@ class Todo(Thing, todo.TodoListEntity):
 
     @property
     def todo_items(self):
-        return [
-            todo.TodoItem(name, name, todo.TodoItemStatus(status))
+        done = todo.TodoItemStatus.COMPLETED
+        return [todo.TodoItem(name, f"old {name}", done) for name in self.now.get("old", ())] + [
+            todo.TodoItem(name, f"uid {name}", todo.TodoItemStatus(status))
             for key, status in (("items", "needs_action"), ("done", "completed"))
             for name in self.now.get(key, ())
         ]
@@ -172,7 +184,9 @@ class Todo(Thing, todo.TodoListEntity):
 
     async def async_delete_todo_items(self, uids):
         kept = {key: self.now.get(key, []) for key in ("items", "done")}
-        await self.change(**{key: [one for one in kept[key] if one not in uids] for key in kept})
+        await self.change(
+            **{key: [one for one in kept[key] if f"uid {one}" not in uids] for key in kept}
+        )
 
     async def async_update_todo_item(self, item):
         await self.async_delete_todo_items([item.uid])

@@ -1,7 +1,7 @@
 """From a call's arguments to its steps; then each is sent once, to see what really happens."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -9,13 +9,14 @@ from typing import Any
 
 from ovos_skill_agent.toolboxes.home.amounts import Amount, read_value
 from ovos_skill_agent.toolboxes.home.devices import Device, Home
-from ovos_skill_agent.toolboxes.home.index import Index
+from ovos_skill_agent.toolboxes.home.index import Index, Keys
 from ovos_skill_agent.toolboxes.home.labels import handles
 from ovos_skill_agent.toolboxes.home.link import REPLY_SECONDS, HomeError, Link
 from ovos_skill_agent.toolboxes.home.lists import items_of, same_item
 from ovos_skill_agent.toolboxes.home.mirror import Mirror
 from ovos_skill_agent.toolboxes.home.services import (
     LIST_ACTIONS,
+    OTHER_USE,
     Cannot,
     Service,
     item_service,
@@ -26,6 +27,9 @@ from ovos_skill_agent.toolboxes.home.targets import LONGEST_TARGET, Order, Scene
 
 _CONFIRM_SECONDS = 2
 """A radio device reports its new state a little after the service has returned."""
+_SLOW_SECONDS = 12
+"""For a bolt to turn, or a TV to start."""
+_QUICK = ("light", "switch", "input_boolean", "fan")
 _UNKNOWN = frozenset({"no_reply", "lost", "unconfirmed", "item_unsure"})
 _AS_VALUES = {"on": "turn_on", "off": "turn_off", "open": "open", "closed": "close"}
 
@@ -66,16 +70,28 @@ def work_out(action: str, target: str, value: str, index: Index, scene: Scene) -
         return Errand(Order(action, target), Targets(trouble="bad_value"))
     if action == "set" and not amount.is_level:
         action = way or action  # a model may write `set` with "warmer"
+    amount = amount.in_scale(index.home.scale, is_step=action in ("increase", "decrease"))
     found = find(Order(action, target, amount), index, scene)
     devices = [] if found.trouble else [index.home.devices[one] for one in found.ids]
     modes = [one for one in ("heat", "cool") if f"*{one}ing" in found.keys]
     is_climate = any(one.domain == "climate" for one in devices)
     if len(modes) == 1 and is_climate and action in ("turn_on", "start"):
         amount = replace(amount, mode=amount.mode or modes[0])  # as "turn on the heating" names
+    elif use := use_named(found.keys, devices, index):
+        is_idle = any(index.home.state(one).value in ("off", OTHER_USE[use]) for one in devices)
+        amount = replace(amount, mode=amount.mode or use) if is_idle or action != "set" else amount
     errand = Errand(Order(action, target, amount), found)
     for device in devices:
         _add_step(errand, device, index.home)
     return errand
+
+
+def use_named(keys: Keys, devices: Sequence[Device], index: Index) -> str:
+    """Heat or cool, if thermostats were called by that use. A unit named "AC" is one as a whole."""
+    uses = [one for one in OTHER_USE if f"*{one}ing" in keys]
+    names = [form for one in devices if one.domain == "climate" for form in index.names[one.id]]
+    is_a_use = len(uses) == 1 and names and not all(f"*{uses[0]}ing" in one for one in names)
+    return uses[0] if is_a_use else ""
 
 
 def work_out_undo(way_back: Sequence[Service], target: str, home: Home) -> Errand:
@@ -86,8 +102,8 @@ def work_out_undo(way_back: Sequence[Service], target: str, home: Home) -> Erran
     return Errand(Order("undo"), Targets(ids), steps)
 
 
-def carry_out(errand: Errand, index: Index, link: Link, mirror: Mirror) -> None:
-    """Afterwards its steps are those that were done."""
+def carry_out(errand: Errand, index: Index, link: Link, mirror: Mirror, is_awaited: bool) -> None:
+    """Afterwards its steps are those that were done. `is_awaited` if a listener is waiting."""
     home, lang = index.home, index.lang
     before = {step.device.id: home.state(step.device) for step in errand.steps}
 
@@ -97,17 +113,25 @@ def carry_out(errand: Errand, index: Index, link: Link, mirror: Mirror) -> None:
         errand.troubles.append(Service(step.device, "", row, item=step.item))
 
     def shows(step: Service) -> bool:
-        return not step.shows_as or home.state(step.device).value in step.shows_as
+        now, was = home.state(step.device).value, before[step.device.id].value
+        never_tells = now == was == "unknown" and step.device.domain in ("cover", *_QUICK)
+        return not step.shows_as or now in step.shows_as or never_tells
+
+    def has_ended(step: Service) -> bool:
+        now = home.state(step.device)
+        if now.value in ("opening", "closing", "arming") and not is_awaited:
+            return False  # a listener is told that it has begun, and sees the rest
+        return shows(step) or (now.value == "jammed" and now is not before[step.device.id])
 
     present = [one for one in errand.steps if before[one.device.id].value != "unavailable"]
-    is_of_items = errand.order.action in LIST_ACTIONS
-    lists = {one: open_items(one, link) for one in {s.device for s in present if is_of_items}}
+    changed_lists = {one.device for one in present if one.deed in LIST_ACTIONS}
+    lists = {one: open_items(one, link) for one in changed_lists}
     sent, accepted = [], []
     for step in errand.steps:
         try:
             if before[step.device.id].value == "unavailable" or not step.name:
                 raise Cannot("unavailable")
-            step = _as_listed(step, lists[step.device], lang) if is_of_items else step
+            step = _as_listed(step, lists[step.device], lang) if step.deed in LIST_ACTIONS else step
             sent.append((step, _send(step, link)))  # one each, so that a failure names its device
         except Cannot as reason:
             fail(step, reason.reply)
@@ -118,7 +142,9 @@ def carry_out(errand: Errand, index: Index, link: Link, mirror: Mirror) -> None:
             accepted.append(step)
         except (TimeoutError, HomeError) as error:
             fail(step, error.cause if isinstance(error, HomeError) else "no_reply")
-    mirror.wait_until(lambda: all(map(shows, accepted)) or not link.is_open, _CONFIRM_SECONDS)
+    is_quick = all(one.device.domain in _QUICK for one in accepted)
+    patience = _CONFIRM_SECONDS if is_quick else _SLOW_SECONDS
+    mirror.wait_until(lambda: all(map(has_ended, accepted)) or not link.is_open, patience)
     errand.steps = []
     for step in accepted:
         if shows(step):
@@ -138,7 +164,8 @@ def left_out(errand: Errand, found: Targets, home: Home) -> list[Service]:
     return [Service(one, "", "left_out") for one in plugs if home.state(one).value == other]
 
 
-def open_items(device: Device, link: Link) -> list[str]:
+def open_items(device: Device, link: Link) -> dict[str, str]:
+    """By their uid, since by its words Home Assistant may find an item that was done long ago."""
     reply = link.ask(
         "call_service",
         domain="todo",
@@ -148,7 +175,7 @@ def open_items(device: Device, link: Link) -> list[str]:
         return_response=True,
     )
     (listed,) = reply["response"].values()
-    return [str(item["summary"]) for item in listed["items"]]
+    return {one.get("uid") or one["summary"]: str(one["summary"]) for one in listed["items"]}
 
 
 def _add_step(errand: Errand, device: Device, home: Home) -> None:
@@ -157,7 +184,12 @@ def _add_step(errand: Errand, device: Device, home: Home) -> None:
     if device.domain in ("cover", "valve") and amount.level == "min":
         amount = Amount(number=0)
     try:
-        errand.steps.append(service_for(device, state, order.action, amount))
+        step = service_for(device, state, order.action, amount)
+        if step.name == "set_temperature" and amount.mode and "hvac_mode" in step.data:
+            # Many thermostats ignore a mode that comes with a temperature.
+            mode = service_for(device, state, "set", Amount(mode=amount.mode))
+            errand.steps += [] if state.value in mode.shows_as else [mode]
+        errand.steps.append(step)
     except Cannot as reason:
         if state.value == "unavailable":  # it may be back, and able, when the call runs
             errand.steps.append(Service(device, "", "adjust"))
@@ -165,14 +197,15 @@ def _add_step(errand: Errand, device: Device, home: Home) -> None:
             errand.troubles.append(Service(device, "", reason.reply, reason.values))
 
 
-def _as_listed(step: Service, items: Sequence[str], lang: str) -> Service:
-    """Home Assistant wants the list's own words for an item. The reply has the speaker's."""
-    known = same_item(step.item, items, lang)
-    if step.deed != "add" and not known:
+def _as_listed(step: Service, items: Mapping[str, str], lang: str) -> Service:
+    uid = same_item(step.item, items, lang)
+    if step.deed == "add":
+        if uid and len(items[uid].split()) == len(step.item.split()):
+            raise Cannot("already_listed")
+        return step
+    if not uid:
         raise Cannot("not_listed")
-    if step.deed == "add" and known and len(known.split()) == len(step.item.split()):
-        raise Cannot("already_listed")
-    return step if step.deed == "add" else replace(step, data={**step.data, "item": known})
+    return replace(step, data={**step.data, "item": uid}, listed=items[uid])
 
 
 def _send(step: Service, link: Link) -> Future[Any]:

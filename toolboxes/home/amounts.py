@@ -1,7 +1,7 @@
 """How much of what: the `value` of a call."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ovos_skill_agent.speech.phrases import DEFAULT_FOLDER
 from ovos_skill_agent.toolboxes.home.words import ASPECT, NUMBER, SLIGHT, Tagged, home_words
@@ -34,6 +34,8 @@ class Amount:
     """Of a step."""
     color: str = ""
     mode: str = ""
+    scale: str = ""
+    """Celsius or Fahrenheit, where one was said."""
 
     @property
     def is_level(self) -> bool:
@@ -48,17 +50,25 @@ class Amount:
         grades = dict(zip(_GRADES, (33, 66, 100), strict=True))
         return self.number if self.number is not None else (LEVELS | grades).get(self.level)
 
+    def in_scale(self, scale: str, is_step: bool) -> "Amount":
+        """To the nearest half degree, which is what a thermostat takes."""
+        if self.number is None or self.scale in ("", scale):
+            return replace(self, scale="")
+        zero = 0 if is_step else 32
+        number = (self.number - zero) / 1.8 if scale == "celsius" else self.number * 1.8 + zero
+        return replace(self, number=round(2 * number) / 2, scale="")
+
     def __str__(self) -> str:
         """In English, which `read_value` reads whatever the asker's language."""
         number = "" if self.number is None else f"{self.number:g}"
         mode = self.mode and f"{self.mode.replace('_', ' ')} mode"
-        parts = (self.aspect, number, self.unit, self.level, self.size, self.color, mode)
-        return " ".join(filter(None, parts))
+        parts = (self.aspect, number, self.unit, self.scale, self.level, self.size, self.color)
+        return " ".join(filter(None, (*parts, mode)))
 
 
 def tells_amount(tag: str) -> bool:
     return tag in (NUMBER, *LEVELS, *_GRADES, *_SIZES, *_UNITS) or tag.startswith(
-        (ASPECT, "color ", "mode ")
+        (ASPECT, "color ", "mode ", "scale ")
     )
 
 
@@ -83,6 +93,8 @@ def amount_of(words: Sequence[Tagged]) -> Amount | None:
         if found.setdefault(field, value) != value:
             return None
     number = found.pop("number", None)
+    if "scale" in found and found.setdefault("unit", "degrees") != "degrees":
+        return None
     if (number and "level" in found) or ("unit" in found and not number):
         return None
     if (

@@ -19,7 +19,7 @@ _SENSED = {
     "moisture": ("wet", "dry"),
 }
 _COUNTS_AS: Mapping[str, tuple[str, ...]] = {
-    "off": ("off", "standby", "closed", "docked", "clear"),
+    "off": ("off", "standby", "closed", "docked", "clear", "disarmed"),
     "open": ("open", "opening", "closing", "unlocked"),
     "closed": ("closed", "locked"),
     "unlocked": ("unlocked", "open"),
@@ -78,6 +78,20 @@ def answer(
     else:
         said = voice.say("count_are", count=len(fitting), total=len(devices), state=state)
     return f"{said} {voice.say('unavailable', names=voice.names(silent)) if silent else ''}".strip()
+
+
+def beside_the_point(
+    devices: Sequence[Device], home: Home, wanted: str, other_use: str | None, voice: Voice
+) -> dict[Device, str]:
+    """What to say of those whose state is neither a yes nor a no to the question."""
+    said = {}
+    for one in devices:
+        name, value = voice.name(one), home.state(one).value
+        if wanted in ("locked", "unlocked") and "lock" not in (one.domain, one.device_class):
+            said[one] = voice.say("no_lock", names=name)
+        elif wanted and value == other_use:
+            said[one] = voice.say("is", name=name, state=voice.state(value))
+    return said
 
 
 def of_lists(lists: Mapping[Device, list[str]], voice: Voice) -> dict[str, Any]:

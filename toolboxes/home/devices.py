@@ -48,6 +48,8 @@ class Home:
     devices: Mapping[str, Device] = field(default_factory=dict)
     places: tuple[Location, ...] = ()
     states: Mapping[str, EntityState] = field(default_factory=dict, compare=False)
+    scale: str = "celsius"
+    """Of every temperature that Home Assistant shows or takes."""
 
     def state(self, device: Device) -> EntityState:
         return self.states.get(device.id, GONE)

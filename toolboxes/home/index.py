@@ -47,12 +47,12 @@ _BY_DOMAIN = {
     "alarm_control_panel": "*alarm",
 }
 _BY_CLASS = {
-    **dict.fromkeys(("blind", "shade", "shutter", "curtain", "awning"), "*blind *curtain"),
+    **dict.fromkeys(("blind", "shade", "shutter", "curtain"), "*blind *curtain"),
     **dict.fromkeys(("garage", "garage_door"), "*door *gate"),
-    **{name: f"*{name}" for name in ("door", "gate", "window", "tv", "lock")},
+    **{name: f"*{name}" for name in ("door", "gate", "window", "awning", "tv", "lock")},
     **{name: f"@{name}" for name in ("temperature", "humidity", "battery")},
 }
-_OPENINGS = ("*blind", "*curtain", "*gate", "*door", "*window")
+_OPENINGS = ("*awning", "*blind", "*curtain", "*gate", "*door", "*window")
 _NAME_TELLS = {
     "cover": _OPENINGS,
     "binary_sensor": ("*door", "*gate", "*window"),
@@ -207,6 +207,8 @@ class Index:
             told = "*opener"
         if told and not (by_class and device.domain == "binary_sensor"):
             kinds |= {told, _ALIKE.get(told, told)}
+        if told == "*awning":
+            kinds -= {"*blind", "*curtain"}
         attributes = self.home.state(device).attributes
         if device.domain == "climate":
             modes = attributes.get("hvac_modes") or ("heat",)

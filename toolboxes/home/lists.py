@@ -1,6 +1,6 @@
 """To-do lists: read a request in code, and match spoken items with those on a list."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
 from ovos_skill_agent.agent.errors import ToolError
@@ -85,15 +85,16 @@ def items_of(value: str, lang: str) -> list[str]:
     return list(dict.fromkeys(as_written(one) for one in items if one))
 
 
-def same_item(said: str, summaries: Sequence[str], lang: str) -> str | None:
-    """The item that is meant: one with just these words, or the only one that has them all."""
+def same_item(said: str, items: Mapping[str, str], lang: str) -> str | None:
+    """The uid of the one with just these words, but for a count. Peanut butter is no butter."""
 
     def stems(text: str) -> set[str]:
         return {stem(word, lang) for word in plain(text).split()}
 
     wanted = stems(said)
-    exact = [one for one in summaries if stems(one) == wanted]
-    wider = [one for one in summaries if wanted and wanted <= stems(one)]
+    more = {uid: stems(one) - wanted for uid, one in items.items() if wanted <= stems(one)}
+    exact = [uid for uid, words in more.items() if not words]
+    wider = [uid for uid, words in more.items() if wanted and all(map(str.isdecimal, words))]
     return exact[0] if exact else wider[0] if len(wider) == 1 else None
 
 

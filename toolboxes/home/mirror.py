@@ -3,6 +3,7 @@
 import logging
 import threading
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from ovos_skill_agent.speech.phrases import locale_folder
 from ovos_skill_agent.toolboxes.home.devices import EntityState, Home, Json, furnish
@@ -134,6 +135,8 @@ class Mirror:
         entries = link.ask("config/entity_registry/get_entries", entity_ids=exposed)
         registries = [link.ask(f"config/{name}_registry/list") for name in _REGISTRIES]
         home = furnish(entries, self._states, *registries)
+        if link.ask("get_config")["unit_system"]["temperature"] == "°F":
+            home = replace(home, scale="fahrenheit")
         known, indexes = self._view
         if home != known:
             self._view = home, {lang: Index(home, lang) for lang in list(indexes)}

@@ -46,7 +46,7 @@ _ACTIONS = {frozenset(one.split()): action for action, ways in _MEANINGS.items()
 _DIRECTIONS = ("up", "down", "out", "away")
 _PARTICLES = ("on", "off", "apart", "shut", *_DIRECTIONS)
 _FIXTURES = {"*light", "*blind", "*curtain", "*cover", "*window", "*heating", "*cooling"}
-_FIXTURES |= {"*thermostat", "*media"}
+_FIXTURES |= {"*awning", "*thermostat", "*media"}
 """Nobody carries these about, so to put one down or get it out is to set it."""
 _ONLY_FOR = {"clean": ("vacuum",), "play": ("media_player", "scene", "script")}
 _FOR_A_PLAYER = ("start", "stop", "pause", "next", "previous", "mute", "unmute")

@@ -126,5 +126,5 @@ def _orders(terms: Sequence[Tagged], at: int, way: set[str]) -> bool:
 def _guards(entity_id: str, index: Index) -> bool:
     domain, kinds = entity_id.partition(".")[0], index.kinds_of(entity_id)
     if domain == "cover":
-        return kinds.isdisjoint(("*blind", "*window")) or bool(kinds & _WAYS_IN)
+        return kinds.isdisjoint(("*blind", "*awning", "*window")) or bool(kinds & _WAYS_IN)
     return domain in _GUARDED or (domain in _SWITCHES and bool(kinds & {*_WAYS_IN, "*valve"}))

@@ -84,8 +84,8 @@ _SHOWS_AS = {
     "turn_off": ("off", "standby"),
     **dict.fromkeys(("open_cover", "open_valve"), ("open", "opening")),
     **dict.fromkeys(("close_cover", "close_valve"), ("closed", "closing")),
-    "lock": ("locked", "locking"),
-    "unlock": ("unlocked", "unlocking", "open"),
+    "lock": ("locked",),
+    "unlock": ("unlocked", "open"),
     "media_play": ("playing", "buffering"),
     "media_pause": ("paused", "idle", "off"),
     "start": ("cleaning",),
@@ -104,6 +104,8 @@ _KELVIN = {"warm white": 2700, "cool white": 5500}
 _COLOR_MODES = {"hs", "xy", "rgb", "rgbw", "rgbww"}
 _STEP_SIZES = {"bit": 0.5, "": 1, "lot": 2}
 _RESTING = ("off", "closed", "standby")
+_MOST_SPEEDS = 10
+OTHER_USE = {"heat": "cool", "cool": "heat"}
 
 
 class Cannot(Exception):
@@ -128,21 +130,24 @@ class Service:
     """The states that prove it done."""
     item: str = ""
     """Of a list, in the speaker's words."""
+    listed: str = ""
+    """The same in the list's."""
 
 
 def domains_for(action: str, amount: Amount) -> set[str]:
     if action == "toggle":
         return {"light", "switch", "input_boolean", "fan", "media_player", "cover"}
-    if action not in ADJUSTMENTS:
-        able = {domain for domain, services in _SERVICES.items() if action in services}
-        return able & _ASPECTS.keys() if amount.is_level else able
-    if amount.color or amount.mode:
-        return {"light" if amount.color else "climate"}
-    return {
+    adjustable = {
         domain
         for domain, aspect in _ASPECTS.items()
         if amount.aspect in ("", aspect) and (amount.unit, aspect) != ("percent", "temperature")
     }
+    if action not in ADJUSTMENTS:
+        able = {domain for domain, services in _SERVICES.items() if action in services}
+        return able & adjustable if amount.is_level else able
+    if amount.color or amount.mode:
+        return {"light" if amount.color else "climate"}
+    return adjustable
 
 
 def service_for(device: Device, state: EntityState, action: str, amount: Amount) -> Service:
@@ -152,6 +157,18 @@ def service_for(device: Device, state: EntityState, action: str, amount: Amount)
     if action == "toggle":
         on, off = ("open", "close") if domain == "cover" else ("turn_on", "turn_off")
         action = on if state.value in _RESTING else off
+    if (other := OTHER_USE.get(amount.mode)) and action not in ("turn_on", "start", "set"):
+        # Here the mode tells which of a thermostat's two uses is meant.
+        if state.value == other:
+            raise Cannot(f"busy_{other}")
+        does_both = state.value == "heat_cool" or (
+            state.value == "auto" and other in state.attributes.get("hvac_modes", ())
+        )
+        if does_both and action not in ADJUSTMENTS:
+            if (step := _mode(device, state, other)).amount.mode != other:
+                raise Cannot
+            return step
+        amount = replace(amount, mode="")
     if domain == "climate" and (amount.mode or action in ("turn_on", "start")):
         if amount.is_level:
             return _temperature(device, state, action, amount)
@@ -187,7 +204,7 @@ def reverse(step: Service, before: EntityState) -> list[Service]:
         return [replace(step, deed="restore", data={**step.data, "status": "needs_action"})]
     if step.deed in ("add", "remove"):
         deed = "remove" if step.deed == "add" else "add"
-        return [replace(step, name=_SERVICES["todo"][deed], deed=deed)]
+        return [replace(item_service(device, deed, step.listed or step.item), item=step.item)]
     if step.deed in ("run", "activate") or was in ("unknown", "unavailable"):
         return []
     if step.name == "volume_mute":
@@ -262,13 +279,21 @@ def _level(device: Device, state: EntityState, action: str, amount: Amount) -> S
         if domain in ("cover", "valve") and not is_step and percent in (0, 100):
             return _plain(device, _SERVICES[domain]["open" if percent else "close"])
         raise Cannot
+    notch = state.number("percentage_step") or 1
+    if domain == "fan" and amount.number and not amount.unit and amount.number <= _MOST_SPEEDS:
+        percent = amount.number * notch
+        if notch < 100 / _MOST_SPEEDS or round(percent) > 100:
+            raise Cannot("how_much")
     if is_step and now is not None:
         usual = (10 if domain == "media_player" else 20) * _STEP_SIZES[amount.size]
-        step = percent or max(usual, state.attributes.get("percentage_step") or 0)
+        step = percent or max(usual, notch)
         least = 1 if domain == "light" and now else 0
         percent = min(100, max(least, now + (step if action == "increase" else -step)))
     if percent is None:
         raise Cannot("how_much")
+    # Home Assistant rounds up to a fan's next speed: of three, 66 is the second and 67 the third.
+    if is_step or abs(percent - round(percent / notch) * notch) < 1:
+        percent = int(round(percent / notch) * notch + 0.01)
     percent = round(percent)
     data = {name: percent / 100 if domain == "media_player" else percent}
     shows_as = ("on" if percent else "off",) if domain in ("light", "fan") else ()

@@ -39,11 +39,12 @@ _BY_ACTION = {
 }
 _BROAD = frozenset({"*light", "*cover", "*player", "*media", "*thermostat", "*door", "*list"})
 _RIVALS = {"*blind": "*curtain", "*curtain": "*blind"}
+_CLASSES = {"curtain": "*curtain", **dict.fromkeys(("blind", "shade", "shutter"), "*blind")}
 _OF_A_ROOM = frozenset({"*light", "*blind", "*curtain", "*cover", "*window"})
 _NEEDS_ITS_NAME = ("scene", "script", "button", "input_button")
 _ONLY_IN_HOMES = frozenset(
     {"*light", "*lamp", "*fan", "*blind", "*curtain", "*door", "*gate", "*valve", "*thermostat"}
-    | {"*heating", "*cooling", "*vacuum", "*scene"}
+    | {"*heating", "*cooling", "*vacuum", "*scene", "*awning"}
 )
 _SWITCHED = ("light", "switch", "input_boolean", "fan", "media_player", "climate", "humidifier")
 STATES: Mapping[str, tuple[tuple[str, ...], ...]] = {
@@ -244,6 +245,8 @@ class Resolver:
         if is_place and not phrase.nouns and not scene.among:
             whole = phrase.has("thing") or (phrase.has("all") and not self._amount.aspect)
             named = [one for one in self._able(self._fitting(keys)) if self._is_named(one, keys)]
+            if self._kind() == "*light":  # a speaker often has its room's name
+                named = [one for one in named if not one.startswith("media_player.")]
             if whole:
                 return self._everything(phrase, keys)
             if not named or phrase.has("in"):
@@ -290,14 +293,21 @@ class Resolver:
                 return Targets(trouble="none")
         for key in {one.key for one in nouns if one.key[0] == KIND} - _BROAD:
             if key in _RIVALS:
-                able = able - self._with_word(able, _RIVALS[key]) or able
+                rivals = self._with_word(able, _RIVALS[key]) | {
+                    one for one in able if _CLASSES.get(self._devices[one].device_class, key) != key
+                }
+                able = able - (rivals - self._with_word(able, key)) or able
             if key == "*lamp" or not (plural or mass or everywhere):
                 able = self._with_word(able, key) or able
         if everywhere:
             return able
         named = {one for one in able if self._is_named(one, keys)}
         if plural:
-            named = set() if phrase.has("in") or not telling else named & index.plurals
+            # A name that is only "Lights" does not stand for the others of its place.
+            named = {
+                one for one in named if any(f <= keys and f & telling for f in index.names[one])
+            }
+            named = set() if phrase.has("in") else named & index.plurals
         elif mass and (phrase.has("in") or not telling):
             named = set()
         if named:
@@ -357,7 +367,7 @@ class Resolver:
     def _kind(self) -> str:
         """What is meant where no device is named."""
         amount = self._amount
-        if self._action in ADJUSTMENTS:
+        if self._action in ADJUSTMENTS or (amount.is_level and amount.aspect):
             aspect = "color" if amount.color else "temperature" if amount.mode else amount.aspect
             return _BY_ASPECT.get(aspect, "*light" if amount.unit == "percent" else "")
         return _BY_ACTION.get(self._action, "")

@@ -30,7 +30,7 @@ from ovos_skill_agent.toolboxes.home.index import Index
 from ovos_skill_agent.toolboxes.home.link import HomeError
 from ovos_skill_agent.toolboxes.home.mirror import Mirror
 from ovos_skill_agent.toolboxes.home.reader import RequestReader
-from ovos_skill_agent.toolboxes.home.services import Action
+from ovos_skill_agent.toolboxes.home.services import OTHER_USE, Action
 from ovos_skill_agent.toolboxes.home.targets import ACT, LONGEST_TARGET, LOOK, Scene, Targets
 from ovos_skill_agent.toolboxes.home.wording import Voice
 from ovos_skill_agent.toolboxes.home.words import ASPECT, has
@@ -143,7 +143,7 @@ class HomeTools(Toolbox):
             if errand.found.trouble:
                 return self._trouble(errand.found, ACT, arguments, context)
             context.cancel.check()
-            acting.carry_out(errand, index, link, self.mirror)
+            acting.carry_out(errand, index, link, self.mirror, bool(context.utterance))
         except HomeError as error:
             return {"done": False, "say": voice.say(error.cause, names="Home Assistant")}
         dialogue.mention(self.id, errand.found.ids)
@@ -180,13 +180,17 @@ class HomeTools(Toolbox):
             context.dialogue.mention(self.id, found.ids)
             if all(one.domain == "todo" for one in devices):
                 return answers.of_lists(
-                    {one: acting.open_items(one, link) for one in devices}, voice
+                    {one: [*acting.open_items(one, link).values()] for one in devices}, voice
                 )
         except HomeError as error:
             why = voice.say(error.cause, names="Home Assistant")
             return {"say": f"{voice.say('cannot_tell')} {why}"}
         aspect = next((key[1:] for key in sorted(found.keys) if key[0] == ASPECT), "")
-        said = answers.answer(devices, home, wanted, of_all, aspect, voice)
+        other = OTHER_USE.get(acting.use_named(found.keys, devices, index))
+        aside = answers.beside_the_point(devices, home, wanted, other, voice)
+        devices = [one for one in devices if one not in aside]
+        said = answers.answer(devices, home, wanted, of_all, aspect, voice) if devices else ""
+        said = " ".join(filter(None, (said, *aside.values())))
         if wanted and len(devices) > 1:
             # "Turn them off" means those that were named.
             devices = [
