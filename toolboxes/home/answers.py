@@ -89,7 +89,9 @@ def beside_the_point(
         name, value = voice.name(one), home.state(one).value
         if wanted in ("locked", "unlocked") and "lock" not in (one.domain, one.device_class):
             said[one] = voice.say("no_lock", names=name)
-        elif wanted and value == other_use:
+        elif (wanted and value == other_use) or (
+            wanted in ("open", "closed") and value == "unlocked"
+        ):
             said[one] = voice.say("is", name=name, state=voice.state(value))
     return said
 

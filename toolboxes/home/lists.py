@@ -104,9 +104,10 @@ def _stripped(words: list[Tagged], found: Sequence[Tagged], index: Index) -> lis
     is_bare = all(word.has(*_VERBS, *_AROUND_ITEMS) for word in words)
     for end in (0, -1):
         while words:
-            takes_verb = (
-                not has([*found, *marks], *_VERBS) if end == 0 else "verb last" in index.words.style
-            )
+            takes_verb = not has([*found, *marks], *_VERBS)
+            if end:
+                is_the_items = has([*found, *marks], "add") and not words[end].has("add")
+                takes_verb = "verb last" in index.words.style and not is_the_items
             if not (is_bare or words[end].has(*_AROUND_ITEMS, *_VERBS * takes_verb)):
                 break
             marks.append(words.pop(end))
@@ -115,7 +116,7 @@ def _stripped(words: list[Tagged], found: Sequence[Tagged], index: Index) -> lis
 
 def _action(marks: Sequence[Tagged]) -> str:
     if has(marks, "complete") or (has(marks, "done") and not has(marks, "add", "remove")):
-        return "complete"
+        return "" if has(marks, "add") and not has(marks, "done") else "complete"
     if has(marks, "off", "out", "from", "of") and has(marks, "remove", "take"):
         return "remove"
     if has(marks, "remove"):

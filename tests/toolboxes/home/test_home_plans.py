@@ -331,6 +331,14 @@ def test_a_correction_that_adds_takes_nothing_back(home):
     assert set(turn.changed) == {"switch.kettle", "light.sofa"}
 
 
+def test_a_planned_lock_that_jams_is_told(move_in, tmp_path):
+    home = Planner(move_in(), tmp_path, is_capable=False)
+    home.resident.arrange({"lock.front": {"course": ["locking", "jammed"]}})
+    home.say("lock the front door in ten minutes")
+    home.wait(minutes=10)
+    eventually(lambda: "jammed" in home.listed())
+
+
 def test_the_plans_of_format_1_run(move_in, tmp_path):
     shutil.copy(STORED, tmp_path)
     home = Planner(move_in(), tmp_path, is_capable=False)

@@ -33,6 +33,18 @@ def test_a_lock_is_followed_to_its_end(move_in, end, done):
     assert result["done"] is done and end in result["say"].lower()
 
 
+@pytest.mark.parametrize(
+    ("lang", "text", "item"),
+    [
+        ("de", "schreib rice abhaken auf Errands", "rice abhaken"),
+        ("nl", "zet rice verwijderen op Errands", "rice verwijderen"),
+    ],
+)
+def test_a_verb_that_ends_an_item_is_no_command(move_in, lang, text, item):
+    turn = move_in(home=HOME).say(text, lang=lang)
+    assert turn.changed == {"todo.errands": {"items": [*HOME[-1]["items"], item]}}
+
+
 def test_a_blind_that_reports_no_state_has_not_failed(move_in):
     resident = move_in(home=HOME)
     resident.arrange({"cover.slats": {"state": "unknown", "fault": "deaf"}})
@@ -43,6 +55,7 @@ def test_a_blind_that_reports_no_state_has_not_failed(move_in):
     ("lang", "text", "changed", "reply"),
     [
         ("en", "is the cellar door locked", {}, "I can't see a lock for the cellar door."),
+        ("en", "is the shed open", {}, "The shed is unlocked."),
         ("en", "is the burglar alarm on", {}, "No, "),
         ("en", "is the aircon running", {}, "The nest is heating."),
         ("en", "switch the aircon off", {}, "I left the nest alone"),
