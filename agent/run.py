@@ -7,6 +7,7 @@ from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from functools import cache, partial
+from itertools import takewhile
 from typing import Any
 
 from ovos_skill_agent.agent import limits
@@ -17,7 +18,7 @@ from ovos_skill_agent.agent.dialogue import Deed
 from ovos_skill_agent.agent.errors import Cancelled, Reason, TurnError
 from ovos_skill_agent.agent.events import Done, Event, Failed, Routed, Usage
 from ovos_skill_agent.agent.gate import Gate
-from ovos_skill_agent.agent.history import Conversation, Step
+from ovos_skill_agent.agent.history import Conversation, Step, Turn, in_short
 from ovos_skill_agent.agent.instructions import as_heard, remembered
 from ovos_skill_agent.agent.messages import Message, ToolCall, user
 from ovos_skill_agent.agent.offer import Offer
@@ -25,7 +26,7 @@ from ovos_skill_agent.agent.parts import ContextSource, Parts
 from ovos_skill_agent.agent.permission import Approver
 from ovos_skill_agent.agent.profile import Profile
 from ovos_skill_agent.agent.results import Outcome, encodable, settled
-from ovos_skill_agent.agent.route import By, Route
+from ovos_skill_agent.agent.route import CHAT, By, Route
 from ovos_skill_agent.agent.router import Router
 from ovos_skill_agent.agent.scope import Scope
 from ovos_skill_agent.agent.speech import Speech
@@ -89,7 +90,13 @@ class Run:
         finally:
             if self.route.is_kept:
                 self.conversation.dialogue.move_on()
-        if self.agent.brain and self.question and not self.cancellation.cancelled:
+        # After a command that code has carried out, the next is seldom for the model.
+        is_talk = (
+            self._usage.requests
+            or self.route.calls
+            and not any(one.acts for one in self.turn.steps)
+        )
+        if self.agent.brain and is_talk and not self.cancellation.cancelled:
             self.agent.brain.read_ahead(self._next_request)
         yield Done(self.cancellation.cancelled, self._usage)
 
@@ -268,7 +275,8 @@ class Run:
             notes = [base.note, self._recalled]
             if self._scope.background and not profile.is_guided:
                 notes.append(remembered(self._scope.background))
-            base = replace(base, messages=self._shown(messages), earlier=len(self._scope.history))
+            shown = self._shown(messages)
+            base = replace(base, messages=shown, earlier=len(shown) - len(messages))
             base = replace(base, note="\n".join(filter(None, notes)), may_call=tools, refit=request)
             return replace(base, **how, **(aids if aids and profile.is_guided else {}))
 
@@ -368,7 +376,8 @@ class Run:
                 *self._scope.history,
                 *(plain.get(one, one) if one.role == "user" else one for one in messages),
             ]
-        shown = [as_heard(one, self.asker.lang) for one in self._scope.history]
+        shown = self._earlier(self._scope.history, self.conversation.turns[:-1], self.offer)
+        shown *= not self.offer.job or self.route.follows or self.route.kind == CHAT
         briefed = False
         for one in messages:
             text = one.content
@@ -387,9 +396,23 @@ class Run:
         claims = (self.route.claims.get(one) for one in {tool.toolbox for tool in tools if tool})
         return sorted(one.briefing for one in claims if one and one.briefing)
 
+    def _earlier(
+        self, history: list[Message], turns: Sequence[Turn], offer: Offer
+    ) -> list[Message]:
+        """For a job, only the turns since the talk last took a new subject."""
+        if offer.job:
+            thread = takewhile(lambda one: one.route and one.route.follows, reversed(turns))
+            history = in_short(history, 1 + len(list(thread)), offer.names())
+        return [as_heard(one, self.asker.lang) for one in history]
+
     def _next_request(self) -> Request:
-        history = [as_heard(one, self.asker.lang) for one in self.conversation.history()]
-        offer = Offer(self.agent.catalog(self.asker), "", self.asker.lang, (), self.profile)
+        """A follow-up is most likely of the same job."""
+        catalog, talk = self.agent.catalog(self.asker), self.conversation
+        used = [step.call.name for step in self.turn.steps]
+        is_sorted = self.route.tools is not None or self.route.calls and self.agent.understanding
+        job = catalog.job_of(used) if is_sorted and self.profile.is_guided else ""
+        offer = Offer(catalog, "", self.asker.lang, (), self.profile, job=job)
+        history = self._earlier(talk.history(), talk.turns, offer)
         return replace(
             self.agent.request(self.asker, offer), messages=history, earlier=len(history)
         )

@@ -28,6 +28,9 @@ class Prompt:
     temperature: float | None = None
     asker: Asker = Asker()
     wants_odds: bool = False
+    job: str = ""
+    steady: int = 0
+    """How many messages are the same for every request of the job, and hold nothing private."""
 
 
 @dataclass(frozen=True)
@@ -37,7 +40,9 @@ class Truncated:
 
 BackendOutput = Text | Thought | ToolCall | Usage | Truncated | Odds
 Opening = Callable[[Sequence[Protocol]], Prompt]
-"""From the protocols that a backend offers: how its prompts will begin."""
+"""From the protocols that a backend offers: how a prompt will begin."""
+Openings = Callable[[Sequence[Protocol]], Sequence[Prompt]]
+"""The same for each job, the most needed first."""
 
 
 class Unsupported(TurnError):
@@ -67,7 +72,7 @@ class Backend:
     def introduce(self, cancel: Cancellation) -> None:
         """Set `small`, if that was never tried."""
 
-    def start(self, first: Opening) -> None:
+    def start(self, openings: Openings) -> None:
         """Get ready in the background."""
 
     def read_ahead(self, coming: Opening) -> None:
