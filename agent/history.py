@@ -54,6 +54,12 @@ class Turn:
         return [entry for entry in self.entries if isinstance(entry, str)][: self.heard]
 
     @property
+    def last_success(self) -> Outcome | None:
+        """That of the last call, if it did not fail."""
+        outcome = self.steps[-1].outcome if self.steps else None
+        return outcome if outcome and not outcome.error else None
+
+    @property
     def answered_by_tools(self) -> bool:
         """Every tool that ran has spoken for itself, so more words would be a second answer."""
         return bool(self.steps) and all(step.outcome and step.outcome.heard for step in self.steps)

@@ -3,57 +3,38 @@
 import logging
 import re
 import threading
-from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
-from contextlib import closing, suppress
-from dataclasses import dataclass, replace
-from functools import cache, partial
-from itertools import takewhile
+from collections.abc import Generator, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from ovos_skill_agent.agent import limits
-from ovos_skill_agent.agent.brain import Odds, Request, Restart, Text, Thought
 from ovos_skill_agent.agent.calls import Caller
-from ovos_skill_agent.agent.cancel import Cancellation
 from ovos_skill_agent.agent.dialogue import Deed
 from ovos_skill_agent.agent.errors import Cancelled, Reason, TurnError
-from ovos_skill_agent.agent.events import Done, Event, Failed, Routed, Usage
+from ovos_skill_agent.agent.events import Done, Event, Failed, Routed
 from ovos_skill_agent.agent.gate import Gate
-from ovos_skill_agent.agent.history import Conversation, Step, Turn, in_short
-from ovos_skill_agent.agent.instructions import as_heard, remembered
+from ovos_skill_agent.agent.history import Conversation, Step
 from ovos_skill_agent.agent.messages import Message, ToolCall, user
 from ovos_skill_agent.agent.offer import Offer
-from ovos_skill_agent.agent.parts import ContextSource, Parts
+from ovos_skill_agent.agent.parts import Parts
 from ovos_skill_agent.agent.permission import Approver
 from ovos_skill_agent.agent.profile import Profile
 from ovos_skill_agent.agent.results import Outcome, encodable, settled
-from ovos_skill_agent.agent.route import CHAT, By, Route
+from ovos_skill_agent.agent.route import By, Route
 from ovos_skill_agent.agent.router import Router
 from ovos_skill_agent.agent.scope import Scope
+from ovos_skill_agent.agent.showing import Showing
 from ovos_skill_agent.agent.speech import Speech
-from ovos_skill_agent.agent.tools import Asker, Toolbox
-from ovos_skill_agent.agent.workers import Stalled, wait_for
+from ovos_skill_agent.agent.thinking import Reply, Thinking
+from ovos_skill_agent.agent.tools import Asker
 from ovos_skill_agent.speech.phrases import phrase
-from ovos_skill_agent.speech.sentences import SentenceStream
 from ovos_skill_agent.understanding.utterance import Utterance, read
 
 log = logging.getLogger(__name__)
 
 ANSWER_NOW = "No more tools can be used. Say what you found, or that it did not work."
-_BACKGROUND_SECONDS = 0.25
 
 _places = threading.BoundedSemaphore(limits.TURNS_AT_ONCE)
-
-
-@dataclass(frozen=True)
-class Reply:
-    text: str
-    thought: str = ""
-    calls: tuple[ToolCall, ...] = ()
-    odds: tuple[Odds, ...] = ()
-
-    @property
-    def message(self) -> Message:
-        return Message("assistant", self.text, self.calls)
 
 
 class Run:
@@ -75,11 +56,10 @@ class Run:
             agent, self.question[: limits.QUESTION_CHARS], conversation, asker
         )
         self.turn, self.cancellation = scope.turn, scope.cancellation
-        self.speech = Speech(scope)
-        self._caller = Caller(scope, Gate(scope, approve, agreed), self.speech, self.ask_aside)
+        self.speech, self._showing = Speech(scope), Showing(scope)
+        self.thinking = Thinking(scope, self.speech, self._showing)
+        self._caller = Caller(scope, Gate(scope, approve, agreed), self.speech, self.thinking.aside)
         self._agreed = agreed
-        self._usage = Usage()
-        self._recalled = ""
 
     def __iter__(self) -> Iterator[Event]:
         try:
@@ -92,13 +72,13 @@ class Run:
                 self.conversation.dialogue.move_on()
         # After a command that code has carried out, the next is seldom for the model.
         is_talk = (
-            self._usage.requests
+            self.thinking.usage.requests
             or self.route.calls
             and not any(one.acts for one in self.turn.steps)
         )
         if self.agent.brain and is_talk and not self.cancellation.cancelled:
-            self.agent.brain.read_ahead(self._next_request)
-        yield Done(self.cancellation.cancelled, self._usage)
+            self.agent.brain.read_ahead(self._showing.next_request)
+        yield Done(self.cancellation.cancelled, self.thinking.usage)
 
     def _answer_or_apologize(self) -> Iterator[Event]:
         try:
@@ -132,8 +112,8 @@ class Run:
                 if not self.profile.is_guided:
                     break  # it was given every request at once
             said = route.rest
-        if (context := self._context_plugin) and not self.route.reply and not self.turn.is_secret:
-            self._consult(lambda: context.record(self.asker.session, self.turn))
+        if not self.route.reply:
+            self._showing.record()
 
     def take_up(self, said: Utterance) -> Generator[Event, None, Route]:
         """Route a request, and serve that from now on."""
@@ -201,14 +181,13 @@ class Run:
             raise TurnError(Reason.BUSY, f"{limits.TURNS_AT_ONCE} turns are under way already")
         try:
             entries = len(self.turn.entries)
-            self._recall()
-            self._gather_background()
+            self._showing.gather()
             yield from self.agent.loop(self)
         finally:
             _places.release()
         if len(self.turn.entries) > entries and not isinstance(self.turn.entries[-1], Step):
             return
-        if (outcome := self._last_success()) is None:
+        if (outcome := self.turn.last_success) is None:
             raise TurnError(Reason.NO_ANSWER, "the brain's reply held nothing to say")
         if len(self.turn.steps) > 1 and (untold := self.speech.untold()):
             yield from self.say(untold)
@@ -268,36 +247,7 @@ class Run:
         """
         if tools and self._caller.spent:
             tools, messages = False, [*messages, user(ANSWER_NOW)]
-
-        @cache
-        def made_for(profile: Profile) -> Request:
-            base = self.agent.request(self.asker, self.offer)
-            notes = [base.note, self._recalled]
-            if self._scope.background and not profile.is_guided:
-                notes.append(remembered(self._scope.background))
-            shown = self._shown(messages)
-            base = replace(base, messages=shown, earlier=len(shown) - len(messages))
-            base = replace(base, note="\n".join(filter(None, notes)), may_call=tools, refit=request)
-            return replace(base, **how, **(aids if aids and profile.is_guided else {}))
-
-        def request(profile: Profile) -> Request:
-            self._scope.profile = profile
-            return made_for(profile)
-
-        def reply_of() -> Generator[Event, None, Reply]:
-            return self._read(request(self.profile), speak, aided=aids is not None)
-
-        try:
-            reply = yield from reply_of()
-        except TurnError as error:
-            if error.reason is not Reason.TOO_LONG or not self._scope.history:
-                raise
-            self._scope.history = []
-            made_for.cache_clear()
-            reply = yield from reply_of()
-        if not reply.text and not reply.calls and self._last_success() is None:
-            reply = yield from reply_of()
-        return reply
+        return self.thinking.reply(messages, speak, aids, {"may_call": tools, **how})
 
     def call(
         self, calls: Sequence[ToolCall], speak: bool = False
@@ -318,167 +268,6 @@ class Run:
                 log.warning("The backup did not answer what the brain was unsure of: %s", error)
             self._scope.profile = own
         return bool(self.turn.sentences)
-
-    def _gather_background(self) -> None:
-        if self.route.needs_a_tool:
-            return
-        for toolbox in self.agent.toolboxes:
-            overrides = type(toolbox).background is not Toolbox.background
-            if overrides and toolbox.open_to(self.asker):
-                look = partial(toolbox.background, self.question, self.asker)
-                with suppress(Stalled):
-                    name = f"background of {toolbox.id}"
-                    self._scope.background += wait_for(
-                        name, look, self.cancellation, _BACKGROUND_SECONDS
-                    )
-        self.conversation.holds_private_text |= bool(self._scope.background)
-
-    def ask_aside(
-        self, system_prompt: str, text: str, cancel: Cancellation, hear: Callable[[Text], None]
-    ) -> str:
-        """A tool's own question to the brain, outside the conversation."""
-        text = "\n".join(
-            [text, remembered(self._scope.background)] if self._scope.background else [text]
-        )
-        request = Request(
-            system_prompt, messages=[user(text)], timeout=self.agent.timeout, asker=self.asker
-        )
-        parts: list[str] = []
-        for piece in self._pieces(request, cancel):
-            hear(piece if isinstance(piece, Text) else Text(""))
-            if isinstance(piece, Text):
-                parts.append(piece.text)
-            elif isinstance(piece, Restart) and parts:
-                raise piece.cause
-        return "".join(parts).strip()
-
-    def _pieces(
-        self, request: Request, cancel: Cancellation
-    ) -> Generator[Text | Thought | ToolCall | Restart | Odds, None, None]:
-        cancel.check()
-        if self.agent.brain is None:
-            raise TurnError(Reason.NO_BRAIN, self.agent.why_no_brain)
-        if self._usage.requests >= limits.BRAIN_REQUESTS_PER_TURN:
-            raise TurnError(Reason.NO_ANSWER, f"no answer after {self._usage.requests} requests")
-        self._usage += Usage(requests=1)
-        with closing(self.agent.brain.reply(request, cancel)) as pieces:
-            for piece in pieces:
-                if isinstance(piece, Usage):
-                    self._usage += piece
-                else:
-                    yield piece
-
-    def _shown(self, messages: Sequence[Message]) -> list[Message]:
-        """A small model gets numbers in digits, and memories after the question, past its cache."""
-        if not self.profile.is_guided:
-            plain = {user(self.route.text): user(self.question)}
-            return [
-                *self._scope.history,
-                *(plain.get(one, one) if one.role == "user" else one for one in messages),
-            ]
-        shown = self._earlier(self._scope.history, self.conversation.turns[:-1], self.offer)
-        shown *= not self.offer.job or self.route.follows or self.route.kind == CHAT
-        briefed = False
-        for one in messages:
-            text = one.content
-            if text != self.route.text:
-                text = text.replace(self.question, self.route.text)
-            if one.role == "user" and self.route.text in text and not briefed:
-                briefed = True
-                memories = [remembered(self._scope.background)] if self._scope.background else []
-                # After the question, a small model would read a memory out as the answer.
-                text = "\n".join([*memories, text, *self._briefings()])
-            shown.append(user(text) if one.role == "user" else one)
-        return shown
-
-    def _briefings(self) -> list[str]:
-        tools = (self.offer.find(name) for name in self.route.tools or ())
-        claims = (self.route.claims.get(one) for one in {tool.toolbox for tool in tools if tool})
-        return sorted(one.briefing for one in claims if one and one.briefing)
-
-    def _earlier(
-        self, history: list[Message], turns: Sequence[Turn], offer: Offer
-    ) -> list[Message]:
-        """For a job, only the turns since the talk last took a new subject."""
-        if offer.job:
-            thread = takewhile(lambda one: one.route and one.route.follows, reversed(turns))
-            history = in_short(history, 1 + len(list(thread)), offer.names())
-        return [as_heard(one, self.asker.lang) for one in history]
-
-    def _next_request(self) -> Request:
-        """A follow-up is most likely of the same job."""
-        catalog, talk = self.agent.catalog(self.asker), self.conversation
-        used = [step.call.name for step in self.turn.steps]
-        is_sorted = self.route.tools is not None or self.route.calls and self.agent.understanding
-        job = catalog.job_of(used) if is_sorted and self.profile.is_guided else ""
-        offer = Offer(catalog, "", self.asker.lang, (), self.profile, job=job)
-        history = self._earlier(talk.history(), talk.turns, offer)
-        return replace(
-            self.agent.request(self.asker, offer), messages=history, earlier=len(history)
-        )
-
-    @property
-    def _context_plugin(self) -> ContextSource | None:
-        """A shared one may recall what the household has said, which is not for a remote asker."""
-        context = self.agent.context
-        return None if context and context.is_shared and self.asker.remote else context
-
-    def _recall(self) -> None:
-        if not (context := self._context_plugin):
-            return
-        found = self._consult(
-            lambda: context.recall(self.asker.session, self.question, self._scope.history)
-        )
-        if found is not None:
-            self._recalled = "\n".join(item.content for item in found if item.role == "system")
-            self._scope.history = [item for item in found if item.role != "system"]
-
-    def _consult(self, work: Callable[[], list[Message] | None]) -> list[Message] | None:
-        try:
-            return wait_for("context plugin", work, self.cancellation, self.agent.timeout)
-        except Cancelled:
-            raise
-        except Exception as error:
-            log.warning("The context plugin failed, and the turn goes on without it: %s", error)
-            return None
-
-    def _read(self, request: Request, speak: bool, aided: bool) -> Generator[Event, None, Reply]:
-        entries = len(self.turn.entries)
-        stream = SentenceStream(self.asker.lang)
-        text: list[str] = []
-        thought: list[str] = []
-        calls: list[ToolCall] = []
-        odds: list[Odds] = []
-        with closing(self._pieces(request, self.cancellation)) as pieces:
-            for piece in pieces:
-                speak |= aided and not self.profile.is_guided
-                if isinstance(piece, Text):
-                    text.append(piece.text)
-                    if speak:
-                        yield from self.speech.speak_vetted(stream.feed(piece.text))
-                    elif request.one_sentence and list(stream.feed(piece.text)):
-                        break
-                    if speak and self.speech.is_silenced:
-                        break
-                elif isinstance(piece, Odds):
-                    odds.append(piece)
-                elif isinstance(piece, Thought):
-                    thought.append(piece.text)
-                elif isinstance(piece, ToolCall):
-                    calls.append(piece)
-                elif len(self.turn.entries) > entries:
-                    raise piece.cause
-                else:
-                    stream = SentenceStream(self.asker.lang)
-                    text, thought, calls, odds = [], [], [], []
-        if speak:
-            yield from self.speech.speak_vetted(stream.flush())
-        allowed = calls[: limits.CALLS_PER_REPLY] if request.may_call else []
-        return Reply("".join(text).strip(), "".join(thought).strip(), tuple(allowed), tuple(odds))
-
-    def _last_success(self) -> Outcome | None:
-        outcome = self.turn.steps[-1].outcome if self.turn.steps else None
-        return outcome if outcome and not outcome.error else None
 
     def _failed(self, error: TurnError) -> Failed:
         reason, lang, excuse = error.reason, self.asker.lang, self.agent.excuse

@@ -11,7 +11,8 @@ from ovos_skill_agent.agent.messages import Message, ToolCall, assistant, user
 from ovos_skill_agent.agent.results import Outcome, settled
 from ovos_skill_agent.agent.route import FACT, NEEDS, STORY, UNSURE
 from ovos_skill_agent.agent.router import leans_back, why_not
-from ovos_skill_agent.agent.run import Reply, Run
+from ovos_skill_agent.agent.run import Run
+from ovos_skill_agent.agent.thinking import Reply
 from ovos_skill_agent.agent.vetting import GROUNDLESS, SHAKY, certainty, declines, echoes
 from ovos_skill_agent.speech.phrases import phrase
 from ovos_skill_agent.speech.sentences import SentenceStream

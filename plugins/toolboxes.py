@@ -123,7 +123,7 @@ class SkillMDToolBox(AgentToolBox):
         if self._agent is None:
             raise ToolError("this toolbox has no brain: call set_brain() first")
         run = self._agent.ask(text, asker=device_asker())
-        return run.ask_aside(system_prompt, text, Cancellation(), lambda _: None)
+        return run.thinking.aside(system_prompt, text, Cancellation(), lambda _: None)
 
 
 # The toolboxes that need no class of their own get one here, for their entry points.
