@@ -74,7 +74,7 @@ class TestQuestions:
 
     def test_the_cache_outlasts_an_aside_and_another_language(self, agent):
         run = agent.ask("")
-        assert run.ask_aside(
+        assert run.thinking.aside(
             "Reply with one word.", "Name a colour.", run.cancellation, lambda _: None
         )
         german = list(agent.ask("was ist die Hauptstadt von Peru", asker=Asker(lang="de-DE")))
