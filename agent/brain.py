@@ -91,7 +91,7 @@ class Odds:
     probability: float
 
 
-Piece = Text | Thought | ToolCall | Usage | Restart | Odds
+ReplyPiece = Text | Thought | ToolCall | Usage | Restart | Odds
 
 
 class BrainState(StrEnum):
@@ -124,11 +124,11 @@ class Brain:
     def read_ahead(self, coming: Callable[[], Request]) -> None:
         """Use the time until a follow-up. `coming` tells how its request will begin."""
 
-    def stream(self, request: Request, cancel: Cancellation) -> Iterator[Piece]:
+    def stream(self, request: Request, cancel: Cancellation) -> Iterator[ReplyPiece]:
         """The reply. May block; raises TurnError."""
         raise NotImplementedError
 
-    def reply(self, request: Request, cancel: Cancellation) -> Generator[Piece, None, None]:
+    def reply(self, request: Request, cancel: Cancellation) -> Generator[ReplyPiece, None, None]:
         """The reply, held to the request's timeout and ended at once by a stop."""
         try:
             worker = Worker(f"brain {self.name}", lambda stop, _: self.stream(request, stop))

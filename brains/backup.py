@@ -4,7 +4,7 @@ import logging
 import time
 from collections.abc import Callable, Generator, Sequence
 
-from ovos_skill_agent.agent.brain import Brain, BrainState, Piece, Request, Restart, Text
+from ovos_skill_agent.agent.brain import Brain, BrainState, ReplyPiece, Request, Restart, Text
 from ovos_skill_agent.agent.cancel import Cancellation
 from ovos_skill_agent.agent.errors import Reason, TurnError
 from ovos_skill_agent.agent.messages import ToolCall
@@ -41,7 +41,7 @@ class BackupChain(Brain):
     def read_ahead(self, coming: Callable[[], Request]) -> None:
         self._in_order()[0].read_ahead(coming)
 
-    def reply(self, request: Request, cancel: Cancellation) -> Generator[Piece, None, None]:
+    def reply(self, request: Request, cancel: Cancellation) -> Generator[ReplyPiece, None, None]:
         brains = self._in_order()[request.passed_on :]
         for brain in brains:
             try:

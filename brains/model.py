@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from ovos_skill_agent.agent import limits
-from ovos_skill_agent.agent.brain import Brain, BrainState, Piece, Request, Text, Thought
+from ovos_skill_agent.agent.brain import Brain, BrainState, ReplyPiece, Request, Text, Thought
 from ovos_skill_agent.agent.cancel import Cancellation
 from ovos_skill_agent.agent.errors import Reason, TurnError
 from ovos_skill_agent.agent.messages import ToolCall, user
@@ -79,7 +79,7 @@ class ModelBrain(Brain):
     def read_ahead(self, coming: Callable[[], Request]) -> None:
         self.backend.read_ahead(lambda offered: self._beginning(coming(), offered))
 
-    def stream(self, request: Request, cancel: Cancellation) -> Iterator[Piece]:
+    def stream(self, request: Request, cancel: Cancellation) -> Iterator[ReplyPiece]:
         usable = self._usable(self.backend.protocols(cancel), request)
         request = request.fitted(self.profile)
         while True:
@@ -130,7 +130,7 @@ class ModelBrain(Brain):
 
     def _ask(
         self, protocol: Protocol, request: Request, cancel: Cancellation, opened: ExitStack
-    ) -> Iterator[Piece]:
+    ) -> Iterator[ReplyPiece]:
         self.protocol = protocol
         outputs = self.backend.complete(self._render(protocol, request), cancel)
         if isinstance(outputs, Generator):
@@ -141,7 +141,7 @@ class ModelBrain(Brain):
         written = reasoned = 0
         truncated = False
         for output in json_schema.unwrap(outputs) if protocol == "json" else outputs:
-            pieces: Sequence[Piece] = []
+            pieces: Sequence[ReplyPiece] = []
             if isinstance(output, Text):
                 pieces = list(reader.feed(encodable(output.text)))
                 written += len(output.text)
@@ -160,7 +160,7 @@ class ModelBrain(Brain):
         yield from (_vetted(piece, protocol, truncated) for piece in reader.close())
 
 
-def _vetted(piece: Piece, protocol: Protocol, truncated: bool) -> Piece:
+def _vetted(piece: ReplyPiece, protocol: Protocol, truncated: bool) -> ReplyPiece:
     if not isinstance(piece, ToolCall):
         return piece
     if truncated and not piece.problem:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Generator
 
-from ovos_skill_agent.agent.brain import Piece, Thought
+from ovos_skill_agent.agent.brain import ReplyPiece, Thought
 from ovos_skill_agent.agent.errors import Reason, TurnError
 from ovos_skill_agent.brains.backend import Backend
 from ovos_skill_agent.brains.dialect import Dialect
@@ -25,7 +25,7 @@ class Watch:
     def trouble(self) -> TurnError | None:
         return self._failure or self._sight
 
-    def over(self, pieces: Generator[Piece, None, None]) -> Generator[Piece, None, None]:
+    def over(self, pieces: Generator[ReplyPiece, None, None]) -> Generator[ReplyPiece, None, None]:
         try:
             for piece in pieces:
                 if not isinstance(piece, Thought):

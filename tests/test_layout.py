@@ -1,8 +1,10 @@
 """The direction of imports. Those inside functions and under TYPE_CHECKING count too."""
 
 import ast
+import re
 import subprocess
 import sys
+from collections import defaultdict
 from functools import cache
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
@@ -29,18 +31,27 @@ HEIGHT = {part: height for height, parts in enumerate(LAYERS) for part in parts}
 
 
 @cache
-def imports(root=ROOT):
-    """Each module of the package, with the dotted names that it imports."""
+def trees(root=ROOT):
+    """Each module of the package, parsed."""
     folders = [marker.parent for marker in root.glob("*/__init__.py")]
     found = {}
     for path in [*root.glob("*.py"), *(path for one in folders for path in one.rglob("*.py"))]:
         module = ".".join([PACKAGE, *path.relative_to(root).with_suffix("").parts])
-        names = found[module.removesuffix(".__init__")] = set()
-        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        found[module.removesuffix(".__init__")] = ast.parse(path.read_text(encoding="utf-8"))
+    return found
+
+
+@cache
+def imports(root=ROOT):
+    """Each module of the package, with the dotted names that it imports."""
+    found = {}
+    for module, tree in trees(root).items():
+        names = found[module] = set()
+        for node in ast.walk(tree):
             if isinstance(node, ast.Import):
                 names |= {alias.name for alias in node.names}
             elif isinstance(node, ast.ImportFrom):
-                assert node.level == 0, f"{path} has a relative import"
+                assert node.level == 0, f"{module} has a relative import"
                 names |= {f"{node.module}.{alias.name}" for alias in node.names}
     return found
 
@@ -107,6 +118,32 @@ def test_a_circle_is_found_through_a_function_and_type_checking(tmp_path):
 def test_the_core_names_no_ovos_package(folder):
     names = {name for module, each in imports().items() if part(module) == folder for name in each}
     assert not [name for name in names if name.startswith("ovos") and not name.startswith(PACKAGE)]
+
+
+def type_names(root=ROOT):
+    """Of classes and aliases, with their modules. A leading underscore hides no clash."""
+    homes = defaultdict(list)
+    for module, tree in trees(root).items():
+        names = [node.name for node in ast.walk(tree) if isinstance(node, ast.ClassDef)]
+        for node in tree.body:
+            if isinstance(node, ast.Assign | ast.AnnAssign):
+                target = node.targets[0] if isinstance(node, ast.Assign) else node.target
+                names += re.findall(r"^_?[A-Z]\w*[a-z]\w*$", ast.unparse(target))
+        for name in names:
+            homes[name.lstrip("_")].append(module.removeprefix(f"{PACKAGE}."))
+    return homes
+
+
+def test_no_two_types_share_a_name():
+    assert {name: homes for name, homes in type_names().items() if len(homes) > 1} == {}
+
+
+def test_an_alias_and_a_private_class_are_types_and_a_constant_is_none(tmp_path):
+    (tmp_path / "a.py").write_text("Pair = tuple[int, int]\nLIMIT = 1")
+    (tmp_path / "b.py").write_text("class _Pair: ...\nLIMIT = 2")
+    assert {name: sorted(homes) for name, homes in type_names(tmp_path).items()} == {
+        "Pair": ["a", "b"]
+    }
 
 
 def test_importing_the_core_loads_neither_ovos_nor_anything_heavy():
