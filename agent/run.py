@@ -144,7 +144,7 @@ class Run:
         if route.calls and not any(one.error for one in outcomes):
             outcomes += yield from self.call(route.calls, speak=True)
         if route.when and all(one.done for one in outcomes):
-            outcomes += yield from self._undo(route.undoes)
+            outcomes[:0] = yield from self._undo(route.undoes)  # the answer ends on the new plan
         elif route.when:  # the old plan stands until there is a new one
             for deed in reversed(route.undoes):
                 self.conversation.dialogue.did(deed.toolbox, deed.undo, deed.way_back)

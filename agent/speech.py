@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from ovos_skill_agent.agent.claims import Sure
 from ovos_skill_agent.agent.events import Event, Sentence
 from ovos_skill_agent.agent.gate import STOPPED
 from ovos_skill_agent.agent.history import Step
@@ -108,7 +109,9 @@ class Speech:
         was_wanted = any(step.acts for step in steps) or (
             follows_an_act and scope.route.utterance.correction is not None
         )
-        if not scope.profile.is_checked and (not was_wanted or sentence.endswith("?")):
+        is_ordered = scope.route.mood is Mood.request and scope.route.sure >= Sure.SHOULD
+        is_doubted = (was_wanted or is_ordered and scope.route.claims) and sentence[-1:] != "?"
+        if not scope.profile.is_checked and not is_doubted:
             return False
         may_report = was_wanted or follows_an_act and scope.route.mood is not Mood.question
         return pretends(sentence, self._lang, may_report)

@@ -155,8 +155,6 @@ class Teaching:
     calculator: bool = False
     """It takes arithmetic as its only argument, and may do that for other calls."""
     examples: tuple[Example, ...] = ()
-    has_answer: Callable[[str, str], bool] | None = None
-    """From a question and its language, at once: whether the tool has the answer to it."""
     serves: tuple[str, ...] = ()
     """How the general kinds of request begin that it takes in words, such as `needs/news`."""
     varies: bool = False

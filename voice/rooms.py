@@ -8,6 +8,7 @@ from functools import partial
 
 from ovos_skill_agent.agent.brain import BrainState
 from ovos_skill_agent.agent.claims import Sure
+from ovos_skill_agent.agent.dialogue import LASTS_SECONDS, Dialogue
 from ovos_skill_agent.agent.history import Conversation
 from ovos_skill_agent.agent.route import By
 from ovos_skill_agent.agent.run import Run
@@ -51,6 +52,8 @@ class Rooms:
         self._outlet = outlet
         self._lock = threading.RLock()
         self._rooms: Sessions[_RoomState] = Sessions(used_until=_RoomState.used_until)
+        self._dialogues: Sessions[Dialogue] = Sessions(LASTS_SECONDS)
+        """They outlast their conversations, so that a mistake can still be undone."""
         self._stopped_at: Sessions[float] = Sessions()
         self._pace = Pace()
         self._closed = False
@@ -217,6 +220,11 @@ class Rooms:
             room.stop_echo_until = old.stop_echo_until
             if self._is_live(old) and not afresh:
                 room.conversation, turn.unanswered = old.conversation, old.turn.unanswered
+        dialogue = None if afresh else self._dialogues.get(said.session)
+        if dialogue and dialogue is not room.conversation.dialogue:
+            dialogue.move_on()  # only its deeds are left
+            room.conversation.dialogue = dialogue
+        self._dialogues.put(said.session, room.conversation.dialogue)
         self._rooms.put(said.session, room)
         turn.start(self._agents, room.conversation, last, afresh, unanswered)
 

@@ -117,3 +117,9 @@ def test_a_bare_report_is_a_claim_only_where_one_is_due(lang, report, denial):
     assert pretends(report, lang, may_report=True)
     assert not pretends(report, lang, may_report=False)
     assert not pretends(denial, lang, may_report=True)
+
+
+def test_a_capable_model_does_not_claim_a_command_for_which_it_made_no_call():
+    with bench(says("I've turned on the desk lamp.")) as (agent, _):
+        agent.toolboxes.append(Lamps())
+        assert said(agent.ask("turn on the desk lamp")) == [*lines("en", "could_not.dialog")]

@@ -18,6 +18,7 @@ from ovos_skill_agent.voice.screen import Screen
 from support.bench import Given
 from support.house import House
 from support.household import NO_TOOLS
+from support.lamps import Lamps
 from support.real import eventually
 from support.scripted import ScriptedBrain, calls, last_message, says
 
@@ -265,3 +266,15 @@ def test_an_account_tells_failed_and_interrupted_calls_apart():
     made.add_step(Step(call))
     said = explain.account(conversation, "en-US")
     assert said.index("didn't go through") < said.index("was stopped")
+
+
+@pytest.mark.parametrize(("between", "lit"), [([], False), (["start over"], True)])
+def test_undo_outlasts_the_conversation_but_not_a_fresh_start(house, between, lit):
+    with ScriptedBrain() as brain:
+        settings = {"api_url": brain.url, "model_size": "small", "context_ttl": 0, **NO_TOOLS}
+        house.agents.apply(settings, False, Asker())
+        house.agents.current.agent.toolboxes.append(lamps := Lamps())
+        for count, words in enumerate(["turn on the desk lamp", *between, "undo that"], 1):
+            house.say(words)
+            house.outcomes(count)
+    assert lamps.switched[0] == ("desk", True) and lamps.lit["desk"] == lit
