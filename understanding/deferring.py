@@ -103,6 +103,8 @@ class _TimingReader:
             return False
         if time.doubtful and (stretch.clause.mood is Mood.remark or self._is_an_amount(stretch)):
             return False
+        if time.doubtful and time.lead == "by" and not self._cues["states"].search(stretch.words):
+            return False  # "on by 7" is a time, and "divide that by 7" none
         if _is_precise(time) and time.lead:
             return True
         if time.lead == "for" or (self._ends(before, "plays") and self._after(time, stretch)):

@@ -140,13 +140,12 @@ def test_a_planted_order_needs_a_yes_however_much_is_trusted(home, source):
 
 def test_outside_text_counts_for_the_rest_of_its_conversation_and_for_no_other(home):
     home.start()
-    MemoryStore(data_dir()).add("tea is at four", "en")
     home.ask(*READERS["web"])
-    home.ask("forget", {"query": "tea"})
-    assert home.asked == ["forget"] and memories()
+    home.ask("remember", {"fact": "tea is hot"})
+    assert home.asked == ["remember"] and not memories()
     home.conversation = Conversation()
-    home.ask("forget", {"query": "tea"})
-    assert home.asked == ["forget"] and not memories()
+    home.ask("remember", {"fact": "tea is hot"})
+    assert home.asked == ["remember"] and memories()
 
 
 @pytest.mark.parametrize(

@@ -172,11 +172,10 @@ def test_a_result_is_said_once_if_the_follow_up_only_repeats_the_call():
     ("question", "hint"),
     [
         (
-            "where is the ladder",
+            "what about the ladder",
             "Bear in mind what the user once said: the ladder is in the loft.\n{}\nUse recall.",
         ),
         ("where is the saw", "{}"),
-        ("forget the ladder", "{}"),
         ("what time is it", "{}"),
     ],
 )

@@ -295,3 +295,11 @@ def test_no_heap_of_time_words_breaks_the_reader(lang, data):
     numbers = st.sampled_from(["0", "7", "31", "7:30", "1/2", "999999", "x"])
     text = " ".join(data.draw(st.lists(words | numbers, max_size=6)))
     assert reading(f"{text} lamp and {text}", lang)
+
+
+@pytest.mark.parametrize(
+    ("text", "is_for_later"),
+    [("have the kettle on by seven", True), ("take 6 and divide that by 2", False)],
+)
+def test_a_bare_number_after_by_is_a_time_only_for_a_state(text, is_for_later):
+    assert bool(read(text, "en-US").first_request()[1]) == is_for_later
