@@ -250,7 +250,7 @@ def test_every_example_works_and_has_a_short_result(tool):
     for example in (one for one in tool.teaching.examples if not one.written):
         while example:
             called = BY_NAME[example.tool or tool.name]
-            assert 0 < len(called.brief(call(called.name, **example.arguments))) < 100
+            assert 0 < len(called.wording.brief(call(called.name, **example.arguments))) < 100
             example = example.next
 
 
