@@ -12,9 +12,9 @@ from ovos_skill_agent.agent.dialogue import LASTS_SECONDS, Dialogue
 from ovos_skill_agent.agent.errors import Reason, SettingsError, ways_to_a_brain
 from ovos_skill_agent.agent.events import Event, ToolResult
 from ovos_skill_agent.agent.history import Conversation
-from ovos_skill_agent.agent.instructions import SPOKEN, VOICE, asker_note
+from ovos_skill_agent.agent.instructions import VOICE, asker_note
 from ovos_skill_agent.agent.messages import ToolCall
-from ovos_skill_agent.agent.offer import ANSWERING, Catalog, Offer
+from ovos_skill_agent.agent.offer import Catalog, Offer
 from ovos_skill_agent.agent.parts import ContextSource
 from ovos_skill_agent.agent.permission import Approver, Policy
 from ovos_skill_agent.agent.profile import CAPABLE, Profile
@@ -152,8 +152,7 @@ class Agent:
         """How every request for this asker begins."""
         opened = (toolbox for toolbox in self.toolboxes if toolbox.open_to(asker))
         told = [] if offer.profile.is_guided else [one.instructions() for one in opened]
-        voice = SPOKEN if offer.job == ANSWERING else VOICE
-        system = "\n".join(filter(None, [voice, self.system_prompt.strip(), *told]))
+        system = "\n".join(filter(None, [VOICE, self.system_prompt.strip(), *told]))
         return Request(
             system,
             offer.standing,
@@ -164,7 +163,6 @@ class Agent:
             asker=asker,
             profile=offer.profile,
             admitted=offer.admitted,
-            job=offer.job,
             owner_prompt=self.system_prompt.strip(),
         )
 
@@ -200,16 +198,15 @@ class Agent:
         who = asker or Asker()
         warming = threading.Thread(target=self.warm_toolboxes, name="toolbox warm-up", daemon=True)
 
-        def openings(profile: Profile) -> list[Request]:
+        def opening() -> Request:
             warming.join()
-            catalog, understanding = self.catalog(who), self.understanding
-            if understanding and profile.is_guided:
-                understanding.begin(self.toolboxes)
-            if not (understanding and profile.is_guided) or understanding.has_failed:
-                return [self.request(who, Offer(catalog, "", who.lang, profile=profile))]
-            return [
-                self.request(who, Offer(catalog, "", who.lang, job=one)) for one in catalog.jobs
-            ]
+            return made_for(self.profile)
+
+        def made_for(profile: Profile) -> Request:
+            if self.understanding and profile.is_guided:
+                self.understanding.begin(self.toolboxes)
+            offer = Offer(self.catalog(who), "", who.lang, profile=profile)
+            return replace(self.request(who, offer), refit=made_for)
 
         self._attach()
         warming.start()
@@ -218,7 +215,7 @@ class Agent:
             if self.profile.is_guided:
                 self.understanding.begin(self.toolboxes)
         if self.brain:
-            self.brain.start(openings)
+            self.brain.start(opening)
 
     def _attach(self) -> None:
         for toolbox in self.toolboxes:

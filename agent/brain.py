@@ -42,9 +42,7 @@ class Request:
     """The same request, made for a model of another profile, such as a backup."""
 
     admitted: Sequence[str] | None = None
-    """The only tools that may be called. The job's others are shown, for the prompt cache."""
-    job: str = ""
-    """For a small model. Empty if it is shown every tool."""
+    """The only tools that may be called. The rest are still shown, for the prompt cache."""
     must_call: bool = False
     works_out: bool = False
     """A thought comes before the call."""
@@ -118,8 +116,8 @@ class Brain:
     def introduce(self, cancel: Cancellation) -> None:
         """Find out which model this is, if that was never tried. May block; raises Cancelled."""
 
-    def start(self, openings: Callable[[Profile], Sequence[Request]]) -> None:
-        """Get ready in the background. `openings` tells how each job's requests begin, slowly."""
+    def start(self, opening: Callable[[], Request]) -> None:
+        """Get ready in the background. `opening` tells how requests begin now, and may block."""
 
     def read_ahead(self, coming: Callable[[], Request]) -> None:
         """Use the time until a follow-up. `coming` tells how its request will begin."""

@@ -22,8 +22,6 @@ from ovos_skill_agent.agent.tools import (
     legal_name,
 )
 
-ANSWERING, CALCULATING, UNTAUGHT = "answering", "calculating", "untaught tools"
-"""Jobs, each with a short prompt. Any other toolbox with examples is a job under its own id."""
 STANDING_CHARS = 5_000
 """Room for toolboxes that bring no examples, before their tools are chosen per question."""
 _CHARS_A_RANKED_TOOL = 500
@@ -72,28 +70,6 @@ class Catalog:
     @cached_property
     def planner(self) -> Tool | None:
         return next((tool for tool in self.tools.values() if tool.risk.plans), None)
-
-    @cached_property
-    def jobs(self) -> dict[str, list[Tool]]:
-        """The tools that a small model is shown together, with their examples."""
-        jobs: dict[str, list[Tool]] = {ANSWERING: []}
-        taught = (tool for tool in self.standing if tool.teaching.examples)
-        for toolbox, group in groupby(taught, lambda tool: tool.toolbox):
-            tools = list(group)
-            is_exact = all(
-                one.wording.say and not (one.acts or one.wording.relays) for one in tools
-            )
-            jobs.setdefault(CALCULATING if is_exact else toolbox, []).extend(tools)
-        return jobs | (
-            {UNTAUGHT: []}
-            if any(not one.teaching.examples for one in self.described.values())
-            else {}
-        )
-
-    def job_of(self, names: Sequence[str]) -> str:
-        """That of the first of these tools."""
-        own = (job for job, tools in self.jobs.items() for one in tools if one.name in names[:1])
-        return next(own, UNTAUGHT) if names else ANSWERING
 
     def name_of(self, toolbox: str, name: str) -> str:
         return self._names.get((toolbox, name), f"{toolbox}:{name}")
@@ -150,7 +126,6 @@ class Offer:
         profile: Profile = SMALL,
         admitted: Sequence[str] | None = None,
         knowing: Sequence[str] = (),
-        job: str = "",
     ) -> None:
         """`used` names the tools of the turn before, which a follow-up is likely to need."""
         self._catalog = catalog
@@ -161,18 +136,16 @@ class Offer:
         self.chosen: list[Tool] = []
         self.likely: list[str] = []
         """Tools without examples whose words fit best; or else those that have the answer."""
-        self.job = job or ("" if admitted is None else catalog.job_of(admitted))
-        if self.job:
-            self.standing = catalog.jobs.get(self.job, [])
-            self._add([catalog.tools[name] for name in admitted or ()])
-            self.likely = [one.name for one in self.chosen if not one.teaching.examples]
-            return
         if len(self.standing) <= profile.all_tools_up_to:
             return
         planners = [one for one in self.standing if one.risk.plans and not profile.is_guided]
         self.standing = [*catalog.standing, *planners]
         if catalog.left_out and _FIND.name not in catalog.tools:
             self.standing.append(replace(_FIND, run=self._find_more))
+        if admitted is not None:
+            self._add([catalog.tools[name] for name in admitted])
+            self.likely = [name for name in admitted if not catalog.tools[name].teaching.examples]
+            return
         matches = catalog.index.rank(query, lang)
         if catalog.left_out:
             self._add([catalog.tools[name] for name in used if name in catalog.left_out])
@@ -196,8 +169,7 @@ class Offer:
 
     def written_names(self) -> list[str]:
         """With the short ones that a small model knows them by."""
-        short = (one.teaching.short_name for one in self._catalog.standing)
-        return [*self.names(), *(one.name for one in self._catalog.standing), *filter(None, short)]
+        return [*self.names(), *filter(None, (one.teaching.short_name for one in self.standing))]
 
     def find(self, name: str) -> Tool | None:
         """Also one that was left out, if the model knows its name."""

@@ -58,8 +58,6 @@ class Route:
     is_in_doubt: bool = False
     """The words may not mean those deeds, so undoing them needs a yes."""
 
-    follows: bool = False
-    """It leans on the turns before it, which a small model is otherwise spared."""
     kind: str = ""
     """A label of the example requests. Empty without the embedder, and for a capable model."""
     tools: tuple[str, ...] | None = None

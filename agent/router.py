@@ -302,8 +302,6 @@ class Router:
             return route
         weights = understanding.weigh(said.said) if understanding and not self._may_wait else {}
         is_follow_up = self._before is not None and leans_back(said)
-        was_asked = any(one.content.endswith("?") for one in self._history[-1:])
-        route = replace(route, follows=leans_back(said) or was_asked or bool(said.correction))
         if is_follow_up or weights and is_ours(weights, self._agent.toolboxes, self._catalog):
             route = replace(route, sure=max(route.sure, Sure.SHOULD))
         if said.move is Move.never_mind and not self._last.has_acted:

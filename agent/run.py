@@ -70,13 +70,7 @@ class Run:
         finally:
             if self.route.is_kept:
                 self.conversation.dialogue.move_on()
-        # After a command that code has carried out, the next is seldom for the model.
-        is_talk = (
-            self.thinking.usage.requests
-            or self.route.calls
-            and not any(one.acts for one in self.turn.steps)
-        )
-        if self.agent.brain and is_talk and not self.cancellation.cancelled:
+        if self.agent.brain and self.question and not self.cancellation.cancelled:
             self.agent.brain.read_ahead(self._showing.next_request)
         yield Done(self.cancellation.cancelled, self.thinking.usage)
 

@@ -5,15 +5,12 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from itertools import takewhile
 
 from ovos_skill_agent.agent.brain import Request
 from ovos_skill_agent.agent.errors import Cancelled
-from ovos_skill_agent.agent.history import Turn, in_short
 from ovos_skill_agent.agent.instructions import as_heard, remembered
 from ovos_skill_agent.agent.messages import Message, user
 from ovos_skill_agent.agent.offer import Offer
-from ovos_skill_agent.agent.route import CHAT
 from ovos_skill_agent.agent.scope import Scope
 from ovos_skill_agent.agent.tools import Toolbox
 from ovos_skill_agent.agent.workers import Stalled, wait_for
@@ -58,8 +55,7 @@ class Showing:
         base = scope.agent.request(self._asker, scope.offer)
         notes = [base.note, self._recalled]
         if scope.profile.is_guided:
-            earlier = self._earlier(scope.history, scope.conversation.turns[:-1], scope.offer)
-            earlier *= not scope.offer.job or route.follows or route.kind == CHAT
+            earlier = [as_heard(one, self._asker.lang) for one in scope.history]
             own = self._with_aids(messages)
         else:
             notes += [remembered(scope.background)] if scope.background else []
@@ -69,16 +65,10 @@ class Showing:
         return replace(base, messages=[*earlier, *own], earlier=len(earlier), note=note)
 
     def next_request(self) -> Request:
-        """How a follow-up will begin, which is most likely of the same job."""
-        scope, talk, route = self._scope, self._scope.conversation, self._scope.route
-        catalog, used = (
-            scope.agent.catalog(self._asker),
-            [one.call.name for one in scope.turn.steps],
-        )
-        is_sorted = route.tools is not None or route.calls and scope.agent.understanding
-        job = catalog.job_of(used) if is_sorted and scope.profile.is_guided else ""
-        offer = Offer(catalog, "", self._asker.lang, (), scope.profile, job=job)
-        earlier = self._earlier(talk.history(), talk.turns, offer)
+        """How a follow-up will begin."""
+        scope, lang = self._scope, self._asker.lang
+        offer = Offer(scope.agent.catalog(self._asker), "", lang, (), scope.profile)
+        earlier = [as_heard(one, lang) for one in scope.conversation.history()]
         base = scope.agent.request(self._asker, offer)
         return replace(base, messages=earlier, earlier=len(earlier))
 
@@ -104,15 +94,6 @@ class Showing:
                 shown[at] = user("\n".join([*memories, one.content, *briefings]))
                 break
         return shown
-
-    def _earlier(
-        self, history: list[Message], turns: Sequence[Turn], offer: Offer
-    ) -> list[Message]:
-        """For a job, only the turns since the talk last took a new subject."""
-        if offer.job:
-            thread = takewhile(lambda one: one.route and one.route.follows, reversed(turns))
-            history = in_short(history, 1 + len(list(thread)), offer.names())
-        return [as_heard(one, self._asker.lang) for one in history]
 
     def _consult(self, work: Callable[[], list[Message] | None]) -> list[Message] | None:
         scope = self._scope

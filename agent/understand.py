@@ -61,16 +61,14 @@ class Understanding:
     def begin(self, toolboxes: Sequence[Toolbox]) -> None:
         with self._lock:
             if self._began is not None and not (
-                self.has_failed and time.monotonic() - self._began > _RETRY_SECONDS
+                self._done.is_set()
+                and self._learnt is None
+                and time.monotonic() - self._began > _RETRY_SECONDS
             ):
                 return
             self._began = time.monotonic()
         name = "embedder warm-up"
         threading.Thread(target=self._learn, args=(toolboxes,), name=name, daemon=True).start()
-
-    @property
-    def has_failed(self) -> bool:
-        return self._done.is_set() and self._learnt is None
 
     def wait(self, cancel: Cancellation, patience: float = _PATIENCE_SECONDS) -> None:
         """For a question, loading is worth a wait and a long download is not."""
@@ -96,7 +94,6 @@ class Understanding:
         weights[OVERHEARD] += weights.pop(_DISMISSAL)
         weights = dict(sorted(weights.items(), key=lambda pair: -pair[1]))
         follows = before is not None and _may_follow_up(route, weights, lang)
-        route = replace(route, follows=route.follows or follows)
         if before and follows:
             together = self.weigh(f"{before.text} {route.text}")
             share = 2 if _is_unplaced(weights) or _is_joined(route, lang) else 0.5

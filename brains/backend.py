@@ -28,9 +28,6 @@ class Prompt:
     temperature: float | None = None
     asker: Asker = Asker()
     wants_odds: bool = False
-    job: str = ""
-    steady: int = 0
-    """How many messages are the same for every request of the job, and hold nothing private."""
 
 
 @dataclass(frozen=True)
@@ -40,9 +37,7 @@ class Truncated:
 
 BackendOutput = Text | Thought | ToolCall | Usage | Truncated | Odds
 Opening = Callable[[Sequence[Protocol]], Prompt]
-"""From the protocols that a backend offers: how a prompt will begin."""
-Openings = Callable[[Sequence[Protocol]], Sequence[Prompt]]
-"""The same for each job, the most needed first."""
+"""From the protocols that a backend offers: how its prompts will begin."""
 
 
 class Unsupported(TurnError):
@@ -72,7 +67,7 @@ class Backend:
     def introduce(self, cancel: Cancellation) -> None:
         """Set `small`, if that was never tried."""
 
-    def start(self, openings: Openings) -> None:
+    def start(self, first: Opening) -> None:
         """Get ready in the background."""
 
     def read_ahead(self, coming: Opening) -> None:

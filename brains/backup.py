@@ -34,9 +34,9 @@ class BackupChain(Brain):
     def introduce(self, cancel: Cancellation) -> None:
         self._in_order()[0].introduce(cancel)
 
-    def start(self, openings: Callable[[Profile], Sequence[Request]]) -> None:
+    def start(self, opening: Callable[[], Request]) -> None:
         for brain in self.brains:
-            brain.start(openings)
+            brain.start(opening)
 
     def read_ahead(self, coming: Callable[[], Request]) -> None:
         self._in_order()[0].read_ahead(coming)

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from ovos_skill_agent.agent import limits
@@ -71,13 +72,14 @@ class ModelBrain(Brain):
         if self._size == "auto":
             self.backend.introduce(cancel)
 
-    def start(self, openings: Callable[[Profile], Sequence[Request]]) -> None:
-        self.backend.start(
-            lambda offered: [self._beginning(one, offered) for one in openings(self.profile)]
-        )
+    def start(self, opening: Callable[[], Request]) -> None:
+        self.backend.start(partial(self._beginning, opening))
 
     def read_ahead(self, coming: Callable[[], Request]) -> None:
-        self.backend.read_ahead(lambda offered: self._beginning(coming(), offered))
+        self.backend.read_ahead(partial(self._beginning, coming))
+
+    def reply(self, request: Request, cancel: Cancellation) -> Generator[ReplyPiece, None, None]:
+        return self.watch.over(super().reply(request, cancel))
 
     def stream(self, request: Request, cancel: Cancellation) -> Iterator[ReplyPiece]:
         usable = self._usable(self.backend.protocols(cancel), request)
@@ -107,7 +109,8 @@ class ModelBrain(Brain):
     def close(self) -> None:
         self.backend.close()
 
-    def _beginning(self, request: Request, offered: Sequence[Protocol]) -> Prompt:
+    def _beginning(self, begin: Callable[[], Request], offered: Sequence[Protocol]) -> Prompt:
+        request = begin().fitted(self.profile)
         request = replace(request, messages=[*request.messages, user("Hello")], max_tokens=1)
         return self._render(self._usable(offered, request)[0], request)
 
@@ -125,7 +128,6 @@ class ModelBrain(Brain):
             temperature=request.temperature,
             asker=request.asker,
             wants_odds=request.wants_odds,
-            job=request.job,
         )
 
     def _ask(

@@ -3,6 +3,8 @@
 from pathlib import Path
 from typing import Any
 
+SLOTS = 3
+
 # SmolLM3's own template holds today's date, which would void the saved instructions every night.
 # An empty block of reasoning turns its reasoning off.
 _SMOLLM3_TEMPLATE = (
@@ -20,7 +22,8 @@ def options_for(model: Path) -> dict[str, Any]:
     options = {
         # SmolLM2 takes 196 kB a token, so this keeps its process under 2 GB.
         "n_ctx": 3840,
-        "n_parallel": 1,
+        "n_parallel": SLOTS,
+        "kv_unified": True,
         # A stop is seen between batches, and on a CPU larger ones read no faster.
         "n_batch": 64,
         "n_ubatch": 64,

@@ -11,7 +11,6 @@ from typing import Any
 
 from ovos_skill_agent.agent.brain import Request
 from ovos_skill_agent.agent.messages import Message, ToolCall, assistant, user
-from ovos_skill_agent.agent.offer import ANSWERING, UNTAUGHT
 from ovos_skill_agent.agent.results import FAILED
 from ovos_skill_agent.agent.schema import type_name
 from ovos_skill_agent.agent.tools import Example, Tool
@@ -25,7 +24,6 @@ from ovos_skill_agent.brains.protocols.wording import (
     without_tool_roles,
 )
 
-ANSWER_AT_ONCE = "Give facts, jokes, recipes and advice at once, from what you know."
 HOW_TO_CALL = (
     "Facts, jokes, recipes and advice need no tool: give them at once, from what you know.\n"
     f"Write {MORE} after a call if another step must follow. Tools:"
@@ -110,7 +108,6 @@ def render(request: Request) -> Prompt:
     dialogue = [_with_advice(message, unseen) for message in request.messages]
     lay_out = _by_examples if any(map(is_positional, request.tools)) else _without_examples
     listed, lessons, dialogue = lay_out(request, writer, dialogue)
-    steady = 1 + len(without_tool_roles(lessons, writer.calls, RESULT))
     if request.works_out:
         last = _questions(dialogue)[-1]
         dialogue[last] = user(dialogue[last].content + _WORK_IT_OUT)
@@ -122,7 +119,7 @@ def render(request: Request) -> Prompt:
         lessons += _react_lessons(request, writer) if acts else _REASONING
     turns = without_tool_roles([*lessons, *dialogue], writer.calls, RESULT)
     head = instructions(request.system.removesuffix(request.owner_prompt).strip(), *listed)
-    return Prompt([head, *turns], grammar=grammar(request), steady=steady)
+    return Prompt([head, *turns], grammar=grammar(request))
 
 
 def _by_examples(request: Request, writer: "_Writer", dialogue: list[Message]) -> _Layout:
@@ -131,8 +128,7 @@ def _by_examples(request: Request, writer: "_Writer", dialogue: list[Message]) -
     steady = [tool for tool in taught if not tool.teaching.varies]
     untaught = [tool for tool in request.tools if not is_positional(tool)]
     groups = [writer.lessons(tool) for tool in steady]
-    others = [_PLAIN_ANSWERS, list(_new_tool_lessons(calls_only=True))[:2]]
-    lessons = list(_mixed([*groups, *([_PLAIN_ANSWERS[:3:2]] if request.job else others)]))
+    lessons = list(_mixed([*groups, _PLAIN_ANSWERS, list(_new_tool_lessons(calls_only=True))[:2]]))
     for tool in taught:
         if tool.teaching.varies:
             first, *rest = list(chain(*writer.lessons(tool))) or [user("")]
@@ -150,9 +146,7 @@ def _by_examples(request: Request, writer: "_Writer", dialogue: list[Message]) -
 
 def _without_examples(request: Request, writer: "_Writer", dialogue: list[Message]) -> _Layout:
     """The tools are listed beside the first question, as in the made-up lessons."""
-    if request.job == ANSWERING:
-        return [ANSWER_AT_ONCE], list(chain(*_PLAIN_ANSWERS)), dialogue
-    if not request.tools and not request.chosen_tools and request.job != UNTAUGHT:
+    if not request.tools and not request.chosen_tools:
         return [], [], dialogue
     if asked := _questions(dialogue):
         first, last = asked[0], asked[-1]
@@ -161,7 +155,7 @@ def _without_examples(request: Request, writer: "_Writer", dialogue: list[Messag
         # A follow-up names no tool, and may need one all the same.
         follows_up = any(message.calls for message in dialogue[:last])
         hints = request.may_call and request.profile.is_guided
-        if hints and (request.likely_tools or not (follows_up or request.job)):
+        if hints and (request.likely_tools or not follows_up):
             dialogue[last] = writer.hinted(dialogue[last], request.likely_tools)
     return [], list(chain(*_PLAIN_ANSWERS[::2], *_new_tool_lessons(calls_only=False))), dialogue
 

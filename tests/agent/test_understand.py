@@ -66,43 +66,17 @@ def with_odds(*tokens):
         ("who built the eiffel tower", set()),
         ("Pia has 9 shells and finds 4 more. How many has she now?", {"calc"}),
         ("my parcel is 3 kilos, what would that be in ounces", {"convert"}),
-        ("what did I tell you about my passport", {"recall"}),
+        ("remember that the ladder is in the loft", {"remember"}),
+        ("where did I put my passport", {"recall"}),
     ],
 )
-def test_the_kind_decides_the_grammar_and_the_job(shared, question, tools):
+def test_the_kind_decides_the_grammar_and_not_the_prompt(shared, question, tools):
     agent, brain = shared
-    before = len(brain.requests)
+    list(agent.ask("hello there"))
+    usual, before = brain.requests[-1], len(brain.requests)
     list(agent.ask(question))
     assert admitted(brain.requests[before]) == tools
-    listed = set(re.findall(r"^(\w+)\(", brain.requests[before]["messages"][0]["content"], re.M))
-    assert tools <= listed and bool(listed) == bool(tools) and not {"calc", "recall"} <= listed
-
-
-def test_a_job_begins_alike_for_every_speaker(shared):
-    (agent, brain), askers = shared, (Asker(), Asker("de-DE", "imperial", "attic", remote=True))
-    for asker in askers:
-        list(agent.ask("who built the eiffel tower", asker=asker))
-    own, other = (body["messages"] for body in brain.requests[-2:])
-    assert own[:-3] == other[:-3] and own[-3] != other[-3]
-
-
-@pytest.mark.parametrize(
-    ("question", "earlier"),
-    [("and how tall is it", 1), ("who was the first person to sail around the world", 0)],
-)
-def test_only_a_follow_up_is_shown_what_came_before(shared, question, earlier):
-    (agent, brain), conversation = shared, Conversation()
-    for text in ("what is 64 times 17", "who built the eiffel tower", question):
-        list(agent.ask(text, conversation))
-    shown = str(brain.requests[-1]["messages"])
-    assert (shown.count("eiffel"), shown.count("1088")) == (earlier, 0)
-
-
-def test_a_follow_up_of_another_job_is_shown_the_answer_and_not_the_call(shared):
-    (agent, brain), conversation = shared, Conversation()
-    for text in ("what is 64 times 17", "and which king was crowned in that year"):
-        list(agent.ask(text, conversation))
-    assert brain.requests[-1]["messages"][-2]["content"] == "64 times 17 is 1088."
+    assert brain.requests[before]["messages"][:-1] == usual["messages"][:-1]
 
 
 @pytest.mark.parametrize(

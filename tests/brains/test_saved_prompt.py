@@ -10,7 +10,7 @@ import pytest
 from ovos_skill_agent import Conversation, Settings, build_agent
 from ovos_skill_agent.agent.brain import BrainState
 from ovos_skill_agent.agent.errors import SettingsError
-from ovos_skill_agent.brains.local import backend, prompt_cache
+from ovos_skill_agent.brains.local import backend, saved_prompt
 from ovos_skill_agent.brains.local.files import ensure_model
 from ovos_skill_agent.brains.openai import OpenAIBackend
 from support.bench import said
@@ -29,7 +29,7 @@ def saved(tmp_path, monkeypatch):
     monkeypatch.setenv("OVOS_AGENT_MODELS", str(tmp_path))
     monkeypatch.setenv("MODEL_FILE", str(model))
     monkeypatch.setattr(backend, "SETTLE_SECONDS", 0)
-    return prompt_cache.folder()
+    return saved_prompt.folder()
 
 
 @pytest.fixture
@@ -74,10 +74,8 @@ def test_a_restart_reads_nothing_anew_and_a_damaged_file_is_rebuilt(saved, reads
     written = file.stat().st_mtime_ns
 
     reads.clear()
-    with started() as agent:
-        assert reads == [] and file.stat().st_mtime_ns == written
-        list(agent.ask("hello"))
-        assert reads[0] < cold / 2
+    with started():
+        assert reads[0] <= 1 < cold and file.stat().st_mtime_ns == written
 
     with file.open("r+b") as damaged:
         damaged.seek(100_000)
@@ -93,8 +91,8 @@ def test_a_change_and_a_follow_up_cost_only_what_is_new(saved, reads):
         written = file.stat().st_mtime_ns
         reads.clear()
         with started(system_prompt="Be kind.") as agent:
-            eventually(lambda: file.stat().st_mtime_ns > written)
             assert reads[0] < cold / 2
+            eventually(lambda: file.stat().st_mtime_ns > written)
             conversation = Conversation()
             reads.clear()
             list(agent.ask("what is the capital of France", conversation))
