@@ -7,13 +7,12 @@ toolbox reads whole; and last the model, with the tools that fit. Routing change
 import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from datetime import datetime
 from functools import cached_property
 
+from ovos_skill_agent.agent.afterthoughts import Afterthoughts
 from ovos_skill_agent.agent.claims import Claim, Sure
-from ovos_skill_agent.agent.dialogue import Deed
 from ovos_skill_agent.agent.history import Conversation, by_turn
-from ovos_skill_agent.agent.messages import Message, ToolCall
+from ovos_skill_agent.agent.messages import Message
 from ovos_skill_agent.agent.offer import Catalog
 from ovos_skill_agent.agent.parts import Parts
 from ovos_skill_agent.agent.results import did_nothing
@@ -37,14 +36,12 @@ from ovos_skill_agent.understanding import care
 from ovos_skill_agent.understanding.care import Concern
 from ovos_skill_agent.understanding.clauses import Mood
 from ovos_skill_agent.understanding.hearing import is_only_filler
-from ovos_skill_agent.understanding.moves import Move, is_courtesy
-from ovos_skill_agent.understanding.times import When, read_when
+from ovos_skill_agent.understanding.moves import Move
 from ovos_skill_agent.understanding.utterance import Utterance, read
 
 log = logging.getLogger(__name__)
 
 _FOR_SMALL_MODELS = (Concern.dose, Concern.phone)
-_HOURS = 12
 _LONGEST_READ = 2_000
 """In characters. No toolbox reads a speech whole."""
 
@@ -66,9 +63,18 @@ class Router:
         self._agent, self._context, self._conversation = agent, context, conversation
         self._history, self._before, self._may_wait = history, before, may_wait
         self._lang, self._last = context.asker.lang, context.dialogue.last
+        self._was_asked = bool(history) and history[-1].content.endswith("?")
+        self._after = Afterthoughts(
+            context.dialogue, lambda: self._catalog, before, self._was_asked
+        )
 
     def route(self, said: Utterance) -> Route:
-        return self._call_for_help(said) or self._taking_back(said) or self._request(said)
+        return (
+            self._call_for_help(said)
+            or self._after.taking_back(said)
+            or self._calling_off(said)
+            or self._request(said)
+        )
 
     @cached_property
     def _is_guided(self) -> bool:
@@ -79,10 +85,6 @@ class Router:
     @cached_property
     def _catalog(self) -> Catalog:
         return self._agent.catalog(self._context.asker)
-
-    @property
-    def _was_asked(self) -> bool:
-        return bool(self._history) and self._history[-1].content.endswith("?")
 
     def _call_for_help(self, said: Utterance) -> Route | None:
         concern, understanding = care.concern(said), self._agent.understanding
@@ -106,35 +108,6 @@ class Router:
         if concern in _FOR_SMALL_MODELS:
             return replace(route, by=By.reply)
         return replace(route, by=By.care, sure=Sure.MUST)
-
-    def _taking_back(self, said: Utterance) -> Route | None:
-        if said.move not in (Move.undo, Move.never_mind):
-            return self._second_thought(said) or self._calling_off(said)
-        deeds = self._context.dialogue.deeds()
-        if said.move is Move.never_mind or self._last.questions:
-            deeds = self._last_deeds()
-        if not deeds:
-            return self._second_thought(said)
-        reason = "it takes back the last change"
-        return Route(said, By.dialogue, reason, Sure.MUST, undoes=tuple(deeds))
-
-    def _second_thought(self, said: Utterance) -> Route | None:
-        """A "no" to a plan just read back, or a "never mind" after a word on something else."""
-        before, last = self._before, self._last
-        limits = said.conditions and not said.without(said.conditions).plain  # "only if it rains"
-        if limits or said.move is Move.no and not self._was_asked and not _hurries(said):
-            plans = self._last_plans()
-        elif said.move is Move.never_mind and before and before.mood is not Mood.request:
-            is_open = last.questions or last.when or last.has_acted
-            plans = [] if is_open else self._context.dialogue.deeds()
-        else:
-            return None
-        planner = self._catalog.planner
-        plans = [one for one in plans if planner and one.toolbox == planner.toolbox]
-        if not plans or any(one.is_lasting for one in plans):
-            return None
-        route = Route(said, By.dialogue, "it may take back a plan", Sure.MUST)
-        return replace(route, undoes=tuple(plans), is_in_doubt=True)
 
     def _calling_off(self, said: Utterance) -> Route | None:
         """As the first half of "don't start it at seven, start it at eight" does to a plan."""
@@ -167,7 +140,7 @@ class Router:
             leans = said.correction or is_fragment and (self._last.questions or leans_back(said))
             route = replace(route, is_conditional=route.is_conditional or bool(leans))
         taken = self._read_whole(route) or self._read_anew(route)
-        return self._new_time(said, taken) or taken or self._for_the_model(route, said)
+        return self._after.new_time(said, taken) or taken or self._for_the_model(route, said)
 
     def _read_anew(self, route: Route) -> Route | None:
         """As "I meant turn on the fan": a whole request in the place of the last."""
@@ -233,67 +206,9 @@ class Router:
                 if not claim.binds or not (claim.replaces or route.utterance.correction):
                     is_answer = claim.binds and name in self._last.questions
                     return replace(route, when=route.when or self._last.when * is_answer)
-                undoes = self._last_plans() or self._last_deeds(name) * claim.replaces
+                undoes = self._after.last_plans() or self._after.last_deeds(name) * claim.replaces
                 return replace(route, when=route.when or self._last.when, undoes=tuple(undoes))
         return None
-
-    def _new_time(self, said: Utterance, taken: Route | None) -> Route | None:
-        """As "make that 6.45" gives, or the answer to "when?"."""
-        last, tools = self._last, self._catalog.tools
-        acts = [(one, tools[one.name]) for one in last.calls if one.name in tools]
-        calls = [call for call, tool in acts if tool.acts and not tool.risk.verbatim]
-        new = said.correction or (said if last.when and not last.has_acted else None)
-        if last.when and not self._was_asked and _hurries(said):
-            new = read("now", "en")
-        if not calls or not new or not (when := new.as_time):
-            return None
-        if all(one.doubtful for one in new.times) and self._is_an_amount(new, taken):
-            return None
-        delay = read_when(self._before.when, self._lang) if self._before else None
-        if delay and delay.kind == "delay" and new.plain.isdecimal():
-            when = When(shift=delay.shift.unit * int(new.plain))
-        elif delay and delay.kind == "delay" and when.length and not any(t.lead for t in new.times):
-            when = when.as_delay()
-            said = read(str(when), "en")  # as a length, it would be the act's end
-        elif (old := read_when(last.when, self._lang)) and _is_an_offset(new, when):
-            due = None if old.repeat else old.resolve(datetime.now().astimezone())
-            if due is None:
-                return self._reply(Route(said, sure=Sure.MUST), "not_corrected")
-            moved = when.shift.after(due)
-            on_the_wall = read_when(moved.strftime("%Y-%m-%dT%H:%M"), "en")
-            when = on_the_wall if on_the_wall and not old.is_instant else When.of(moved)
-        elif old:
-            when = old.corrected(when, datetime.now().astimezone())
-        undoes = self._last_plans() if last.when else self._last_deeds()
-        route = Route(said, By.dialogue, "a new time for the last request", Sure.MUST)
-        again = tuple(ToolCall(one.name, one.arguments) for one in calls)
-        return replace(
-            route, when="" if when == When() else str(when), calls=again, undoes=tuple(undoes)
-        )
-
-    def _is_an_amount(self, new: Utterance, taken: Route | None) -> bool:
-        """A bare "8" corrects the amount or the hour, whichever it is nearer to."""
-        last = self._last
-        if not last.when:
-            return bool(taken) or not new.times
-        if not taken or not new.plain.isdecimal():
-            return False  # "6.45" is the amount of no request for later
-        number, old = int(new.plain), read_when(last.when, self._lang)
-        if not old or not old.clock or number > _HOURS:
-            return True
-        values = (str(one) for call in last.calls for one in call.arguments.values())
-        amounts = (one.value for value in values for one in read(value, self._lang).numbers)
-        from_hour = abs(number - (old.clock.hour % _HOURS or _HOURS))
-        return any(abs(number - one) <= from_hour for one in amounts)
-
-    def _last_deeds(self, toolbox: str = "") -> list[Deed]:
-        return [one for one in self._context.dialogue.deeds(toolbox) if one.exchange is self._last]
-
-    def _last_plans(self) -> list[Deed]:
-        """Those for the last time that the last request named."""
-        planner = self._catalog.planner
-        plans = self._last_deeds(planner.toolbox) if planner and self._last.when else []
-        return plans[: len(self._last.calls)]
 
     def _for_the_model(self, route: Route, said: Utterance) -> Route:
         route = replace(route, sure=_surest(route.claims))
@@ -310,7 +225,7 @@ class Router:
             return replace(route, utterance=said)
         if said.move in (Move.undo, Move.never_mind):
             return self._reply(route, "cannot_undo" if self._last.has_acted else "nothing_to_undo")
-        if said.correction and self._last_deeds():
+        if said.correction and self._after.last_deeds():
             return self._reply(route, "not_corrected")  # a small model would only say that it had
         if understanding and understanding.on_demand:
             if self._may_wait:
@@ -364,21 +279,6 @@ def leans_back(said: Utterance) -> bool:
     """Whether it makes sense only after what was said before: "and in feet", "how old is he"."""
     words = word_classes(said.lang, "follow_up_words.list")
     return has_words_for(said.lang) and bool(words["leaning"].search(said.plain))
-
-
-def _is_an_offset(said: Utterance, when: When) -> bool:
-    """ "An hour later" and "ten minutes earlier" count from the plan, and not from now."""
-    is_later = word_classes(said.lang, "deferring_words.list")["afterwards"].search(said.plain)
-    return when.kind == "delay" and bool(is_later or when.shift.seconds < 0)
-
-
-def _hurries(said: Utterance) -> bool:
-    """As "do it now" and "no, now" do, and "okay now" and "not now" do not."""
-    if said.move is Move.no:
-        return read_when(said.text.partition(",")[2], said.lang) == When()
-    if said.move is not Move.yes or is_courtesy(said.text, said.lang):
-        return False
-    return bool(word_classes(said.lang, "deferring_words.list")["now"].search(said.plain))
 
 
 def _only_mentions_a_service(route: Route) -> bool:
