@@ -28,6 +28,7 @@ from ovos_skill_agent.agent.speech import Speech
 from ovos_skill_agent.agent.thinking import Reply, Thinking
 from ovos_skill_agent.agent.tools import Asker
 from ovos_skill_agent.speech.phrases import phrase
+from ovos_skill_agent.understanding import care
 from ovos_skill_agent.understanding.utterance import Utterance, read
 
 log = logging.getLogger(__name__)
@@ -96,7 +97,17 @@ class Run:
             raise TurnError(
                 Reason.TOO_LONG, f"a question may have {limits.QUESTION_CHARS} characters"
             )
-        said: Utterance | None = read(self.question, self.asker.lang)
+        said = read(self.question, self.asker.lang)
+        has_place = _places.acquire(blocking=False)
+        try:
+            if not has_place and not care.concern(said):
+                raise TurnError(Reason.BUSY, f"{limits.TURNS_AT_ONCE} turns are under way already")
+            yield from self._serve(said)
+        finally:
+            if has_place:
+                _places.release()
+
+    def _serve(self, said: Utterance | None) -> Iterator[Event]:
         while said:
             route = yield from self.take_up(said)
             if route.reply:
@@ -171,14 +182,9 @@ class Run:
         return outcomes
 
     def _ask_the_model(self) -> Iterator[Event]:
-        if not _places.acquire(blocking=False):
-            raise TurnError(Reason.BUSY, f"{limits.TURNS_AT_ONCE} turns are under way already")
-        try:
-            entries = len(self.turn.entries)
-            self._showing.gather()
-            yield from self.agent.loop(self)
-        finally:
-            _places.release()
+        entries = len(self.turn.entries)
+        self._showing.gather()
+        yield from self.agent.loop(self)
         if len(self.turn.entries) > entries and not isinstance(self.turn.entries[-1], Step):
             return
         if (outcome := self.turn.last_success) is None:

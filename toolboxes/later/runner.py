@@ -117,7 +117,10 @@ class PlanRunner:
         waits = len(timed) < len(plans) and clock.steady_for >= SETTLE_SECONDS
         self.teller.note("waiting", NO_CLOCK if waits else "")
         pause, unwritten = _POLL_SECONDS, None
-        for plan in sorted(timed, key=lambda one: one.schedule.due(clock)):
+        # To the second, so that plans for one moment run in the order in which they were made.
+        for plan in sorted(
+            timed, key=lambda one: (round(one.schedule.due(clock).timestamp()), one.id)
+        ):
             if (late := plan.schedule.late(clock)) < 0:
                 self._keep_right(plan, clock)
                 pause = min(pause, -late)
