@@ -66,7 +66,7 @@ def with_odds(*tokens):
         ("who built the eiffel tower", set()),
         ("Pia has 9 shells and finds 4 more. How many has she now?", {"calc"}),
         ("my parcel is 3 kilos, what would that be in ounces", {"convert"}),
-        ("remember that the ladder is in the loft", {"remember"}),
+        ("the ladder is in the loft, keep that in mind for me", {"remember"}),
         ("where did I put my passport", {"recall"}),
     ],
 )

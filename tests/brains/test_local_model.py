@@ -126,7 +126,7 @@ def test_a_model_that_is_killed_mid_answer_apologises_and_comes_back(monkeypatch
         first, events = agent.brain.backend.process.pid, []
         assert b"hunter2" not in Path(f"/proc/{first}/environ").read_bytes()
         for event in agent.ask("Tell a story of six sentences about a fox."):
-            if not events:
+            if said([event]) and not said(events):
                 os.kill(first, signal.SIGKILL)
             events.append(event)
         assert failure(events).reason is Reason.CUT_OFF
