@@ -78,10 +78,11 @@ def open_vault() -> Iterator[Vault]:
         path = secrets_file()
         vault = _vaults.setdefault(path, Vault(path))
         with suppress(OSError):
-            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)  # it bears the lock
-            folder = os.open(path.parent, os.O_RDONLY)
-            stack.callback(os.close, folder)
-            fcntl.flock(folder, fcntl.LOCK_EX)
+            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            # Not the folder itself, on which the skill holds a lock for as long as it has plans.
+            lock = os.open(path.with_suffix(".lock"), os.O_RDONLY | os.O_CREAT, 0o600)
+            stack.callback(os.close, lock)
+            fcntl.flock(lock, fcntl.LOCK_EX)
         vault.load()
         yield vault
         vault.store()
