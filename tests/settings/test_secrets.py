@@ -195,9 +195,10 @@ def test_an_address_that_moved_before_the_upgrade_s_first_start_gets_no_key():
 
 
 def test_the_first_opening_of_the_vault_keeps_other_processes_out():
-    assert not secrets_file().parent.exists()
+    lock = secrets_file().with_suffix(".lock")
+    assert not lock.parent.exists()
     with vault.open_vault():
-        assert subprocess.run(["flock", "-n", secrets_file().parent, "true"]).returncode == 1
+        assert subprocess.run(["flock", "-n", lock, "true"]).returncode == 1
 
 
 def test_a_damaged_vault_is_not_written_over_and_frees_no_secret(monkeypatch):
