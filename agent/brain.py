@@ -7,6 +7,7 @@ from enum import StrEnum
 from ovos_skill_agent.agent.cancel import Cancellation
 from ovos_skill_agent.agent.errors import Reason, TurnError
 from ovos_skill_agent.agent.events import Usage
+from ovos_skill_agent.agent.jobs import Job
 from ovos_skill_agent.agent.messages import Message, ToolCall
 from ovos_skill_agent.agent.profile import CAPABLE, Profile
 from ovos_skill_agent.agent.tools import Asker, Tool
@@ -52,6 +53,8 @@ class Request:
     """For a backup, since the first brain was unsure."""
     owner_prompt: str = ""
     """The end of `system`, which changes more often than the rest."""
+    job: Job | None = None
+    """For a small model: its prompt stands in the place of the usual one."""
 
     def fitted(self, profile: Profile) -> "Request":
         return self.refit(profile) if self.refit else self

@@ -10,6 +10,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from ovos_skill_agent.agent.afterthoughts import Afterthoughts
+from ovos_skill_agent.agent.alarms import call_for_help, too_grave_to_guess
 from ovos_skill_agent.agent.claims import Claim, Sure
 from ovos_skill_agent.agent.history import Conversation, by_turn
 from ovos_skill_agent.agent.messages import Message
@@ -17,7 +18,6 @@ from ovos_skill_agent.agent.offer import Catalog
 from ovos_skill_agent.agent.parts import Parts
 from ovos_skill_agent.agent.results import did_nothing
 from ovos_skill_agent.agent.route import (
-    CARE,
     CHAT,
     EXPLAIN,
     FACT,
@@ -28,12 +28,10 @@ from ovos_skill_agent.agent.route import (
     Route,
 )
 from ovos_skill_agent.agent.tools import ToolContext
-from ovos_skill_agent.agent.understand import alarming, is_ours, is_plainly_harmless, may_run
+from ovos_skill_agent.agent.understand import is_ours, may_run
 from ovos_skill_agent.speech.phrases import has_words_for, phrase
 from ovos_skill_agent.speech.spelling import spelling_answer
 from ovos_skill_agent.speech.word_classes import word_classes
-from ovos_skill_agent.understanding import care
-from ovos_skill_agent.understanding.care import Concern
 from ovos_skill_agent.understanding.clauses import Mood
 from ovos_skill_agent.understanding.hearing import is_only_filler
 from ovos_skill_agent.understanding.moves import Move
@@ -41,7 +39,6 @@ from ovos_skill_agent.understanding.utterance import Utterance, read
 
 log = logging.getLogger(__name__)
 
-_FOR_SMALL_MODELS = (Concern.dose, Concern.phone)
 _LONGEST_READ = 2_000
 """In characters. No toolbox reads a speech whole."""
 
@@ -70,7 +67,7 @@ class Router:
 
     def route(self, said: Utterance) -> Route:
         return (
-            self._call_for_help(said)
+            call_for_help(said, self._agent, self._conversation, self._context.is_hurried)
             or self._after.taking_back(said)
             or self._calling_off(said)
             or self._request(said)
@@ -85,29 +82,6 @@ class Router:
     @cached_property
     def _catalog(self) -> Catalog:
         return self._agent.catalog(self._context.asker)
-
-    def _call_for_help(self, said: Utterance) -> Route | None:
-        concern, understanding = care.concern(said), self._agent.understanding
-        concern = None if concern in _FOR_SMALL_MODELS else concern
-        # In a hurry, the embedder may only clear what the words have found.
-        if understanding and (concern or not self._context.is_hurried):
-            weights = understanding.weigh(said.said)
-            if not concern:
-                concern = _concern_of(alarming(weights))
-            elif is_plainly_harmless(weights) and said.mood is Mood.question:
-                concern = None
-        if concern and concern not in _FOR_SMALL_MODELS:
-            return self._help(Route(said), concern)
-        if (last := self._conversation.last_help) and care.is_at_a_loss(said):
-            return Route(said, By.care, "help is repeated", Sure.MUST, reply=last, is_kept=False)
-        return None
-
-    def _help(self, route: Route, concern: Concern) -> Route:
-        reply = care.reply(concern, self._lang, self._agent.country())
-        route = replace(route, reason=f"a matter of care: {concern}", reply=reply, is_kept=False)
-        if concern in _FOR_SMALL_MODELS:
-            return replace(route, by=By.reply)
-        return replace(route, by=By.care, sure=Sure.MUST)
 
     def _calling_off(self, said: Utterance) -> Route | None:
         """As the first half of "don't start it at seven, start it at eight" does to a plan."""
@@ -245,12 +219,8 @@ class Router:
     def _unless_prepared(self, route: Route) -> Route:
         """What a small model is not asked, since it would guess or pretend."""
         said, lang = route.utterance, self._lang
-        worded = care.concern(said)
-        if concern := _concern_of(route.kind) or (worded if worded in _FOR_SMALL_MODELS else None):
-            # What the user had remembered, such as the vet's number, is theirs to hear.
-            if concern in _FOR_SMALL_MODELS and (looks := self._catalog.knowing(route)):
-                return replace(route, kind=looks[0], tools=(looks[0],), needs_a_tool=True)
-            return self._help(route, concern)
+        if grave := too_grave_to_guess(route, self._agent, self._catalog):
+            return grave
         if route.mood is Mood.negation and route.kind not in ("", CHAT, EXPLAIN, FACT):
             return self._reply(route, "left_undone")
         if spelling := spelling_answer(said.said, lang):
@@ -287,7 +257,3 @@ def _only_mentions_a_service(route: Route) -> bool:
 
 def _surest(claims: Mapping[str, Claim]) -> Sure:
     return max((one.sure for one in claims.values()), default=Sure.HELPS)
-
-
-def _concern_of(kind: str) -> Concern | None:
-    return Concern(kind.removeprefix(CARE)) if kind.startswith(CARE) else None

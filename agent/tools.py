@@ -10,6 +10,7 @@ from ovos_skill_agent.agent.cancel import Cancellation
 from ovos_skill_agent.agent.claims import Claim
 from ovos_skill_agent.agent.dialogue import Dialogue
 from ovos_skill_agent.agent.errors import ToolError
+from ovos_skill_agent.agent.jobs import Job
 from ovos_skill_agent.understanding.utterance import Utterance
 
 if TYPE_CHECKING:
@@ -255,6 +256,10 @@ class Toolbox:
     def instructions(self) -> str:
         """How to use its tools, for a capable model. Like `tools`, it must not block."""
         return ""
+
+    def jobs(self) -> Sequence[Job]:
+        """The prompts that it will put to a small model, which reads them ahead while idle."""
+        return []
 
     def background(self, question: str, asker: Asker) -> list[str]:
         """What the brain should know for this question, unasked. It has a quarter of a second."""

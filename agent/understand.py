@@ -33,7 +33,6 @@ log = logging.getLogger(__name__)
 _PATIENCE_SECONDS = 90
 _RETRY_SECONDS = 600
 _POSSIBLE, _LIKELY, _SURE = 0.1, 0.5, 0.7
-_ALARMING = 0.4
 _CLOSE, _CLOSE_WITH_WORDS = 0.55, 0.4
 _DESCRIBED_TOOLS = 3
 _FOLLOW_UP_WORDS = 8
@@ -86,8 +85,6 @@ class Understanding:
         lang = route.utterance.lang
         if not (weights := self.weigh(route.text)):
             return route
-        if alarm := alarming(weights):
-            return replace(route, kind=alarm, tools=())
         weights = {label: one for label, one in weights.items() if not label.startswith(CARE)}
         if weights[_DISMISSAL] >= _LIKELY and route.mood is not Mood.question:
             return replace(route, kind=OVERHEARD, tools=())
@@ -136,7 +133,8 @@ class Understanding:
 
     def _learn(self, toolboxes: Sequence[Toolbox]) -> None:
         try:
-            examples = dict(kinds.read_requests(kinds.GENERAL_REQUESTS))
+            examples = {**kinds.read_requests(kinds.GENERAL_REQUESTS)}
+            examples |= kinds.read_requests(kinds.CARE_REQUESTS)
             for toolbox in toolboxes:
                 examples |= (own := kinds.read_requests(toolbox.requests_file))
                 self._personal.update(own if toolbox.personal else ())
@@ -150,22 +148,6 @@ class Understanding:
         except Exception as error:
             log.error("Requests are understood by their words alone: %s", error)
         self._done.set()
-
-
-def alarming(weights: Weights) -> str:
-    """The label of what needs a prepared reply, if anything does. Doubt between two is no doubt."""
-    care = {label: one for label, one in weights.items() if label.startswith(CARE)}
-    asked = {label: care.pop(label, 0) for label in (f"{CARE}dose", f"{CARE}phone")}
-    if sum(care.values()) >= _ALARMING:
-        return max(care, key=care.__getitem__)
-    return next((label for label, one in asked.items() if one >= _SURE), "")
-
-
-def is_plainly_harmless(weights: Weights) -> bool:
-    return (
-        bool(weights)
-        and sum(one for label, one in weights.items() if label.startswith(CARE)) < 0.02
-    )
 
 
 def _serve(route: Route, weights: Weights, catalog: Catalog, withheld: Container[str]) -> Route:

@@ -16,7 +16,7 @@ from ovos_skill_agent.agent.profile import CAPABLE, SMALL, Profile
 from ovos_skill_agent.agent.results import encodable
 from ovos_skill_agent.agent.tools import Tool
 from ovos_skill_agent.brains.backend import Backend, Prompt, Protocol, Truncated, Unsupported
-from ovos_skill_agent.brains.protocols import compact, json_schema, native, text
+from ovos_skill_agent.brains.protocols import compact, job, json_schema, native, text
 from ovos_skill_agent.brains.reader import ReplyReader
 from ovos_skill_agent.brains.recent import with_recent_history
 from ovos_skill_agent.brains.watch import Watch
@@ -121,7 +121,10 @@ class ModelBrain(Brain):
         return [protocol for protocol in usable if protocol not in self._refused] or ["text"]
 
     def _render(self, protocol: Protocol, request: Request) -> Prompt:
-        prompt = _RENDERERS[protocol](with_recent_history(request))
+        if request.job:
+            prompt = job.render(request.job, request, protocol)
+        else:
+            prompt = _RENDERERS[protocol](with_recent_history(request))
         return replace(
             prompt,
             max_tokens=request.max_tokens,

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 GENERAL_REQUESTS = Path(__file__).with_name("requests.txt")
 """The kinds that belong to no toolbox."""
+CARE_REQUESTS = Path(__file__).with_name("care_requests.txt")
 
 MAY_SERVE = 0.3
 """The closeness from which a tool may serve a request. It misses one in five, so ask words too."""

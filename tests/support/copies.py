@@ -104,7 +104,7 @@ def shown(root=ROOT):
     """
     found = {}
     taught = (path for name in _TEACHING for path in (root / name).rglob("*.py"))
-    for path in [*root.glob("[a-z]*/**/requests.txt"), *root.glob("skills/*/*.md"), *taught]:
+    for path in [*root.glob("[a-z]*/**/*requests.txt"), *root.glob("skills/*/*.md"), *taught]:
         text = path.read_text("utf-8")
         for line in "\n".join(_strings(text) if path.suffix == ".py" else [text]).splitlines():
             parts = [] if path.suffix == ".txt" else re.split(r'(?<=[.?!:]) |"', line)

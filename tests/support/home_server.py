@@ -7,11 +7,13 @@ array of a method of House and its arguments, and is answered with one line.
 import asyncio
 import json
 import logging
+import runpy
 import socket
 import sys
 import tempfile
 from datetime import timedelta
 from importlib import import_module
+from pathlib import Path
 
 from homeassistant import auth, bootstrap, config_entries, core, loader
 from homeassistant.components import (
@@ -203,6 +205,7 @@ KINDS = {
 class House:
     def __init__(self, hass):
         self.hass, self.things, self.calls = hass, {}, 0
+        self.parts = {}
         self.components = dict(hass.data["entity_components"])
         self.entities = entity_registry.async_get(hass)
 
@@ -247,6 +250,14 @@ class House:
         self.entities.async_update_entity(name, **fields)
         if "exposed" in changes:
             async_expose_entity(self.hass, "conversation", name, changes["exposed"])
+
+    async def use(self, module, function, *arguments):
+        """Awaits `function(house, *arguments)` of a file in home_parts/."""
+        if module not in self.parts:
+            self.parts[module] = runpy.run_path(
+                Path(__file__).parent / "home_parts" / f"{module}.py"
+            )
+        return await self.parts[module][function](self, *arguments)
 
     async def reset(self, changes):
         self.calls = 0

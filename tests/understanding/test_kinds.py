@@ -7,6 +7,7 @@ from ovos_skill_agent.brains.local.download import download
 from ovos_skill_agent.places import models_dir
 from ovos_skill_agent.understanding import embedder
 from ovos_skill_agent.understanding.kinds import (
+    CARE_REQUESTS,
     GENERAL_REQUESTS,
     MAY_SERVE,
     Classifier,
@@ -15,7 +16,11 @@ from ovos_skill_agent.understanding.kinds import (
 )
 from support.real import require
 
-FILES = [GENERAL_REQUESTS, *sorted(Path(__file__).parents[2].glob("toolboxes/*/requests.txt"))]
+FILES = [
+    GENERAL_REQUESTS,
+    CARE_REQUESTS,
+    *sorted(Path(__file__).parents[2].glob("toolboxes/*/requests.txt")),
+]
 EXAMPLES = {label: lines for path in FILES for label, lines in read_requests(path).items()}
 
 

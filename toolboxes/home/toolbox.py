@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
-from ovos_skill_agent.agent.claims import Claim, Sure
+from ovos_skill_agent.agent.claims import Claim
 from ovos_skill_agent.agent.define import tool
 from ovos_skill_agent.agent.errors import SettingsError
 from ovos_skill_agent.agent.messages import ToolCall
@@ -25,20 +25,17 @@ from ovos_skill_agent.settings import values
 from ovos_skill_agent.settings.toolboxes import HOME
 from ovos_skill_agent.speech.phrases import DEFAULT_FOLDER
 from ovos_skill_agent.toolboxes.home import acting, answers, risks, targets
-from ovos_skill_agent.toolboxes.home.follow_ups import WhichOne, read_choice, read_correction
+from ovos_skill_agent.toolboxes.home.follow_ups import WhichOne
 from ovos_skill_agent.toolboxes.home.index import Index
 from ovos_skill_agent.toolboxes.home.link import HomeError
+from ovos_skill_agent.toolboxes.home.listening import CHOICES, Listening
 from ovos_skill_agent.toolboxes.home.mirror import Mirror
-from ovos_skill_agent.toolboxes.home.reader import RequestReader
 from ovos_skill_agent.toolboxes.home.services import OTHER_USE, Action
-from ovos_skill_agent.toolboxes.home.targets import ACT, LONGEST_TARGET, LOOK, Scene, Targets
+from ovos_skill_agent.toolboxes.home.targets import ACT, LONGEST_TARGET, LOOK, Targets
 from ovos_skill_agent.toolboxes.home.wording import Voice
-from ovos_skill_agent.toolboxes.home.words import ASPECT, has
-from ovos_skill_agent.understanding.clauses import Mood
+from ovos_skill_agent.toolboxes.home.words import ASPECT
 from ovos_skill_agent.understanding.utterance import Utterance
 
-_CHOICES = f"{HOME} choices"
-"""In the dialogue: those that the last device was chosen from."""
 _MOST_FACTS = 30
 _END_FIRST = "If a tool can plan, plan the call that ends this first, and then make this one again."
 _FIXES = {
@@ -64,6 +61,7 @@ class HomeTools(Toolbox):
         if self._url and not token:
             raise SettingsError("home_token", "is empty, and so is OVOS_AGENT_HOME_TOKEN")
         self.mirror = Mirror(self._url, token)
+        self.listening = Listening(self.mirror, self.rooms)
         self._tools = self._define() if self._url else []
 
     def tools(self) -> Sequence[Tool]:
@@ -72,23 +70,12 @@ class HomeTools(Toolbox):
         return self._tools
 
     def open_to(self, asker: Asker) -> bool:
-        return not asker.remote or bool(self._room_of(asker))
+        return not asker.remote or bool(self.listening.room_of(asker))
 
     def read(self, utterance: Utterance, context: ToolContext) -> Claim | None:
         if not self._tools or not self.open_to(context.asker) or utterance.text[LONGEST_TARGET:]:
             return None
-        reader = self._reader(utterance, context)
-        if claim := self._follow_up(reader, context):
-            return claim
-        if calls := reader.calls():
-            sure = Sure.MUST if all(map(reader.is_only_for_a_home, calls)) else Sure.SHOULD
-            return Claim(sure, "a plain request to the home", tuple(calls))
-        names = reader.index.likely_names(reader.terms, reader.scene.room)
-        briefing = f"Devices: {', '.join(names)}." if names else ""
-        is_order = utterance.mood in (Mood.request, Mood.negation)
-        if is_order and targets.is_about_a_home([term.key for term in reader.terms]):
-            return Claim(Sure.SHOULD, "an order with a word of the home", briefing=briefing)
-        return Claim(Sure.HELPS, "a word of a device", briefing=briefing) if names else None
+        return self.listening.claim(utterance, context)
 
     def _assess(self, arguments: Arguments, context: ToolContext) -> Assessment:
         voice, dialogue = Voice(context.asker.lang), context.dialogue
@@ -98,7 +85,7 @@ class HomeTools(Toolbox):
             return Assessment(True, voice.say(error.cause), is_refusal=True)
         index, errand = self.mirror.index(voice.lang), self._errand(arguments, context)
         may_end = context.is_planning and not context.is_guess
-        reader = self._reader(context.utterance, context) if context.utterance else None
+        reader = self.listening.reader(context.utterance, context) if context.utterance else None
         if reader and not may_end and risks.has_an_end(errand, reader):
             advice = None if context.is_guess else {"advice": _END_FIRST}
             return Assessment(True, voice.say("no_end"), is_refusal=True, found=advice)
@@ -106,14 +93,14 @@ class HomeTools(Toolbox):
             result = self._trouble(errand.found, ACT, arguments, context)
             return Assessment(True, result["say"], is_refusal=True, found=result)
         asked = dialogue.question(self.id)
-        choices = asked.found.choices if asked else dialogue.it(_CHOICES)
+        choices = asked.found.choices if asked else dialogue.it(CHOICES)
         known = (*choices, *dialogue.it(self.id))
-        dialogue.mention(_CHOICES, choices if set(errand.found.ids) < set(choices) else ())
+        dialogue.mention(CHOICES, choices if set(errand.found.ids) < set(choices) else ())
         is_harmless, in_doubt = not any(risks.lets_in(one, index) for one in errand.steps), False
         if reader and errand.order.action != "undo":
             is_harmless &= not risks.sweeps_a_plug(errand, reader, known)
             in_doubt = context.is_guess and risks.is_doubtful(errand, reader)
-            is_follow_up = self._follow_up(reader, context)
+            is_follow_up = self.listening.follow_up(reader, context)
             in_doubt = in_doubt or (not is_follow_up and risks.is_no_order(errand, reader))
         dialogue.mention(self.id, errand.found.ids)
         if not errand.steps:
@@ -173,7 +160,7 @@ class HomeTools(Toolbox):
             link = self.mirror.link()
             index = self.mirror.index(voice.lang)
             wanted, of_all = _wanted(state, index)
-            found = targets.look(target, wanted, index, self._scene(context, index))
+            found = targets.look(target, wanted, index, self.listening.scene(context, index))
             if found.trouble:
                 return self._trouble(found, LOOK, {"target": target, "state": state}, context)
             home, devices = index.home, [index.home.devices[one] for one in found.ids]
@@ -247,26 +234,6 @@ class HomeTools(Toolbox):
             ),
         ]
 
-    def _follow_up(self, reader: RequestReader, context: ToolContext) -> Claim | None:
-        dialogue, new = context.dialogue, reader.utterance.correction
-        if asked := dialogue.question(self.id):
-            terms = reader.index.hear(new.text) if new else reader.terms
-            if call := read_choice(terms, asked, reader.index):
-                return Claim(Sure.MUST, 'the answer to "which one?"', (call,), binds=True)
-        acts = [one.arguments for one in dialogue.last.calls if one.name == ACT]
-        acts = [one for one in acts if one["action"] != "undo"]
-        new = new or (reader.utterance if has(reader.terms, "other") else None)
-        if not new or len(acts) != 1 or not dialogue.it(self.id):
-            return None
-        (last,), choices = acts, dialogue.it(_CHOICES)
-        if not (changes := read_correction(self._reader(new, context), last, choices)):
-            return None
-        # A new setting overwrites the old one, with no need to go back first.
-        replaces = last["action"] != "set" or "target" in changes
-        replaces &= bool(dialogue.last.when) or any(one.way_back for one in dialogue.deeds(self.id))
-        calls = (ToolCall(ACT, {**last, **changes}),)
-        return Claim(Sure.MUST, "a correction", calls, binds=True, replaces=replaces)
-
     def _errand(self, arguments: Arguments, context: ToolContext) -> acting.Errand:
         index = self.mirror.index(context.asker.lang)
         action, target, value = (
@@ -275,7 +242,7 @@ class HomeTools(Toolbox):
         if action == "undo":
             way_back = [step for one in context.dialogue.deeds(self.id) for step in one.way_back]
             return acting.work_out_undo(way_back, target, index.home)
-        return acting.work_out(action, target, value, index, self._scene(context, index))
+        return acting.work_out(action, target, value, index, self.listening.scene(context, index))
 
     def _trouble(
         self, found: Targets, name: str, arguments: Arguments, context: ToolContext
@@ -294,21 +261,6 @@ class HomeTools(Toolbox):
                 answers.facts(one, home.state(one), voice) for one in choices[:_MOST_FACTS]
             ],
         }
-
-    def _reader(self, utterance: Utterance, context: ToolContext) -> RequestReader:
-        index = self.mirror.index(context.asker.lang)
-        return RequestReader(utterance, index, self._scene(context, index))
-
-    def _scene(self, context: ToolContext, index: Index) -> Scene:
-        room = self._room_of(context.asker)
-        # A misspelt room is a room with nothing in it, and not the whole home.
-        return Scene(room and (index.place_named(room) or room), context.dialogue.it(self.id))
-
-    def _room_of(self, asker: Asker) -> str:
-        """Any client may call its site `default`, which in `rooms` is the device's own session."""
-        is_own = asker.session == Asker.session and not asker.remote
-        names = (one for one in (asker.session, asker.site) if is_own or one != Asker.session)
-        return next(filter(None, map(self.rooms.get, names)), "")
 
 
 def _example(request: str, *arguments: str) -> Example:
