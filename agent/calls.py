@@ -43,7 +43,7 @@ _DEED_CHARS = 120
 
 
 @dataclass
-class _Job:
+class _Underway:
     step: Step
     tool: Tool | None
     worker: Worker[Any] | None = None
@@ -72,7 +72,7 @@ class Caller:
     def call(self, calls: Sequence[ToolCall], speak: bool) -> Generator[Event, None, list[Outcome]]:
         """Outcomes come in the calls' order. Neighbouring looks run side by side."""
         outcomes: list[Outcome] = []
-        jobs: list[_Job] = []
+        jobs: list[_Underway] = []
         dialogue = self._scope.conversation.dialogue
         self._all_repeated = True
         self._rounds_left -= 1
@@ -110,7 +110,7 @@ class Caller:
                     call = replace(call, problem=str(error))
                 yield ToolCalled(call.name, call.arguments)
                 self._scope.cancellation.check()
-                jobs.append(job := _Job(Step(call, failure(call, NOT_STARTED), acts), tool))
+                jobs.append(job := _Underway(Step(call, failure(call, NOT_STARTED), acts), tool))
                 self._scope.turn.add_step(job.step)
                 self._start(job, asked)
                 if job.worker:
@@ -121,7 +121,7 @@ class Caller:
         self._repeats_left -= self._all_repeated
         return outcomes
 
-    def _start(self, job: _Job, asked: Asked) -> None:
+    def _start(self, job: _Underway, asked: Asked) -> None:
         tool, call = job.tool, job.step.call
         acts = tool is not None and tool.acts
         self._all_repeated &= self._repeats.has_seen(call, acts)
@@ -183,7 +183,7 @@ class Caller:
 
         return Worker(f"tool {tool.name}", work)
 
-    def _finish(self, job: _Job, relay: bool) -> Generator[Event, None, Outcome]:
+    def _finish(self, job: _Underway, relay: bool) -> Generator[Event, None, Outcome]:
         scope, tool, call = self._scope, job.tool, job.step.call
         if tool is None or job.worker is None:
             known = (job.twin or job.step).outcome
