@@ -14,6 +14,7 @@ SUBPACKAGES = [
     for marker in folder.parent.rglob("__init__.py")
 ]
 TOOLBOXES = runpy.run_path(str(ROOT / "settings" / "toolboxes.py"))["TOOLBOXES"]
+PAGE_FILES = ["templates/**/*", "static/*"]
 SKILL = [f"ovos-skill-agent.community = {PACKAGE}.skill:AgentSkill"]
 LOOPS = {
     "ovos-native-toolcall-loop": "NativeToolCallEngine",
@@ -45,7 +46,7 @@ setup(
     packages=[PACKAGE, *(f"{PACKAGE}.{name}" for name in SUBPACKAGES)],
     package_data={
         PACKAGE: ["skill.json", "settings*.yaml", "py.typed", "locale/**/*", "skills/*/*"],
-        **{f"{PACKAGE}.{name}": ["*.jsonl", "*.txt"] for name in SUBPACKAGES},
+        **{f"{PACKAGE}.{name}": ["*.jsonl", "*.txt", *PAGE_FILES] for name in SUBPACKAGES},
     },
     cmdclass={"build_py": BuildWithoutSetup},
     install_requires=[
@@ -70,6 +71,10 @@ setup(
         "websocket-client>=1.6",
         "click>=8.1",
         "rich>=13",
+        "flask>=3.1,<4",
+        "flask-wtf>=1.2",
+        "waitress>=3.0.2,<4",
+        "segno>=1.6",
     ],
     extras_require={
         "local": [
