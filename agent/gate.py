@@ -146,6 +146,8 @@ class Gate:
 
     def _asked_of_code(self) -> Asked:
         route = self._scope.route
+        if route.by is By.choice:
+            return Asked.PERHAPS if route.is_in_doubt else Asked.YES
         is_remark = route.mood is Mood.remark and route.by is By.code
         binds = any(one.binds and one.calls == route.calls for one in route.claims.values())
         return Asked.PERHAPS if is_remark and not binds else Asked.IN_SO_MANY_WORDS
