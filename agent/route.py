@@ -27,6 +27,8 @@ class By(StrEnum):
     """It takes back or corrects the request before it."""
     code = "code"
     """A toolbox has read it whole."""
+    choice = "choice"
+    """A small model picks from a toolbox's menu, and code makes the calls."""
     reply = "reply"
     """One fixed sentence, such as that a service is missing."""
     model = "model"
@@ -56,7 +58,14 @@ class Route:
     """Made without a model."""
     undoes: tuple[Deed, ...] = ()
     is_in_doubt: bool = False
-    """The words may not mean those deeds, so undoing them needs a yes."""
+    """The words may not mean those deeds or the chosen calls, so they need a yes."""
+
+    menu: str = ""
+    """The toolbox that offers the choice."""
+    otherwise: "Route | None" = None
+    """For when the model picks nothing."""
+    answer: str = ""
+    """The model's words for what the chosen calls look up."""
 
     kind: str = ""
     """A label of the example requests. Empty without the embedder, and for a capable model."""
@@ -65,6 +74,8 @@ class Route:
     needs_a_tool: bool = False
     """The model's own words would be a guess or a pretence."""
     kind_weight: float = 1.0
+    is_follow_up: bool = False
+    """It may make sense only after the request before it."""
 
     @property
     def text(self) -> str:

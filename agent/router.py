@@ -1,7 +1,8 @@
 """Who takes an utterance. The run, the pipeline stage and the fallback all ask `Router.route`.
 
 In this order: a call for help; "undo" and "never mind"; a new time for the last request; what a
-toolbox reads whole; and last the model, with the tools that fit. Routing changes nothing.
+toolbox reads whole; a toolbox's menu, from which a small model chooses; and last the model, with
+the tools that fit. Routing changes nothing.
 """
 
 import logging
@@ -18,6 +19,7 @@ from ovos_skill_agent.agent.offer import Catalog
 from ovos_skill_agent.agent.parts import Parts
 from ovos_skill_agent.agent.results import did_nothing
 from ovos_skill_agent.agent.route import (
+    CARE,
     CHAT,
     EXPLAIN,
     FACT,
@@ -191,6 +193,7 @@ class Router:
             return route
         weights = understanding.weigh(said.said) if understanding and not self._may_wait else {}
         is_follow_up = self._before is not None and leans_back(said)
+        route = replace(route, is_follow_up=is_follow_up or self._was_asked)
         if is_follow_up or weights and is_ours(weights, self._agent.toolboxes, self._catalog):
             route = replace(route, sure=max(route.sure, Sure.SHOULD))
         if said.move is Move.never_mind and not self._last.has_acted:
@@ -206,6 +209,27 @@ class Router:
                 understanding.begin(self._agent.toolboxes)
                 understanding.wait(self._context.cancel)
             route = understanding.sort(route, self._before, self._catalog)
+        return self._on_a_menu(route, said) or self._as_sorted(route, said)
+
+    def _on_a_menu(self, route: Route, said: Utterance) -> Route | None:
+        understanding, asker = self._agent.understanding, self._context.asker
+        if route.mood is Mood.negation or self._catalog.knowing(route) or said.text[_LONGEST_READ:]:
+            return None
+        weights = understanding.weigh(route.text) if understanding and route.kind else {}
+        for toolbox in self._agent.toolboxes:
+            menu = toolbox.menu if toolbox.open_to(asker) else None
+            if not menu or not menu.fits(route.utterance, self._context, weights):
+                continue
+            own = {self._catalog.name_of(toolbox.id, one) for one in menu.tools}
+            tools = route.tools and tuple(one for one in route.tools if one not in own)
+            otherwise = self._as_sorted(replace(route, tools=tools), said)
+            if otherwise.kind.startswith(CARE):
+                return otherwise
+            route = replace(route, by=By.choice, reason=f"{toolbox.id}: the model has chosen")
+            return replace(route, menu=toolbox.id, otherwise=otherwise)
+        return None
+
+    def _as_sorted(self, route: Route, said: Utterance) -> Route:
         if (route.when or route.is_conditional) and not self._may_plan(route):
             route = replace(route, utterance=said, rest=None)
         return self._unless_prepared(route)

@@ -5,10 +5,12 @@ import re
 import threading
 from collections.abc import Generator, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from ovos_skill_agent.agent import limits
 from ovos_skill_agent.agent.calls import Caller
+from ovos_skill_agent.agent.choosing import Choosing
 from ovos_skill_agent.agent.dialogue import Deed
 from ovos_skill_agent.agent.errors import Cancelled, Reason, TurnError
 from ovos_skill_agent.agent.events import Done, Event, Failed, Routed
@@ -126,9 +128,7 @@ class Run:
         if self._agreed:
             route = Route(said, By.dialogue, "a late yes", calls=(self._agreed,))
         else:
-            before = self.turn.route or self._before
-            router = Router(self.agent, scope.context(), talk, scope.history, before, may_wait=True)
-            route = router.route(said)
+            route = self._routed(said)
         scope.follow(route)
         scope.profile, self.turn.route = self.agent.profile, route
         self.turn.is_secret |= any(one.is_secret for one in route.claims.values())
@@ -139,6 +139,19 @@ class Run:
             talk.dialogue.now.when = route.when
         yield Routed(route.by, route.reason)
         return route
+
+    def _routed(self, said: Utterance) -> Route:
+        scope, before = self._scope, self.turn.route or self._before
+        router = partial(Router, self.agent, scope.context(), self.conversation, scope.history)
+        route = router(before, may_wait=True).route(said)
+        if route.otherwise is None:
+            return route
+        if chosen := Choosing(scope, self.thinking).settle(route):
+            return chosen
+        if self.agent.profile.is_guided:
+            return route.otherwise
+        route = router(before, may_wait=True).route(said)  # a capable backup has taken over
+        return route.otherwise or route
 
     def make_the_calls(self) -> Generator[Event, None, bool]:
         """Those of the route, which need no model. False if the request is not yet answered."""
@@ -154,7 +167,8 @@ class Run:
             for deed in reversed(route.undoes):
                 self.conversation.dialogue.did(deed.toolbox, deed.undo, deed.way_back)
         if (answer := settled(outcomes, speak=True, are_final=True)) is not None:
-            yield from self.say(answer)
+            is_sound = route.answer and self.speech.vetted(route.answer) == route.answer
+            yield from self.say(route.answer if is_sound else answer)
             yield from self.own_up_to_guesses()
         elif self._agreed and outcomes[0].done:
             yield from self.think(self.turn.messages()[:-1], speak=True)  # to word its result

@@ -11,6 +11,7 @@ from ovos_skill_agent.agent.claims import Claim
 from ovos_skill_agent.agent.dialogue import Dialogue
 from ovos_skill_agent.agent.errors import ToolError
 from ovos_skill_agent.agent.jobs import Job
+from ovos_skill_agent.agent.menus import Chooser, Chosen
 from ovos_skill_agent.understanding.utterance import Utterance
 
 if TYPE_CHECKING:
@@ -225,6 +226,22 @@ class Host:
     bus: Any = None
 
 
+class Menu:
+    """What could be meant, for a small model to pick from. A capable one is never given it."""
+
+    tools: tuple[str, ...] = ()
+    """Those whose calls it makes. Where the model picks nothing, it may not write them either."""
+    jobs: tuple[Job, ...] = ()
+
+    def fits(self, said: Utterance, context: ToolContext, weights: Mapping[str, float]) -> bool:
+        """Whether the model is worth asking. At once, changing nothing."""
+        raise NotImplementedError
+
+    def choose(self, said: Utterance, context: ToolContext, chooser: Chooser) -> Chosen | None:
+        """It changes nothing: the calls go through the gate."""
+        raise NotImplementedError
+
+
 class Toolbox:
     """A source of tools. Building one must be quick: costly set-up belongs in the background.
 
@@ -238,6 +255,8 @@ class Toolbox:
     """Anybody may name its tools, so another toolbox's tool of the same name keeps that name."""
     requests_file: Path | None = None
     """Example requests: a line `[tool_name]`, then one a line."""
+    menu: Menu | None = None
+    """What a small model chooses from, where `read` has not read a request whole."""
 
     def __init__(self, config: Mapping[str, Any], host: Host) -> None:
         self.config = config
@@ -259,7 +278,7 @@ class Toolbox:
 
     def jobs(self) -> Sequence[Job]:
         """The prompts that it will put to a small model, which reads them ahead while idle."""
-        return []
+        return self.menu.jobs if self.menu else []
 
     def background(self, question: str, asker: Asker) -> list[str]:
         """What the brain should know for this question, unasked. It has a quarter of a second."""

@@ -80,6 +80,11 @@ class Understanding:
         """Empty until the embedder is there."""
         return self._learnt[1].weigh(text) if self._learnt else {}
 
+    def closeness(self, text: str, descriptions: Sequence[str]) -> list[float]:
+        if not self._learnt:
+            return [0] * len(descriptions)
+        return kinds.closeness(self._learnt[0], text, descriptions)
+
     def sort(self, route: Route, before: Route | None, catalog: Catalog) -> Route:
         """With its kind and its tools. `before` is that of the request that it may follow up."""
         lang = route.utterance.lang
@@ -109,7 +114,8 @@ class Understanding:
                 for tool in again
                 if tool and (tool.name in catalog.described or route.needs_a_tool and not tool.acts)
             ]
-        return replace(route, tools=tuple(dict.fromkeys([*described, *(route.tools or ())])))
+        tools = tuple(dict.fromkeys([*described, *(route.tools or ())]))
+        return replace(route, tools=tools, is_follow_up=route.is_follow_up or follows)
 
     def _described(self, route: Route, catalog: Catalog, lang: str) -> list[str]:
         """Tools that bring no requests are found by their descriptions: by meaning and by words."""

@@ -1,0 +1,49 @@
+"""How a toolbox has a small model choose among what could be meant, in place of writing a call."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol, TypeVar
+
+from ovos_skill_agent.agent.jobs import Job
+from ovos_skill_agent.agent.messages import ToolCall
+from ovos_skill_agent.understanding.utterance import Utterance
+
+T = TypeVar("T")
+
+
+class Pick(NamedTuple):
+    text: str
+    """Empty if the reply was none of the options."""
+    certainty: float = 1.0
+    """How likely the model held it. A server that tells no odds seems sure."""
+
+
+class Chooser(Protocol):
+    """What a run lends to a menu. The model sees the job and the text, and no earlier turn."""
+
+    def pick(self, job: Job, text: str, options: Sequence[str]) -> Pick: ...
+
+    def write(self, job: Job, text: str) -> Pick:
+        """One sentence."""
+
+    def weigh(self, text: str) -> Mapping[str, float]:
+        """How likely each kind of request is. Empty without the embedder."""
+
+    def closeness(self, text: str, descriptions: Sequence[str]) -> list[float]:
+        """In meaning, up to 1. Zero without the embedder."""
+
+    def wait_for(self, work: Callable[[], T]) -> T:
+        """For whatever may block, so that a stop need not wait for it."""
+
+
+@dataclass(frozen=True)
+class Chosen:
+    calls: tuple[ToolCall, ...]
+    is_in_doubt: bool = False
+    """Its acts are offered, and need a yes."""
+    rest: Utterance | None = None
+    """Further requests that the menu has nothing for."""
+    answer: str = ""
+    """The model's words for what the calls look up. If they fail vetting, the tool's are said."""
+    has_outside_text: bool = False
+    """The model was shown some."""
