@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 
 from ovos_skill_agent.agent.messages import ToolCall
+from ovos_skill_agent.speech.words import Span
 
 
 class Sure(IntEnum):
@@ -36,6 +37,9 @@ class Claim:
     the answer to our own question, a correction, a taking back, or a matter of safety."""
     replaces: bool = False
     """The calls correct the last request, whose deeds are undone."""
+    covers: Span | None = None
+    """The words that the calls stand for, where they hold a message or a title. Only the words
+    around them can be a time or a condition."""
     vet: Callable[[str], str] | None = None
     """For each sentence that any model writes: the same, or what is said in its place."""
     is_secret: bool = False

@@ -96,6 +96,8 @@ class Router:
     def _request(self, said: Utterance) -> Route:
         part, when, rest = said.first_request()
         route = Route(said, mood=self._mood(said), claims=self._claims(said))
+        if quoting := self._quoting(route):
+            return self._read_whole(quoting) or self._for_the_model(quoting, said)
         goes_on = not self._last.has_acted or leans_back(said)
         if part is not said or when:
             # A toolbox may take the time or the condition as its own: "remember that ...".
@@ -117,6 +119,21 @@ class Router:
             route = replace(route, is_conditional=route.is_conditional or bool(leans))
         taken = self._read_whole(route) or self._read_anew(route)
         return self._after.new_time(said, taken) or taken or self._for_the_model(route, said)
+
+    def _quoting(self, route: Route) -> Route | None:
+        """ "Announce that dinner is at six" is for now, and "at six, announce dinner" is not."""
+        for claim in route.claims.values():
+            if claim.covers and claim.sure >= _surest(route.claims):
+                around, tools = route.utterance.without([claim.covers]), self._catalog.tools
+                acts = any(tools[one.name].acts for one in claim.calls if one.name in tools)
+                return Route(
+                    route.utterance,
+                    mood=Mood.request if acts else route.mood,
+                    when=around.first_request()[1],
+                    is_conditional=bool(around.conditions),
+                    claims=route.claims,
+                )
+        return None
 
     def _read_anew(self, route: Route) -> Route | None:
         """As "I meant turn on the fan": a whole request in the place of the last."""
