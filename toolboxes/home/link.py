@@ -41,13 +41,17 @@ class Link:
     ) -> None:
         self._on_event, self._on_loss = on_event, on_loss
         self._waiting: dict[int, tuple[Future[Any], InOrder]] = {}
+        self._glimpses: dict[int, Future[Any]] = {}
         self._ids = count(1)
         self._lock = threading.Lock()
         self._raw, self._socket, self.version = _log_in(url, token)
         self.is_open = True
         threading.Thread(target=self._listen, name="home link", daemon=True).start()
 
-    def send(self, kind: str, in_order: InOrder = None, **fields: Any) -> Future[Any]:
+    def send(
+        self, kind: str, in_order: InOrder = None, first: Future[Any] | None = None, **fields: Any
+    ) -> Future[Any]:
+        """`first` gets the first event of a subscription, which is then ended."""
         reply: Future[Any] = Future()
         with self._lock:  # the ids must rise in the order of sending
             if not self.is_open:
@@ -55,6 +59,8 @@ class Link:
                 return reply
             number = next(self._ids)
             self._waiting[number] = reply, in_order
+            if first:
+                self._glimpses[number] = first
             try:
                 self._socket.send(json.dumps({"id": number, "type": kind, **fields}))
             except (OSError, websocket.WebSocketException):
@@ -91,7 +97,11 @@ class Link:
 
     def _take(self, message: Mapping[str, Any]) -> None:
         if message["type"] == "event":
-            self._on_event(message["event"])
+            if first := self._glimpses.pop(message["id"], None):
+                self.send("unsubscribe_events", subscription=message["id"])
+                first.set_result(message["event"])
+            elif "event_type" in message["event"]:
+                self._on_event(message["event"])
             return
         reply, in_order = self._waiting.pop(message["id"])
         if not message.get("success", True):

@@ -25,6 +25,7 @@ from ovos_skill_agent.settings import values
 from ovos_skill_agent.settings.toolboxes import HOME
 from ovos_skill_agent.speech.phrases import DEFAULT_FOLDER
 from ovos_skill_agent.toolboxes.home import acting, answers, risks, targets
+from ovos_skill_agent.toolboxes.home.features import Features
 from ovos_skill_agent.toolboxes.home.follow_ups import WhichOne
 from ovos_skill_agent.toolboxes.home.index import Index
 from ovos_skill_agent.toolboxes.home.link import HomeError
@@ -63,11 +64,12 @@ class HomeTools(Toolbox):
         self.mirror = Mirror(self._url, token)
         self.listening = Listening(self.mirror, self.rooms)
         self._tools = self._define() if self._url else []
+        self.features = Features(self.listening, host.bus if self._url else None)
 
     def tools(self) -> Sequence[Tool]:
         if self._tools:
             self.mirror.begin()
-        return self._tools
+        return self._tools and [*self._tools, *self.features.tools()]
 
     def open_to(self, asker: Asker) -> bool:
         return not asker.remote or bool(self.listening.room_of(asker))
@@ -75,7 +77,7 @@ class HomeTools(Toolbox):
     def read(self, utterance: Utterance, context: ToolContext) -> Claim | None:
         if not self._tools or not self.open_to(context.asker) or utterance.text[LONGEST_TARGET:]:
             return None
-        return self.listening.claim(utterance, context)
+        return self.features.claim(utterance, context)
 
     def _assess(self, arguments: Arguments, context: ToolContext) -> Assessment:
         voice, dialogue = Voice(context.asker.lang), context.dialogue
@@ -204,6 +206,7 @@ class HomeTools(Toolbox):
         return [_FIXES[trouble].format(trust=how_to_trust())] if trouble else []
 
     def close(self) -> None:
+        self.features.close()
         self.mirror.close()
 
     def _define(self) -> list[Tool]:
