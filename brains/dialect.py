@@ -36,9 +36,15 @@ class Dialect:
     """The model was seen to reason."""
     wants_reasoning_back: bool = False
     small: bool = False
+    has_a_list: bool = True
+    """False for a server that serves nothing but completions, or that is no model server."""
     untagged: UntaggedThoughts = field(default_factory=UntaggedThoughts)
     _effort: str = _EFFORTS[0]
     _refused: set[str] = field(default_factory=set)
+
+    @property
+    def chat_models(self) -> list[str]:
+        return _for_chat(self.models)
 
     @property
     def default_model(self) -> str:
@@ -104,7 +110,7 @@ class Dialect:
 
 def detect(page: Callable[[str], Any], model: str = "") -> Dialect:
     """`page` gives the JSON at a path below the API's root, or None. No model is asked."""
-    listed = _get(page("/models"), "data")
+    listed = _get(listing := page("/models"), "data")
     entries = [one for one in listed if _get(one, "id")] if isinstance(listed, list) else []
     # llama.cpp's router lists the models that it could load too.
     entries.sort(key=lambda entry: _get(entry.get("status"), "value") != "loaded")
@@ -139,7 +145,10 @@ def detect(page: Callable[[str], Any], model: str = "") -> Dialect:
         same = (tag for tag in tags if _get(tag, "name") in (wanted, f"{wanted}:latest"))
         size = _get(_get(next(same, None), "details"), "parameter_size")
     small = _is_small(str(size or wanted))
-    return Dialect(kind, models, ["native", "json", "text"], small=small, untagged=untagged)
+    # Ollama with no model gives `null` for the list.
+    has_a_list = bool(models) or _get(listing, "object") == "list"
+    usual: list[Protocol] = ["native", "json", "text"]
+    return Dialect(kind, models, usual, small=small, has_a_list=has_a_list, untagged=untagged)
 
 
 def _is_small(name: str, otherwise: bool = False) -> bool:
@@ -150,7 +159,11 @@ def _is_small(name: str, otherwise: bool = False) -> bool:
 
 
 def _first_for_chat(models: Sequence[str]) -> str:
-    return next((name for name in models if "embed" not in name.lower()), "")
+    return next(iter(_for_chat(models)), "")
+
+
+def _for_chat(models: Sequence[str]) -> list[str]:
+    return [name for name in models if "embed" not in name.lower()]
 
 
 def _get(value: Any, key: str) -> Any:

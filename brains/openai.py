@@ -19,7 +19,15 @@ from ovos_skill_agent.brains.backend import Backend, BackendOutput, Opening, Pro
 from ovos_skill_agent.brains.connections import Connections, hang_up
 from ovos_skill_agent.brains.dialect import Dialect, detect
 from ovos_skill_agent.brains.literals import read_json
-from ovos_skill_agent.brains.refusals import BOTCHED_CALL, Again, complaint, error_for, reason_for
+from ovos_skill_agent.brains.refusals import (
+    BOTCHED_CALL,
+    Again,
+    NoModelServer,
+    complaint,
+    error_for,
+    other_than_a_model,
+    reason_for,
+)
 
 log = logging.getLogger(__name__)
 
@@ -92,14 +100,38 @@ class OpenAIBackend(Backend):
 
     def look(self) -> Dialect:
         """What the server shows of itself now. Raises TurnError if it is down or refuses us."""
+
+        def page(path: str) -> Any:
+            status, data = self._visit(path)
+            # llama.cpp shows its list to anyone, and its properties only for the key.
+            if path == "/models" or (status == 401 and "props" in path):
+                self._check_admitted(status, data)
+            return read_json(data) if status == 200 else None
+
+        return detect(page, self._model)
+
+    def knock(self) -> None:
+        """Ask for a completion of nothing, which a model server refuses as such, at no cost."""
+        status, data = self._visit("/chat/completions", {"model": self._model, "messages": []})
+        self._check_admitted(status, data)
+        if stranger := other_than_a_model(status, data):
+            raise NoModelServer(Reason.SERVER, f"{self.name} is no model server: {stranger}")
+
+    def _visit(self, path: str, body: Any = None) -> tuple[int, bytes]:
         try:
-            status, data = self._get("/models", self._closed)
+            try:
+                return self._get(path, self._closed, body)
+            except Again:  # a connection that has lain idle since the last look
+                return self._get(path, self._closed, body)
         except Stalled as stall:
             raise TurnError(Reason.UNREACHABLE, self._describe(stall)) from None
-        if status != 200 and reason_for(status, complaint(data)) is Reason.UNAUTHORIZED:
-            raise TurnError(Reason.UNAUTHORIZED, self._describe(f"HTTP {status}"))
-        listing = read_json(data) if status == 200 else None
-        return detect(lambda at: listing if at == "/models" else self._page(at, self._closed))
+
+    def _check_admitted(self, status: int, data: bytes) -> None:
+        reason = reason_for(status, complaint(data)) if status != 200 else None
+        if status in (502, 504):  # a proxy, whose server is down
+            reason = Reason.UNREACHABLE
+        if reason in (Reason.UNAUTHORIZED, Reason.UNREACHABLE, Reason.NO_CREDIT) or status == 503:
+            raise TurnError(reason or Reason.BUSY, self._describe(f"HTTP {status}"))
 
     def start(self, first: Opening) -> None:
         threading.Thread(target=self._greet, args=(first,), name="brain start", daemon=True).start()
@@ -210,11 +242,11 @@ class OpenAIBackend(Backend):
             return Again(reason, message, 0)
         return error_for(status, response.headers, text, body, message)
 
-    def _get(self, path: str, cancel: Cancellation) -> tuple[int, bytes]:
+    def _get(self, path: str, cancel: Cancellation, body: Any = None) -> tuple[int, bytes]:
         """The status and the body. Raises Stalled if they take too long."""
 
         def fetch(stop: Cancellation, _: object) -> list[tuple[int, bytes]]:
-            with self._send(path, None, stop) as response:
+            with self._send(path, body, stop) as response:
                 return [(response.status_code, _read(response))]
 
         (page,) = Worker(f"pages of {self.name}", fetch).items(cancel, _PAGE_SECONDS)

@@ -46,6 +46,10 @@ class Again(TurnError):
         self.pause = pause
 
 
+class NoModelServer(TurnError):
+    """Something answers at the address, and it is not what runs a model."""
+
+
 def complaint(body: bytes) -> str:
     raw = body.decode("utf-8", "replace")
     return error_text(read_json(raw) or raw)[:_COMPLAINT_CHARS]
@@ -83,6 +87,22 @@ def reason_for(status: int, text: str) -> Reason:
     if status == 413 or _TOO_LONG.search(text):
         return Reason.TOO_LONG
     return Reason.UNKNOWN_MODEL if _NO_MODEL.search(text) else Reason.SERVER
+
+
+def other_than_a_model(status: int, body: bytes) -> str:
+    """What gave this answer to a request with no messages. Empty if a model server may have."""
+    text, data = complaint(body), read_json(body)
+    is_page = bool(re.match(r"\s*<", text))
+    if 300 <= status < 400:
+        return f"it redirects (HTTP {status}), as to a login or to https"
+    if status == 200:
+        completes = text.startswith("data:") or (
+            isinstance(data, Mapping) and not data.keys().isdisjoint({"choices", "error"})
+        )
+        return "" if completes else "it serves a web page" if is_page else "it gives no completion"
+    if reason_for(status, text) is Reason.SERVER and (status in (404, 405, 410, 501) or is_page):
+        return f"it has neither models nor completions at that address (HTTP {status})"
+    return ""
 
 
 def error_for(

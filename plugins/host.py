@@ -12,6 +12,7 @@ from ovos_skill_agent.agent.errors import SettingsError
 from ovos_skill_agent.agent.tools import Asker
 from ovos_skill_agent.assemble import build_agent
 from ovos_skill_agent.plugins.health import Health
+from ovos_skill_agent.plugins.status import LOOK_SECONDS, Status, status_of
 from ovos_skill_agent.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -64,6 +65,18 @@ class AgentHost:
             if problem not in self._logged:
                 log.error("Settings: %s", problem)
         self._logged = set(found)
+
+    def current_status(self, *, fresh: bool = False) -> Status:
+        """For someone who is watching: at once, and never many seconds old.
+
+        `fresh` waits for a new look, which also tries a key that was refused.
+        """
+        setup = self.current
+        if fresh:
+            setup.health.look().join(LOOK_SECONDS)
+        else:
+            setup.health.keep_up(watched=True)
+        return status_of(setup.settings, setup.agent, setup.health)
 
     @contextmanager
     def lease(self) -> Iterator[Setup]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ovos_skill_agent.agent.agent import Agent
 from ovos_skill_agent.cli.doctor.finding import Finding, fault, fine, note, warning
-from ovos_skill_agent.plugins.health import of_rooms
+from ovos_skill_agent.plugins.diagnosis import of_toolbox
 from ovos_skill_agent.settings.model import Settings
 from ovos_skill_agent.settings.toolboxes import HOME
 from ovos_skill_agent.speech.phrases import DEFAULT_FOLDER
@@ -28,6 +28,6 @@ def check_home(agent: Agent, settings: Settings) -> Iterator[Finding]:
             f"Home Assistant {version} exposes nothing to Assist",
             "expose devices under Settings, Voice assistants, Expose",
         )
-    yield from (fault(f"{one.key}: {one.text}", one.cure) for one in of_rooms(toolbox))
+    yield from (fault(f"{one.key}: {one.text}", one.cure) for one in of_toolbox(toolbox))
     if not toolbox.rooms:
         yield note('"the lights" and "in here" mean no room', 'set rooms, as {"default": "Hall"}')
