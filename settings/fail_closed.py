@@ -17,6 +17,7 @@ _CLOSED: dict[str, Any] = {
     "trusted_tools": [],
     "bus_toolboxes": [],
     "allow_write": False,
+    "page_port": 0,
 }
 """The keys whose default allows something, and what a bad value gives instead."""
 _BRAIN = "brain"
