@@ -37,6 +37,10 @@ class Claim:
     the answer to our own question, a correction, a taking back, or a matter of safety."""
     replaces: bool = False
     """The calls correct the last request, whose deeds are undone."""
+    is_in_doubt: bool = False
+    """The words may mean something else, so the calls need a yes, trusted or not."""
+    finds_nothing: bool = False
+    """The calls name what the toolbox does not have. Another skill might."""
     covers: Span | None = None
     """The words that the calls stand for, where they hold a message or a title. Only the words
     around them can be a time or a condition."""

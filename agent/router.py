@@ -160,10 +160,12 @@ class Router:
         return Mood.unclear if is_open else said.mood
 
     def _claims(self, said: Utterance) -> dict[str, Claim]:
-        claims = {}
-        for toolbox in self._agent.toolboxes if len(said.text) <= _LONGEST_READ else ():
+        claims: dict[str, Claim] = {}
+        toolboxes = sorted(self._agent.toolboxes, key=lambda one: one.asks_a_server)
+        for toolbox in toolboxes if len(said.text) <= _LONGEST_READ else ():
+            taken = (one.calls or one.is_secret or one.sure > Sure.CAN for one in claims.values())
             try:
-                claim = toolbox.read(said, self._context)
+                claim = toolbox.read(said, replace(self._context, is_spoken_for=any(taken)))
             except Exception as error:
                 log.warning("%s could not read the request: %s", toolbox.id, type(error).__name__)
                 continue
@@ -196,6 +198,7 @@ class Router:
             if claim.binds or self._is_guided and all(may_run(one, route.mood) for one in tools):
                 route = replace(route, by=By.code, reason=f"{name}: {claim.reason}")
                 route = replace(route, sure=_surest(route.claims), calls=claim.calls)
+                route = replace(route, is_in_doubt=claim.is_in_doubt)
                 if not claim.binds or not (claim.replaces or route.utterance.correction):
                     is_answer = claim.binds and name in self._last.questions
                     return replace(route, when=route.when or self._last.when * is_answer)

@@ -59,6 +59,8 @@ class ToolContext:
     dialogue: Dialogue = field(default_factory=Dialogue)
     is_hurried: bool = False
     """For `Toolbox.read`: every other skill is waiting, so only MUST counts, by words alone."""
+    is_spoken_for: bool = False
+    """For a `read` that asks a server: another toolbox has taken the words, so they stay here."""
     utterance: Utterance | None = None
     """The user's request. None for a program's call."""
     is_guess: bool = False
@@ -251,6 +253,8 @@ class Toolbox:
     id: str = ""
     personal: bool = False
     """Files, shell and memories: never offered to a remote asker."""
+    asks_a_server: bool = False
+    """Its `read` may send the words elsewhere, so it comes after the others'."""
     yields_names: bool = False
     """Anybody may name its tools, so another toolbox's tool of the same name keeps that name."""
     requests_file: Path | None = None
