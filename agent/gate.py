@@ -146,7 +146,7 @@ class Gate:
 
     def _asked_of_code(self) -> Asked:
         route = self._scope.route
-        if route.by is By.choice:
+        if route.by is By.choice or route.is_in_doubt:
             return Asked.PERHAPS if route.is_in_doubt else Asked.YES
         is_remark = route.mood is Mood.remark and route.by is By.code
         binds = any(one.binds and one.calls == route.calls for one in route.claims.values())
@@ -209,7 +209,8 @@ class Gate:
         """Whether a model's call comes to the same as one that code has read."""
         scope = self._scope
         claim = scope.route.claims.get(tool.toolbox)
-        alike = [one for one in claim.calls if one.name == tool.name] if claim else []
+        calls = claim.calls if claim and not claim.is_in_doubt else ()
+        alike = [one for one in calls if one.name == tool.name]
         context = replace(scope.context(), dialogue=Dialogue(scope.conversation.dialogue.last))
         with suppress(ToolError, Stalled):
             made = [self._prepare(tool, one, context) for one in alike and [call, *alike]]
