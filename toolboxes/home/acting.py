@@ -1,37 +1,29 @@
-"""From a call's arguments to its steps; then each is sent once, to see what really happens."""
+"""From a call's arguments to its steps, and from those to what was done and what was not."""
 
-import time
 from collections.abc import Mapping, Sequence
-from concurrent.futures import Future
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import Any
 
+from ovos_skill_agent.toolboxes.home import sending, undoing
 from ovos_skill_agent.toolboxes.home.amounts import Amount, read_value
 from ovos_skill_agent.toolboxes.home.devices import Device, Home
 from ovos_skill_agent.toolboxes.home.index import Index, Keys
+from ovos_skill_agent.toolboxes.home.kinds import as_kind, kind_of
+from ovos_skill_agent.toolboxes.home.kinds.base import DeviceKind
+from ovos_skill_agent.toolboxes.home.kinds.heat import OTHER_USE
+from ovos_skill_agent.toolboxes.home.kinds.values import TodoList
 from ovos_skill_agent.toolboxes.home.labels import handles
-from ovos_skill_agent.toolboxes.home.link import REPLY_SECONDS, HomeError, Link
+from ovos_skill_agent.toolboxes.home.link import Link
 from ovos_skill_agent.toolboxes.home.lists import items_of, same_item
 from ovos_skill_agent.toolboxes.home.mirror import Mirror
-from ovos_skill_agent.toolboxes.home.services import (
-    LIST_ACTIONS,
-    OTHER_USE,
-    Cannot,
-    Service,
-    item_service,
-    reverse,
-    service_for,
-)
+from ovos_skill_agent.toolboxes.home.options import option_meant
+from ovos_skill_agent.toolboxes.home.steps import LIST_ACTIONS, Cannot, Service
 from ovos_skill_agent.toolboxes.home.targets import LONGEST_TARGET, Order, Scene, Targets, find
 
-_CONFIRM_SECONDS = 2
-"""A radio device reports its new state a little after the service has returned."""
-_SLOW_SECONDS = 12
-"""For a bolt to turn, or a TV to start."""
-_QUICK = ("light", "switch", "input_boolean", "fan")
 _UNKNOWN = frozenset({"no_reply", "lost", "unconfirmed", "item_unsure"})
+_NO_NEED = ("is_off", "is_quiet")
+"""Of one among several, nobody needs to hear that there was nothing to do."""
 _AS_VALUES = {"on": "turn_on", "off": "turn_off", "open": "open", "closed": "close"}
+_WITH_OPTIONS = ("set", "turn_on", "start", "arm")
 
 
 @dataclass
@@ -46,44 +38,50 @@ class Errand:
     @property
     def done(self) -> bool | None:
         """None if nobody can tell."""
-        rows = {one.deed for one in self.troubles} - {"already_listed"}
+        rows = {one.deed for one in self.troubles} - {"already_listed", *_NO_NEED}
         return not rows if rows.isdisjoint(_UNKNOWN) else None
 
     def pinned(self) -> dict[str, str]:
         """Arguments that need no session, room or language to mean the same again."""
-        is_pinned = self.order.target == ", ".join(self.found.ids)
+        is_pinned = self.order.target == ", ".join(self.found.ids) or self.order.action == "undo"
         target = self.order.target if is_pinned else handles(self.found.ids)
         return replace(self.order, target=target).arguments()
 
 
 def work_out(action: str, target: str, value: str, index: Index, scene: Scene) -> Errand:
     """It takes no step yet."""
+    home = index.home
     if action in LIST_ACTIONS:
-        found = find(order := Order(action, target, items=value), index, scene)
-        lists, items = [index.home.devices[one] for one in found.ids], items_of(value, index.lang)
-        return Errand(order, found, [item_service(a, action, b) for a in lists for b in items])
+        return _work_out_items(Order(action, target, items=value), index, scene)
     value = value.strip().lower()
     if value in _AS_VALUES and action in ("set", _AS_VALUES[value]):
         action, value = _AS_VALUES[value], ""
-    amount, way = read_value(value, index.lang) if len(value) <= LONGEST_TARGET else (None, "")
-    if amount is None:
+    amount, way = read_value(value[:LONGEST_TARGET], index.lang)
+    if len(value) > LONGEST_TARGET or (amount is None and action not in _WITH_OPTIONS):
         return Errand(Order(action, target), Targets(trouble="bad_value"))
+    if amount is None or (action == "arm" and value):
+        amount, way = Amount(option=value), ""
     if action == "set" and not amount.is_level:
         action = way or action  # a model may write `set` with "warmer"
-    amount = amount.in_scale(index.home.scale, is_step=action in ("increase", "decrease"))
+    amount = amount.in_scale(home.scale, is_step=action in ("increase", "decrease"))
     found = find(Order(action, target, amount), index, scene)
-    devices = [] if found.trouble else [index.home.devices[one] for one in found.ids]
-    modes = [one for one in ("heat", "cool") if f"*{one}ing" in found.keys]
-    is_climate = any(one.domain == "climate" for one in devices)
-    if len(modes) == 1 and is_climate and action in ("turn_on", "start"):
-        amount = replace(amount, mode=amount.mode or modes[0])  # as "turn on the heating" names
-    elif use := use_named(found.keys, devices, index):
-        is_idle = any(index.home.state(one).value in ("off", OTHER_USE[use]) for one in devices)
-        amount = replace(amount, mode=amount.mode or use) if is_idle or action != "set" else amount
-    errand = Errand(Order(action, target, amount), found)
+    if amount.option and found.trouble in ("cannot", "none_there", "what"):
+        found = Targets(trouble="bad_value")
+    if found.trouble:
+        return Errand(Order(action, target, amount), found)
+    found = replace(found, ids=_opened(found.ids, action, amount, home))
+    devices = [home.devices[one] for one in found.ids]
+    errand = Errand(Order(action, target, _with_use(action, amount, found, index)), found)
+    has_modes = any(one.domain == "climate" for one in devices)
     for device in devices:
-        _add_step(errand, device, index.home)
+        _add_steps(errand, viewed(device, index), index, has_modes)
+    if errand.steps:
+        errand.troubles = [one for one in errand.troubles if one.deed not in _NO_NEED]
     return errand
+
+
+def viewed(device: Device, index: Index) -> DeviceKind:
+    return as_kind(device, index.home.state(device), index.kinds_of(device.id))
 
 
 def use_named(keys: Keys, devices: Sequence[Device], index: Index) -> str:
@@ -99,12 +97,19 @@ def work_out_undo(way_back: Sequence[Service], target: str, home: Home) -> Erran
     ids = tuple(dict.fromkeys(step.device.id for step in steps))
     if not steps or ("." in target and target != handles(ids)):
         return Errand(Order("undo"), Targets(trouble="nothing_to_undo"))
-    return Errand(Order("undo"), Targets(ids), steps)
+    return Errand(Order("undo", handles(ids)), Targets(ids), steps)
+
+
+def work_out_stored(target: str, value: str, index: Index) -> Errand:
+    """`value` tells how the devices were. One that has gone since does not hold up the others."""
+    steps = undoing.restore(undoing.parse(value, index.by_handle), index.home)
+    errand = work_out_undo(steps, "", index.home)
+    return replace(errand, order=Order("undo", target, items=value))
 
 
 def carry_out(errand: Errand, index: Index, link: Link, mirror: Mirror, is_awaited: bool) -> None:
     """Afterwards its steps are those that were done. `is_awaited` if a listener is waiting."""
-    home, lang = index.home, index.lang
+    home = index.home
     before = {step.device.id: home.state(step.device) for step in errand.steps}
 
     def fail(step: Service, row: str) -> None:
@@ -112,56 +117,40 @@ def carry_out(errand: Errand, index: Index, link: Link, mirror: Mirror, is_await
             row = "item_unsure" if row in _UNKNOWN else "item_failed"
         errand.troubles.append(Service(step.device, "", row, item=step.item))
 
-    def shows(step: Service) -> bool:
-        now, was = home.state(step.device).value, before[step.device.id].value
-        never_tells = now == was == "unknown" and step.device.domain in ("cover", *_QUICK)
-        return not step.shows_as or now in step.shows_as or never_tells
-
-    def has_ended(step: Service) -> bool:
-        now = home.state(step.device)
-        if now.value in ("opening", "closing", "arming") and not is_awaited:
-            return False  # a listener is told that it has begun, and sees the rest
-        return shows(step) or (now.value == "jammed" and now is not before[step.device.id])
-
     present = [one for one in errand.steps if before[one.device.id].value != "unavailable"]
     changed_lists = {one.device for one in present if one.deed in LIST_ACTIONS}
     lists = {one: open_items(one, link) for one in changed_lists}
-    sent, accepted = [], []
+    steps = []
     for step in errand.steps:
         try:
             if before[step.device.id].value == "unavailable" or not step.name:
                 raise Cannot("unavailable")
-            step = _as_listed(step, lists[step.device], lang) if step.deed in LIST_ACTIONS else step
-            sent.append((step, _send(step, link)))  # one each, so that a failure names its device
+            is_an_item = step.deed in LIST_ACTIONS
+            steps.append(_as_listed(step, lists[step.device], index.lang) if is_an_item else step)
         except Cannot as reason:
             fail(step, reason.reply)
-    deadline = time.monotonic() + REPLY_SECONDS
-    for step, reply in sent:
-        try:
-            reply.result(max(0, deadline - time.monotonic()))
-            accepted.append(step)
-        except (TimeoutError, HomeError) as error:
-            fail(step, error.cause if isinstance(error, HomeError) else "no_reply")
-    is_quick = all(one.device.domain in _QUICK for one in accepted)
-    patience = _CONFIRM_SECONDS if is_quick else _SLOW_SECONDS
-    mirror.wait_until(lambda: all(map(has_ended, accepted)) or not link.is_open, patience)
+    as_it_was = undoing.remember(steps, home)
+    outcomes = sending.send(steps, link)
+    taken = [step for step, cause in outcomes if not cause]
     errand.steps = []
-    for step in accepted:
-        if shows(step):
-            errand.steps.append(step)
+    for step, cause in sending.follow(outcomes, before, home, link, mirror, is_awaited):
+        if cause:
+            fail(step, cause)
         else:
-            fail(step, "jammed" if home.state(step.device).value == "jammed" else "unconfirmed")
-        was = before[step.device.id]
-        with suppress(Cannot):
-            is_unchanged = was.value in step.shows_as and not step.data
-            errand.way_back += [] if is_unchanged else reverse(step, was)
+            errand.steps.append(step)
+    touched = {one for step in taken for one in (step.device.id, *home.leaves(step.device.id))}
+    errand.way_back = [one for step in taken for one in viewed(step.device, index).opposite(step)]
+    errand.way_back += undoing.restore({k: v for k, v in as_it_was.items() if k in touched}, home)
 
 
-def left_out(errand: Errand, found: Targets, home: Home) -> list[Service]:
-    """The switches that "everything" has left in the other state."""
+def remarks(errand: Errand, found: Targets, home: Home) -> list[Service]:
+    """What is worth knowing after the deed, such as the plugs that "everything" has left on."""
     other = "off" if errand.order.action == "turn_on" else "on"
     plugs = (home.devices[one] for one in found.left_out if one in home.devices)
-    return [Service(one, "", "left_out") for one in plugs if home.state(one).value == other]
+    return [
+        *(Service(one.device, "", one.remark) for one in errand.steps if one.remark),
+        *(Service(one, "", "left_out") for one in plugs if home.state(one).value == other),
+    ]
 
 
 def open_items(device: Device, link: Link) -> dict[str, str]:
@@ -178,23 +167,65 @@ def open_items(device: Device, link: Link) -> dict[str, str]:
     return {one.get("uid") or one["summary"]: str(one["summary"]) for one in listed["items"]}
 
 
-def _add_step(errand: Errand, device: Device, home: Home) -> None:
-    state, order = home.state(device), errand.order
-    amount = order.amount if device.domain == "climate" else replace(order.amount, mode="")
-    if device.domain in ("cover", "valve") and amount.level == "min":
-        amount = Amount(number=0)
+def _work_out_items(order: Order, index: Index, scene: Scene) -> Errand:
+    errand = Errand(order, find(order, index, scene))
+    items = items_of(order.items, index.lang)
+    for device in (index.home.devices[one] for one in errand.found.ids):
+        try:
+            kind = TodoList(device, index.home.state(device))
+            errand.steps += [kind.item(order.action, one) for one in items]
+        except Cannot as reason:
+            errand.troubles.append(Service(device, "", reason.reply, reason.values))
+    return errand
+
+
+def _opened(ids: Sequence[str], action: str, amount: Amount, home: Home) -> tuple[str, ...]:
+    """An old-style group has no services but on and off, so its members are given the order."""
+    found: list[str] = []
+    for one in ids:
+        members = home.leaves(one) if one.startswith("group.") else []
+        able = [each for each in members if kind_of(each).takes(action, amount)]
+        found += able if able and all(each in home.devices for each in able) else [one]
+    return tuple(dict.fromkeys(found))
+
+
+def _with_use(action: str, amount: Amount, found: Targets, index: Index) -> Amount:
+    """ "The heating" and "the AC" name a thermostat's mode."""
+    uses = [one for one in OTHER_USE if f"*{one}ing" in found.keys]
+    units = [index.home.devices[one] for one in found.ids if one.startswith("climate.")]
+    if len(uses) != 1 or not units or amount.mode or amount.option:
+        return amount
+    if action == "set" and not amount.is_level:
+        return amount
+    is_started = action == "set" and all(index.home.state(one).value == "off" for one in units)
+    is_meant = action in ("turn_on", "start") or is_started or use_named(found.keys, units, index)
+    return replace(amount, mode=uses[0]) if is_meant else amount
+
+
+def _add_steps(errand: Errand, kind: DeviceKind, index: Index, has_modes: bool) -> None:
+    device, action = kind.device, errand.order.action
+    amount = replace(errand.order.amount, scale=index.home.scale)
+    if has_modes and device.domain != "climate":
+        amount = replace(amount, mode="")
     try:
-        step = service_for(device, state, order.action, amount)
-        if step.name == "set_temperature" and amount.mode and "hvac_mode" in step.data:
-            # Many thermostats ignore a mode that comes with a temperature.
-            mode = service_for(device, state, "set", Amount(mode=amount.mode))
-            errand.steps += [] if state.value in mode.shows_as else [mode]
-        errand.steps.append(step)
+        errand.steps += _steps(kind, action, amount, index.lang)
     except Cannot as reason:
-        if state.value == "unavailable":  # it may be back, and able, when the call runs
+        if kind.state.value == "unavailable":  # it may be back, and able, when the call runs
             errand.steps.append(Service(device, "", "adjust"))
         else:
             errand.troubles.append(Service(device, "", reason.reply, reason.values))
+
+
+def _steps(kind: DeviceKind, action: str, amount: Amount, lang: str) -> list[Service]:
+    if amount.option:
+        return [kind.choose(option_meant(amount.option, kind.options, lang))]
+    try:
+        return kind.steps(action, amount)
+    except Cannot:
+        said = str(replace(amount, scale="", aspect=""))  # "high" may be the name of a preset
+        if action in _WITH_OPTIONS and (option := option_meant(said, kind.options, lang)):
+            return [kind.choose(option)]
+        raise
 
 
 def _as_listed(step: Service, items: Mapping[str, str], lang: str) -> Service:
@@ -206,14 +237,3 @@ def _as_listed(step: Service, items: Mapping[str, str], lang: str) -> Service:
     if not uid:
         raise Cannot("not_listed")
     return replace(step, data={**step.data, "item": uid}, listed=items[uid])
-
-
-def _send(step: Service, link: Link) -> Future[Any]:
-    target, data = {"entity_id": step.device.id}, dict(step.data)
-    return link.send(
-        "call_service",
-        domain=step.device.domain,
-        service=step.name,
-        target=target,
-        service_data=data,
-    )

@@ -20,7 +20,7 @@ COMPARATIVES = {
 }
 _GRADES = ("low", "medium", "high")
 _SIZES = ("bit", "lot")
-_UNITS = ("percent", "degrees")
+_UNITS = ("percent", "degrees", "kelvin")
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,8 @@ class Amount:
     mode: str = ""
     scale: str = ""
     """Celsius or Fahrenheit, where one was said."""
+    option: str = ""
+    """Words for a setting that only the device knows, such as a preset or a source."""
 
     @property
     def is_level(self) -> bool:
@@ -43,7 +45,7 @@ class Amount:
 
     @property
     def is_setting(self) -> bool:
-        return self.is_level or bool(self.color or self.mode)
+        return self.is_level or bool(self.color or self.mode or self.option)
 
     @property
     def percent(self) -> float | None:
@@ -63,7 +65,7 @@ class Amount:
         number = "" if self.number is None else f"{self.number:g}"
         mode = self.mode and f"{self.mode.replace('_', ' ')} mode"
         parts = (self.aspect, number, self.unit, self.scale, self.level, self.size, self.color)
-        return " ".join(filter(None, (*parts, mode)))
+        return " ".join(filter(None, (*parts, mode, self.option)))
 
 
 def tells_amount(tag: str) -> bool:

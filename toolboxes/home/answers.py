@@ -3,56 +3,41 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ovos_skill_agent.toolboxes.home.devices import Device, EntityState, Home
+from ovos_skill_agent.toolboxes.home.devices import SILENT, Device, EntityState, Home
+from ovos_skill_agent.toolboxes.home.kinds import as_kind, kind_of
+from ovos_skill_agent.toolboxes.home.kinds.routines import Momentary
 from ovos_skill_agent.toolboxes.home.labels import handle, is_a_value
-from ovos_skill_agent.toolboxes.home.services import level_of
 from ovos_skill_agent.toolboxes.home.wording import Voice
 
 _MOST_LISTED = 8
 _MOST_DESCRIBED = 5
 _MOST_ITEMS = 15
-_OPENINGS = ("door", "garage_door", "window", "opening")
-_SENSED = {
-    **dict.fromkeys(_OPENINGS, ("open", "closed")),
-    **dict.fromkeys(("motion", "occupancy", "presence", "smoke", "gas"), ("detected", "clear")),
-    "lock": ("unlocked", "locked"),
-    "moisture": ("wet", "dry"),
-}
-_COUNTS_AS: Mapping[str, tuple[str, ...]] = {
-    "off": ("off", "standby", "closed", "docked", "clear", "disarmed"),
-    "open": ("open", "opening", "closing", "unlocked"),
-    "closed": ("closed", "locked"),
-    "unlocked": ("unlocked", "open"),
-    "home": ("home", "docked"),
-}
-_UNKNOWN = ("unavailable", "unknown")
-_UNITS = {"%": "percent", "°C": "degrees", "°F": "degrees"}
 
 
 def state_word(device: Device, state: EntityState) -> str:
-    if device.domain == "binary_sensor" and state.value in ("on", "off"):
-        return _SENSED.get(device.device_class, ("on", "off"))[state.value == "off"]
-    return state.value
+    return as_kind(device, state).word
 
 
 def is_in(device: Device, state: EntityState, wanted: str) -> bool:
-    value = state_word(device, state)
-    if wanted == "on":
-        return value not in (*_COUNTS_AS["off"], *_UNKNOWN)
-    return value in _COUNTS_AS.get(wanted, (wanted,))
+    return as_kind(device, state).is_in(wanted)
+
+
+def reading(device: Device, state: EntityState, aspect: str = "") -> float | None:
+    """What it measures, or else how far it is turned up, in percent."""
+    return as_kind(device, state).reading(aspect)
 
 
 def answer(
     devices: Sequence[Device], home: Home, wanted: str, of_all: bool, aspect: str, voice: Voice
 ) -> str:
     """`wanted` is the state that was asked about, and `of_all` whether all are in it."""
-    if not wanted or all(one.domain == "sensor" for one in devices):
+    if not wanted or not any(kind_of(one.id).is_yes_or_no for one in devices):
         if len(devices) <= _MOST_DESCRIBED:
             return " ".join(
                 describe(one, home.state(one), aspect, voice, devices) for one in devices
             )
         return _summary(devices, home, aspect, voice)
-    silent = [one for one in devices if home.state(one).value in _UNKNOWN]
+    silent = [one for one in devices if home.state(one).value in SILENT]
     fitting = [one for one in devices if is_in(one, home.state(one), wanted)]
     if wanted == "playing" and len(devices) > 1 and 0 < len(fitting) <= _MOST_DESCRIBED:
         return " ".join(describe(one, home.state(one), "", voice, fitting) for one in fitting)
@@ -119,75 +104,24 @@ def facts(device: Device, state: EntityState, voice: Voice) -> dict[str, Any]:
         state_word(device, state),
         ("current_temperature", "temperature", "current_humidity"),
     )
+    unit = str(state.attributes.get("unit_of_measurement") or "")
     found = {
         "id": handle(device.id),
         "name": voice.label(device),
         "area": device.area and voice.label(device.area),
         "state": value if is_a_value(value) else "a text; ask for this one alone",
-        "unit_of_measurement": _unit(state) or None,
-        "percent": level_of(device, state) or None,
+        "unit_of_measurement": unit if is_a_value(unit) and unit else None,
+        "percent": as_kind(device, state).level or None,
         **{key: state.number(key) for key in kept},
     }
     return {key: value for key, value in found.items() if value is not None}
 
 
-def _title(device: Device, state: EntityState) -> str:
-    """Of what is playing, or of a calendar's next entry: outside text."""
-    if device.domain == "calendar":
-        return str(state.attributes.get("message") or "")
-    parts = (state.attributes.get(key) for key in ("media_title", "media_artist"))
-    return ", ".join(map(str, filter(None, parts))) if state.value == "playing" else ""
-
-
 def _told(device: Device, state: EntityState, aspect: str, voice: Voice, name: str) -> str:
-    value = state_word(device, state)
-    word = voice.state(value)
-    if value in _UNKNOWN:
-        return voice.word("is", name=name, state=word)
-    if device.domain == "person":
-        name = voice.label(device)
-    if aspect == "humidity" and (
-        humidity := state.number("current_humidity") or state.number("humidity")
-    ):
-        return voice.word("reads", name=name, value=voice.word("percent", number=humidity))
-    if device.domain in ("climate", "water_heater", "weather"):
-        now, goal = state.number("current_temperature"), state.number("temperature")
-        now, goal = (goal, None) if device.domain == "weather" else (now, goal)
-        said = []
-        if now is not None:
-            said.append(voice.word("reads", name=name, value=voice.word("degrees", number=now)))
-        if goal is not None and value != "off":
-            row = "it_is_set" if said else "is_set"
-            said.append(voice.word(row, name=name, value=voice.word("degrees", number=goal)))
-        elif not (said and aspect):
-            said.append(voice.word("it_is" if said else "is", name=name, state=word))
-        return " ".join(said)
-    if device.domain in ("sensor", "number", "input_number", "counter"):
-        return voice.word("reads", name=name, value=_measure(state, voice))
-    if (named := _title(device, state)) and not aspect:
-        return voice.word(f"title_{device.domain}", name=name, title=voice.quote(named))
-    level = level_of(device, state)
-    if level and (aspect or (device.domain != "media_player" and level < 100)):
-        percent = voice.word("percent", number=level)
-        return voice.word("is_at", name=name, state=word, value=percent)
-    return voice.word("is", name=name, state=word)
-
-
-def _unit(state: EntityState) -> str:
-    unit = str(state.attributes.get("unit_of_measurement") or "")
-    return unit if is_a_value(unit) else ""
-
-
-def _measure(state: EntityState, voice: Voice) -> str:
-    unit = _unit(state)
-    try:
-        number = float(state.value)
-    except ValueError:
-        return voice.state(state.value)
-    number = round(number, 1 if abs(number) >= 10 else 2)
-    if unit in _UNITS:
-        return voice.word(_UNITS[unit], number=number)
-    return voice.word("measure", number=number, unit=unit).strip()
+    kind = as_kind(device, state)
+    if state.value in SILENT and not (state.value == "unknown" and isinstance(kind, Momentary)):
+        return voice.word("is", name=name, state=voice.state(state.value))
+    return kind.tell(aspect, voice, name)
 
 
 def _summary(devices: Sequence[Device], home: Home, aspect: str, voice: Voice) -> str:

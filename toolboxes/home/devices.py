@@ -5,19 +5,27 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 Json = Mapping[str, Any]
+SILENT = ("unavailable", "unknown")
+_HUGE = 1e18
 
 
 class EntityState(NamedTuple):
     value: str
     attributes: Json
+    since: str = ""
+    """When the value last changed, in ISO 8601."""
 
     def supports(self, feature: int) -> bool:
-        return bool((self.attributes.get("supported_features") or 0) & feature)
+        return bool(int(self.number("supported_features") or 0) & feature)
+
+    def listed(self, attribute: str) -> list[str]:
+        found = self.attributes.get(attribute)
+        return [str(one) for one in found] if isinstance(found, list | tuple) else []
 
     def number(self, attribute: str) -> float | None:
         """A device may put any text where a number belongs."""
         found = self.attributes.get(attribute)
-        return found if isinstance(found, int | float) else None
+        return found if isinstance(found, int | float) and abs(found) < _HUGE else None
 
 
 GONE = EntityState("unavailable", {})
@@ -27,6 +35,8 @@ GONE = EntityState("unavailable", {})
 class Location:
     id: str
     names: tuple[str, ...]
+    sensors: tuple[str, ...] = ()
+    """The entities that the owner chose for an area's temperature and humidity."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +47,11 @@ class Device:
     device_class: str = ""
     area: Location | None = None
     floor: Location | None = None
+    hardware: str = ""
+    """The id of the physical device, which may have many entities."""
+    platform: str = ""
+    is_auxiliary: bool = False
+    """It configures or diagnoses its hardware."""
 
     @property
     def domain(self) -> str:
@@ -50,6 +65,9 @@ class Home:
     states: Mapping[str, EntityState] = field(default_factory=dict, compare=False)
     scale: str = "celsius"
     """Of every temperature that Home Assistant shows or takes."""
+    zone: str = ""
+    position: tuple[float, float] | None = None
+    """Latitude and longitude."""
 
     def state(self, device: Device) -> EntityState:
         return self.states.get(device.id, GONE)
@@ -59,10 +77,26 @@ class Home:
         found: set[str] = set()
         waiting = [entity_id]
         while waiting:
-            listed = self.states.get(waiting.pop(), GONE).attributes.get("entity_id")
-            new = set(map(str, listed)) - found if isinstance(listed, list) else set()
-            found, waiting = found | new, [*waiting, *new]
+            new = set(self._listed_by(waiting.pop())) - found
+            found |= new
+            waiting += new
         return found
+
+    def leaves(self, entity_id: str) -> list[str]:
+        """Those of its members that are no groups themselves."""
+        return sorted(one for one in self.members(entity_id) if not self._listed_by(one))
+
+    def seen(self, entity_id: str) -> Device:
+        """Also of a member that is not exposed, which may be judged and must not be named."""
+        shown = self.states.get(entity_id, GONE).attributes
+        hidden = Device(entity_id, ("",), str(shown.get("device_class") or ""))
+        return self.devices.get(entity_id, hidden)
+
+    def _listed_by(self, entity_id: str) -> list[str]:
+        """A sensor lists those that it is worked out from, and does not stand for them."""
+        state = self.states.get(entity_id, GONE)
+        is_derived = entity_id.startswith("sensor.")
+        return [] if is_derived else state.listed("entity_id") or state.listed("group_entities")
 
 
 def furnish(
@@ -92,12 +126,16 @@ def furnish(
             str(state.attributes.get("device_class") or ""),
             area_by_id.get(area),
             floor_of.get(area),
+            entry.get("device_id") or "",
+            entry.get("platform") or "",
+            bool(entry.get("entity_category")),
         )
     return Home(devices, (*area_by_id.values(), *floor_by_id.values()), states)
 
 
 def _place(place_id: str, entry: Json) -> Location:
-    return Location(place_id, _names(entry["name"], entry))
+    sensors = (entry.get(f"{one}_entity_id") for one in ("temperature", "humidity"))
+    return Location(place_id, _names(entry["name"], entry), tuple(filter(None, sensors)))
 
 
 def _names(name: str, entry: Json) -> tuple[str, ...]:

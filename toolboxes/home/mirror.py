@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from ovos_skill_agent.speech.phrases import locale_folder
-from ovos_skill_agent.toolboxes.home.devices import EntityState, Home, Json, furnish
+from ovos_skill_agent.toolboxes.home.devices import GONE, EntityState, Home, Json, furnish
 from ovos_skill_agent.toolboxes.home.index import Index
 from ovos_skill_agent.toolboxes.home.link import REPLY_SECONDS, HomeError, Link
 
@@ -19,6 +19,8 @@ _RETRY_SECONDS = 10
 _PING_SECONDS = 3
 _BURST_SECONDS = 1
 _NAMING = ("friendly_name", "device_class", "hvac_modes")
+Watcher = Callable[[str, EntityState, EntityState], None]
+"""Gets an exposed entity's id, its old state and its new one."""
 
 
 class Mirror:
@@ -32,6 +34,9 @@ class Mirror:
         self._urgent = self._closed = self._begun = False
         self.trouble = ""
         """Why the last attempt failed."""
+        self.on_refresh: Callable[[Link], None] = lambda link: None
+        """Called before the registries are read. It may send, and must not wait."""
+        self._watchers: tuple[Watcher, ...] = ()
 
     @property
     def version(self) -> str:
@@ -73,6 +78,20 @@ class Mirror:
             if not (current and self._link and self._link.is_open):
                 raise HomeError(self.trouble or "down")
             return self._link
+
+    def watch(self, watcher: Watcher) -> Callable[[], None]:
+        """Gives what ends it. It is called on the link's thread, so it must not wait for the home.
+
+        What changed while the link was down is told once it is back.
+        """
+
+        def end() -> None:
+            with self._changed:
+                self._watchers = tuple(one for one in self._watchers if one is not watcher)
+
+        with self._changed:
+            self._watchers += (watcher,)
+        return end
 
     def wait_until(self, condition: Callable[[], bool], timeout: float) -> None:
         with self._changed:
@@ -130,22 +149,39 @@ class Mirror:
         return cause
 
     def _read_registries(self, link: Link) -> None:
+        self.on_refresh(link)
         exposure = link.ask("homeassistant/expose_entity/list")["exposed_entities"]
         exposed = [name for name, to in exposure.items() if to.get("conversation")]
         entries = link.ask("config/entity_registry/get_entries", entity_ids=exposed)
         registries = [link.ask(f"config/{name}_registry/list") for name in _REGISTRIES]
         home = furnish(entries, self._states, *registries)
-        if link.ask("get_config")["unit_system"]["temperature"] == "°F":
-            home = replace(home, scale="fahrenheit")
+        config = link.ask("get_config")
+        home = replace(
+            home,
+            scale="fahrenheit" if config["unit_system"]["temperature"] == "°F" else "celsius",
+            zone=config["time_zone"],
+            position=(config["latitude"], config["longitude"]),
+        )
         known, indexes = self._view
         if home != known:
             self._view = home, {lang: Index(home, lang) for lang in list(indexes)}
 
     def _take_states(self, states: Sequence[Json]) -> None:
-        fresh = {one["entity_id"]: EntityState(one["state"], one["attributes"]) for one in states}
+        fresh = {one["entity_id"]: _state(one) for one in states}
+        known = dict(self._states)
         self._states.update(fresh)
         for entity_id in self._states.keys() - fresh.keys():
             del self._states[entity_id]
+        for entity_id in self._view[0].devices:
+            self._tell(entity_id, known.get(entity_id, GONE))
+
+    def _tell(self, entity_id: str, old: EntityState) -> None:
+        new = self._states.get(entity_id, GONE)
+        for watcher in self._watchers if new != old else ():
+            try:
+                watcher(entity_id, old, new)
+            except Exception:
+                log.exception("A watcher of the home failed")
 
     def _on_event(self, event: Json) -> None:
         if event["event_type"] != "state_changed":
@@ -154,9 +190,11 @@ class Mirror:
         entity_id, new = event["data"]["entity_id"], event["data"]["new_state"]
         old = self._states.get(entity_id)
         if new:
-            self._states[entity_id] = EntityState(new["state"], new["attributes"])
+            self._states[entity_id] = _state(new)
         else:
             self._states.pop(entity_id, None)
+        if entity_id in self._view[0].devices:
+            self._tell(entity_id, old or GONE)
         if not old or not new:
             self._want()
         elif entity_id in self._view[0].devices:
@@ -170,3 +208,7 @@ class Mirror:
         with self._changed:
             self._wanted += 1
             self._changed.notify_all()
+
+
+def _state(given: Json) -> EntityState:
+    return EntityState(given["state"], given["attributes"], given.get("last_changed", ""))

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from ovos_skill_agent.speech.words import overlap
-from ovos_skill_agent.toolboxes.home.acting import Errand
+from ovos_skill_agent.toolboxes.home.acting import Errand, viewed
 from ovos_skill_agent.toolboxes.home.grammar import LIGHT_VERBS
 from ovos_skill_agent.toolboxes.home.index import Index
+from ovos_skill_agent.toolboxes.home.kinds.base import WAYS_IN
 from ovos_skill_agent.toolboxes.home.reader import RequestReader
-from ovos_skill_agent.toolboxes.home.services import LIST_ACTIONS, Service
+from ovos_skill_agent.toolboxes.home.steps import LIST_ACTIONS, Consequence, Service
 from ovos_skill_agent.toolboxes.home.words import ASPECT, KIND, NAME, Tagged, has
 from ovos_skill_agent.understanding.clauses import Mood
 from ovos_skill_agent.understanding.times import Time
@@ -22,36 +23,36 @@ _WAYS = (
     {"decrease", "down", "lower", "dim", "dimmer", "cooler", "quieter", "slower"},
 )
 """In pairs of opposites."""
-_WAYS_IN = {"*door", "*gate", "*lock", "*opener"}
-_GUARDED = ("lock", "valve", "alarm_control_panel", "script", "button", "input_button")
-_SWITCHES = ("switch", "input_boolean")
 _PREPOSITIONS = ("in", "of", "to", "from", "on", "off", "out")
 
 
 def lets_in(step: Service, index: Index) -> bool:
-    """It lets somebody or water in, or does what only its author knows."""
-    device = step.device
-    if device.domain in ("lock", "alarm_control_panel"):
-        return step.deed in ("unlock", "disarm")
-    # An opener may take "off" for a press too.
-    stops = step.deed == "turn_off" and not index.kinds[device.id] & _WAYS_IN
-    if stops or step.deed in ("close", "stop") or step.data.get("position") == 0:
-        return False
-    return any(_guards(one, index) for one in (device.id, *index.home.members(device.id)))
+    """It lets somebody in, or does what only its author knows. In a scene, so does any heat."""
+    own, inner = _consequences(step, index)
+    least = Consequence.HEAVY if step.device.domain == "scene" else Consequence.GUARDED
+    return own is Consequence.GUARDED or inner >= least
 
 
-def sweeps_a_plug(errand: Errand, reader: RequestReader, known: Sequence[str]) -> bool:
-    """A switch may feed a freezer or an oven, so "all" is not enough: it must be named or known."""
-    index, said = reader.index, {term.key for term in reader.terms} - {"*switch"}
-    said -= index.place_keys
-    if not has(reader.terms, "all", "thing") and not any(term.plural for term in reader.terms):
-        return False
-    return any(
-        index.kinds[one].isdisjoint(("*light", "*fan", "*tv", "*speaker"))
-        and not any(form & said for form in index.names[one])
-        for one in errand.found.ids
-        if one.startswith("switch.") and one not in known
-    )
+def reaches_the_unnamed(errand: Errand, reader: RequestReader, known: Sequence[str]) -> bool:
+    """What may feed a freezer, heat or flood must itself be named, or have just been spoken of."""
+    index, unsure = reader.index, False
+    said = {
+        term.key
+        for before, term in pairwise([Tagged(""), *reader.terms])
+        if not (term.key[:1] == KIND and (term.plural or before.has("all")))
+    }
+    every, telling = {term.key for term in reader.terms}, said - index.place_keys - {"*switch"}
+    for step in errand.steps:
+        entity_id, (own, inner) = step.device.id, _consequences(step, index)
+        if inner and step.device.domain != "scene":
+            return True
+        forms, whole = index.names[entity_id], every if entity_id in index.plurals else said
+        if own and entity_id not in known and not any(form <= whole for form in forms):
+            if not any(form & telling for form in forms):
+                return True
+            unsure = True
+    # A part of its name will do in a plain command, and not in "I could do with a coffee".
+    return unsure and not reader.calls()
 
 
 def is_no_order(errand: Errand, reader: RequestReader) -> bool:
@@ -123,8 +124,14 @@ def _orders(terms: Sequence[Tagged], at: int, way: set[str]) -> bool:
     return terms[at].has(*way) and not (leads and terms[at].has(*_PREPOSITIONS))
 
 
-def _guards(entity_id: str, index: Index) -> bool:
-    domain, kinds = entity_id.partition(".")[0], index.kinds_of(entity_id)
-    if domain == "cover":
-        return kinds.isdisjoint(("*blind", "*awning", "*window")) or bool(kinds & _WAYS_IN)
-    return domain in _GUARDED or (domain in _SWITCHES and bool(kinds & {*_WAYS_IN, "*valve"}))
+def _consequences(step: Service, index: Index) -> tuple[Consequence, Consequence]:
+    """Its own, and the worst among its members."""
+    home, kind = index.home, viewed(step.device, index)
+    own, members = kind.consequence(step), [home.seen(one) for one in home.leaves(step.device.id)]
+    if not members:
+        return own, Consequence.SLIGHT
+    is_a_scene = step.device.domain == "scene"
+    inner = max(viewed(one, index).consequence(None if is_a_scene else step) for one in members)
+    if not own and kind.weight and inner is Consequence.UNKNOWN:
+        return own, own  # the group's name tells what its plugs feed
+    return (own if WAYS_IN & index.kinds[step.device.id] else Consequence.SLIGHT), inner

@@ -24,14 +24,16 @@ from ovos_skill_agent.agent.tools import (
 from ovos_skill_agent.settings import values
 from ovos_skill_agent.settings.toolboxes import HOME
 from ovos_skill_agent.speech.phrases import DEFAULT_FOLDER
-from ovos_skill_agent.toolboxes.home import acting, answers, risks, targets
+from ovos_skill_agent.toolboxes.home import acting, answers, risks, targets, undoing
 from ovos_skill_agent.toolboxes.home.features import Features
 from ovos_skill_agent.toolboxes.home.follow_ups import WhichOne
 from ovos_skill_agent.toolboxes.home.index import Index
+from ovos_skill_agent.toolboxes.home.kinds.heat import OTHER_USE
+from ovos_skill_agent.toolboxes.home.labels import handles
 from ovos_skill_agent.toolboxes.home.link import HomeError
 from ovos_skill_agent.toolboxes.home.listening import CHOICES, Listening
 from ovos_skill_agent.toolboxes.home.mirror import Mirror
-from ovos_skill_agent.toolboxes.home.services import OTHER_USE, Action
+from ovos_skill_agent.toolboxes.home.services import Action
 from ovos_skill_agent.toolboxes.home.targets import ACT, LONGEST_TARGET, LOOK, Targets
 from ovos_skill_agent.toolboxes.home.wording import Voice
 from ovos_skill_agent.toolboxes.home.words import ASPECT
@@ -99,8 +101,9 @@ class HomeTools(Toolbox):
         known = (*choices, *dialogue.it(self.id))
         dialogue.mention(CHOICES, choices if set(errand.found.ids) < set(choices) else ())
         is_harmless, in_doubt = not any(risks.lets_in(one, index) for one in errand.steps), False
+        if reader and (errand.order.action != "undo" or errand.order.items):
+            is_harmless &= not risks.reaches_the_unnamed(errand, reader, known)
         if reader and errand.order.action != "undo":
-            is_harmless &= not risks.sweeps_a_plug(errand, reader, known)
             in_doubt = context.is_guess and risks.is_doubtful(errand, reader)
             is_follow_up = self.listening.follow_up(reader, context)
             in_doubt = in_doubt or (not is_follow_up and risks.is_no_order(errand, reader))
@@ -136,12 +139,12 @@ class HomeTools(Toolbox):
         except HomeError as error:
             return {"done": False, "say": voice.say(error.cause, names="Home Assistant")}
         dialogue.mention(self.id, errand.found.ids)
-        if action == "undo":
+        if action == "undo" and not errand.order.items:
             dialogue.drop(dialogue.deeds(self.id))
         else:
             dialogue.did(self.id, ToolCall(ACT, {"action": "undo"}), errand.way_back)
-        left_out = acting.left_out(errand, context.found or errand.found, index.home)
-        said = voice.deeds(errand.steps, "did_"), voice.deeds([*errand.troubles, *left_out])
+        remarks = acting.remarks(errand, context.found or errand.found, index.home)
+        said = voice.deeds(errand.steps, "did_"), voice.deeds([*errand.troubles, *remarks])
         return {"done": errand.done, "say": " ".join(filter(None, said))}
 
     def home_state(
@@ -195,6 +198,18 @@ class HomeTools(Toolbox):
             ],
         }
 
+    def way_back(self, arguments: Arguments, context: ToolContext) -> Arguments | None:
+        """Before an act: the arguments of a call that puts its devices back as they are now.
+
+        They can be stored. Empty if the act changes nothing, and None if it has no way back.
+        """
+        home = self.mirror.index(context.asker.lang).home
+        before = undoing.remember(steps := self._errand(arguments, context).steps, home)
+        if not steps or None in before.values():
+            return None
+        value = undoing.write(before)
+        return {"action": "undo", "target": handles(before), "value": value} if before else {}
+
     def warm(self, timeout: float) -> None:
         with suppress(HomeError):  # `problems` tells of it
             if self._tools:
@@ -242,6 +257,8 @@ class HomeTools(Toolbox):
         action, target, value = (
             str(arguments.get(one) or "") for one in ("action", "target", "value")
         )
+        if action == "undo" and value.startswith("{"):
+            return acting.work_out_stored(target, value, index)
         if action == "undo":
             way_back = [step for one in context.dialogue.deeds(self.id) for step in one.way_back]
             return acting.work_out_undo(way_back, target, index.home)

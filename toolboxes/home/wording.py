@@ -4,17 +4,32 @@ import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
+from datetime import date, datetime
 
-from ovos_skill_agent.speech.numbers import say_given
+from ovos_skill_agent.speech.moments import say_at, say_day, say_moment, say_span
+from ovos_skill_agent.speech.numbers import say_given, say_measure
 from ovos_skill_agent.speech.vocabulary import table
 from ovos_skill_agent.speech.words import fold
 from ovos_skill_agent.toolboxes.home.amounts import Amount
 from ovos_skill_agent.toolboxes.home.devices import Device, Location
 from ovos_skill_agent.toolboxes.home.labels import is_a_value, label
-from ovos_skill_agent.toolboxes.home.services import Service
+from ovos_skill_agent.toolboxes.home.steps import Service
 
 MOST_NAMED = 4
+_WITH_VALUES = ("set", "tilt", "arm_as")
 _LONGEST_QUOTE = 255
+_ROWS_OF_UNITS = {
+    "%": "percent", "percent": "percent", "°C": "degrees", "°F": "degrees", "degrees": "degrees",
+}  # fmt: skip
+_SECONDS = {"s": 1, "min": 60, "h": 3600, "d": 86_400}
+_UNITS = {
+    "W": "watt", "kW": "kilowatt", "kWh": "kilowatt_hour", "K": "kelvin", "kelvin": "kelvin",
+    "mm": "millimeter", "cm": "centimeter", "m": "meter", "km": "kilometer", "mi": "mile",
+    "in": "inch", "ft": "foot", "g": "gram", "kg": "kilogram", "lb": "pound", "L": "liter",
+    "gal": "gallon", "m³": "meter**3", "km/h": "kilometer/hour", "mph": "mile/hour",
+    "m/s": "meter/second", "Mbit/s": "megabit/second", "GB": "gigabyte",
+}  # fmt: skip
+"""Home Assistant's symbols, with their rows in units.list."""
 
 
 class Voice:
@@ -79,26 +94,73 @@ class Voice:
         is_varied = tense == "did_" and len({one.amount for one in steps if one.deed == "set"}) > 2
         for step in steps:
             step = replace(step, deed="adjust") if is_varied and step.deed == "set" else step
-            setting = step.amount if step.deed == "set" else () if tense else (*step.data.items(),)
+            setting = (
+                step.amount if step.deed in _WITH_VALUES else () if tense else (*step.data.items(),)
+            )
             groups[step.deed, setting, step.item and step.device].append(step)
         most = MOST_NAMED * (2 if tense == "ask_" else 1)
         return " ".join(
             self.say(
-                tense + some[0].deed,
+                tense + some[0].deed if tense else self._trouble(some[0]),
                 names=self.names(list(dict.fromkeys(one.device for one in some)), most),
                 items=self.joined([one.item for one in some]),
                 value=self.amount(some[0].amount),
-                **({} if tense else some[0].data),
+                **({} if tense else self._filled(some[0])),
             )
             for some in groups.values()
         )
 
+    def _trouble(self, step: Service) -> str:
+        """A device has chosen its options' names, so together they must pass for one name."""
+        options = ", ".join(step.data.get("options", ()))
+        return "no_such_option" if options and label(options, self.lang) != options else step.deed
+
+    def _filled(self, step: Service) -> dict[str, object]:
+        values = dict(step.data)
+        if "what" in values:
+            values["what"] = self.word(f"lacks_{values['what']}")
+        if "options" in values and self._trouble(step) == step.deed:
+            values["options"] = self.joined(
+                [*dict.fromkeys(map(self.option, values["options"]))], "or"
+            )
+        return values
+
     def amount(self, amount: Amount) -> str:
         if amount.number is not None:
-            return self.word(amount.unit or "percent", number=amount.number)
+            return self.measure(amount.number, amount.unit)
+        if amount.option:
+            return self._known_option(amount.option) or label(amount.option, self.lang)
         if amount.color:
             return table(self.lang, "home_words.list")[f"color {amount.color}"][0]
         return amount.mode and self.state(amount.mode)
+
+    def measure(self, number: float, unit: str) -> str:
+        if row := _ROWS_OF_UNITS.get(unit):
+            return self.word(row, number=number)
+        if unit in _SECONDS and (seconds := round(number * _SECONDS[unit])) > 0:
+            return say_span(seconds, self.lang, is_oblique=False)
+        said = say_measure(say_given(number, self.lang), _UNITS.get(unit, ""), self.lang)
+        return said or self.word("measure", number=number, unit=unit).strip()
+
+    def when(self, text: str) -> str:
+        """A day, a time or both in ISO 8601, as a person says it. Empty for any other text."""
+        now = datetime.now().astimezone()
+        try:
+            if re.fullmatch(r"\d\d:\d\d(:\d\d)?", text):
+                return say_at("", datetime.fromisoformat(f"{now.date()} {text}"), self.lang)
+            if re.fullmatch(r"\d{4}-\d\d-\d\d", text):
+                return say_day(date.fromisoformat(text), now.date(), self.lang)
+            # The zone's offset on that day may not be today's.
+            moment = datetime.fromisoformat(text).astimezone()
+            return say_moment(moment, now.astimezone(moment.tzinfo), self.lang)
+        except (ValueError, OverflowError, OSError):
+            return ""
+
+    def option(self, value: str) -> str:
+        return self._known_option(value) or self.state(value)
+
+    def _known_option(self, value: str) -> str:
+        return self._rows.get(f"option_{value.lower()}", ("",))[0]
 
     def state(self, value: str) -> str:
         if f"state_{value}" in self._rows:

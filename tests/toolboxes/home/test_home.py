@@ -279,7 +279,7 @@ def test_an_act_that_gets_no_answer_is_neither_done_nor_failed(
 ):
     resident = move_in()
     resident.arrange({entity: {"fault": "hang"}})
-    monkeypatch.setattr("ovos_skill_agent.toolboxes.home.acting.REPLY_SECONDS", 0.1)
+    monkeypatch.setattr("ovos_skill_agent.toolboxes.home.sending.REPLY_SECONDS", 0.1)
     result = resident.agent.call("home", arguments).result
     assert result["done"] is None and "please check" in result["say"]
 

@@ -1,0 +1,73 @@
+"""What is only on or off. Its name is all that tells what it switches."""
+
+from dataclasses import replace
+
+from ovos_skill_agent.toolboxes.home.amounts import Amount
+from ovos_skill_agent.toolboxes.home.kinds.base import (
+    WAYS_IN,
+    DeviceKind,
+    Does,
+    Presets,
+    on_and_off,
+)
+from ovos_skill_agent.toolboxes.home.steps import Consequence, Service, lacks
+
+_HARMLESS = ("*light", "*fan", "*tv", "*speaker")
+
+
+class Switch(DeviceKind):
+    domains = ("switch",)
+    words = "*switch"
+    actions = on_and_off()
+    if_named = {"open": "turn_on", "close": "turn_off"}
+    toggles = ("turn_on", "turn_off")
+    weight = Consequence.UNKNOWN
+
+    def steps(self, action: str, amount: Amount) -> list[Service]:
+        # One press of an opener may as well open as close.
+        is_opened = action == "open" and not WAYS_IN.isdisjoint(self.called)
+        if action in self.if_named and not (is_opened or "*valve" in self.called):
+            raise lacks()
+        return super().steps(action, amount)
+
+    def consequence(self, step: Service | None) -> Consequence:
+        if not WAYS_IN.isdisjoint(self.called):
+            return Consequence.GUARDED  # an opener may take "off" for a press too
+        if any(one in self.called for one in _HARMLESS):
+            return Consequence.SLIGHT
+        if "*valve" in self.called or "*heating" in self.called:
+            return self.weight if step and step.deed == "turn_off" else Consequence.HEAVY
+        return self.weight
+
+    def do(self, action: str) -> Service:
+        """An opener falls back to off by itself, perhaps before it has told of the on."""
+        step = super().do(action)
+        return step if WAYS_IN.isdisjoint(self.called) else replace(step, shows_as=())
+
+
+class InputBoolean(Switch):
+    domains = ("input_boolean",)
+    weight = Consequence.SLIGHT
+
+
+class Remote(DeviceKind):
+    domains = ("remote",)
+    words = "*remote"
+    actions = on_and_off()
+    toggles = ("turn_on", "turn_off")
+    presets = (Presets("turn_on", "activity", "activity_list", "current_activity"),)
+    seconds = 12
+
+
+class EntityGroup(DeviceKind):
+    """The old kind, which may hold anything. A group of lights is a light."""
+
+    domains = ("group",)
+    needs_its_name = True
+    actions = {one: [Does(f"homeassistant.{one}", one)] for one in ("turn_on", "turn_off")}
+    resting = ("off", "closed", "locked", "not_home")
+
+    @classmethod
+    def takes(cls, action: str, amount: Amount, is_named: bool = False) -> bool:
+        """Its members may, where they are exposed."""
+        return is_named or super().takes(action, amount)
