@@ -64,6 +64,7 @@ setup(
         "sentence-stream>=1.4,<2",
         "pint>=0.24",
         "python-dateutil>=2.8",
+        "astral>=2.2",
         "ovos-number-parser>=0.19.13",
         "regex>=2023.10.3",
         "snowballstemmer>=2.2",
