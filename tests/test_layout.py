@@ -23,8 +23,9 @@ LAYERS = [
     {"brains", "toolboxes"},
     {"assemble"},
     {"plugins"},
-    {"voice", "cli"},
-    {"skill"},
+    {"voice"},
+    {"page"},
+    {"cli", "skill"},
 ]
 """A folder, or a module at the root, may import only those of the lines above its own."""
 HEIGHT = {part: height for height, parts in enumerate(LAYERS) for part in parts}

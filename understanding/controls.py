@@ -15,6 +15,7 @@ class Control(StrEnum):
     how_so = auto()
     check_settings = auto()
     what_can_you_do = auto()
+    open_page = auto()
 
 
 def find_control(text: str, lang: str) -> Control | None:
