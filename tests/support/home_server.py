@@ -15,197 +15,24 @@ from datetime import timedelta
 from importlib import import_module
 from pathlib import Path
 
-from homeassistant import auth, bootstrap, config_entries, core, loader
-from homeassistant.components import (
-    climate,
-    cover,
-    fan,
-    http,
-    light,
-    lock,
-    media_player,
-    switch,
-    todo,
-    vacuum,
-    valve,
-)
+from homeassistant import auth, bootstrap, config, config_entries, core, loader
+from homeassistant.components import http
 from homeassistant.components.homeassistant.exposed_entities import async_expose_entity
-from homeassistant.exceptions import HomeAssistantError
 from homeassistant.helpers import area_registry, entity_registry, floor_registry
-from homeassistant.helpers.entity import Entity
 from homeassistant.helpers.entity_component import EntityComponent
+from homeassistant.helpers.state import async_reproduce_state
 from homeassistant.setup import async_setup_component
 
-
-def held(key):
-    return property(lambda self: self.now.get(key))
-
-
-def becomes(**fixed):
-    async def method(self, **given):
-        await self.change(**fixed, **given)
-
-    return method
-
-
-class Thing(Entity):
-    _attr_should_poll = False
-
-    def __init__(self, spec):
-        self.spec, self.now = spec, dict(spec)
-        self.entity_id = self._attr_unique_id = spec["id"]
-        self._attr_name, self._attr_device_class = spec["name"], spec.get("class")
-
-    async def change(self, **changes):
-        fault = self.now.get("fault")
-        if fault == "error":
-            raise HomeAssistantError("the device refuses")
-        if fault == "hang":
-            await asyncio.sleep(3600)
-        if course := self.now.get("course"):
-            changes = {"state": course[0]}
-            self.hass.loop.call_later(0.2, self.arrive, course[1])
-        if fault != "deaf":
-            self.now |= changes
-        self.async_write_ha_state()
-
-    def arrive(self, state):
-        self.now["state"] = state
-        self.async_write_ha_state()
-
-    extra_state_attributes = held("attributes")
-    available = property(lambda self: self.now["state"] != "unavailable")
-    is_on = property(lambda self: self.now["state"] == "on")
-    is_closed = property(lambda self: self.now["state"] == "closed")
-    async_turn_on, async_turn_off = becomes(state="on"), becomes(state="off")
-
-
-class Plain(Thing):
-    state, unit_of_measurement = held("state"), held("unit")
-
-
-class Switch(Thing, switch.SwitchEntity):
-    pass
-
-
-class Light(Thing, light.LightEntity):
-    brightness, hs_color = held("brightness"), held("hs_color")
-    supported_color_modes = property(lambda self: {self.color_mode})
-
-    @property
-    def color_mode(self):
-        modes = {"hs_color": "hs", "brightness": "brightness", "id": "onoff"}
-        return next(light.ColorMode(mode) for key, mode in modes.items() if key in self.spec)
-
-
-class Fan(Thing, fan.FanEntity):
-    _attr_supported_features = fan.FanEntityFeature(1 | 16 | 32)
-    percentage = held("percentage")
-    speed_count = property(lambda self: self.spec.get("speeds", 100))
-
-    async def async_turn_on(self, *_, **__):
-        await self.change(state="on")
-
-    async def async_set_percentage(self, percentage):
-        await self.change(state="on" if percentage else "off", percentage=percentage)
-
-
-class Cover(Thing, cover.CoverEntity):
-    _attr_supported_features = cover.CoverEntityFeature(15)
-    current_cover_position = held("current_position")
-    is_closed = property(lambda self: {"closed": True, "unknown": None}.get(self.now["state"], 0))
-    async_open_cover = becomes(state="open", current_position=100)
-    async_close_cover = becomes(state="closed", current_position=0)
-
-    async def async_set_cover_position(self, position):
-        await self.change(state="open" if position else "closed", current_position=position)
-
-
-class Valve(Thing, valve.ValveEntity):
-    _attr_supported_features, _attr_reports_position = valve.ValveEntityFeature(3), False
-    async_open_valve, async_close_valve = becomes(state="open"), becomes(state="closed")
-
-
-class Lock(Thing, lock.LockEntity):
-    is_locked = property(lambda self: self.now["state"] == "locked")
-    is_locking = property(lambda self: self.now["state"] == "locking")
-    is_jammed = property(lambda self: self.now["state"] == "jammed")
-    async_lock, async_unlock = becomes(state="locked"), becomes(state="unlocked")
-
-
-class Climate(Thing, climate.ClimateEntity):
-    _attr_supported_features = climate.ClimateEntityFeature(1)
-    _attr_native_temperature_unit = "°C"
-    hvac_modes, hvac_mode = held("hvac_modes"), held("state")
-    native_current_temperature = held("current_temperature")
-    native_target_temperature = held("temperature")
-
-    async def async_set_temperature(self, temperature, **_):
-        await self.change(temperature=temperature)
-
-    async def async_set_hvac_mode(self, hvac_mode):
-        await self.change(state=str(hvac_mode))
-
-
-class Player(Thing, media_player.MediaPlayerEntity):
-    _attr_supported_features = media_player.MediaPlayerEntityFeature(16384 | 4096 | 384 | 61)
-    state, volume_level, media_title = held("state"), held("volume_level"), held("media_title")
-    is_volume_muted = held("muted")
-    async_media_play, async_media_pause = becomes(state="playing"), becomes(state="paused")
-    async_media_stop = becomes(state="idle")
-    async_media_next_track, async_media_previous_track = becomes(track=1), becomes(track=-1)
-
-    async def async_set_volume_level(self, volume):
-        await self.change(volume_level=volume)
-
-    async def async_mute_volume(self, mute):
-        await self.change(muted=mute)
-
-
-class Vacuum(Thing, vacuum.StateVacuumEntity):
-    _attr_supported_features = vacuum.VacuumEntityFeature(8192 | 4096 | 28)
-    activity = property(lambda self: vacuum.VacuumActivity(self.now["state"]))
-    async_start, async_stop = becomes(state="cleaning"), becomes(state="idle")
-    async_pause, async_return_to_base = becomes(state="paused"), becomes(state="returning")
-
-
-class Todo(Thing, todo.TodoListEntity):
-    _attr_supported_features = todo.TodoListEntityFeature(7)
-
-    @property
-    def todo_items(self):
-        done = todo.TodoItemStatus.COMPLETED
-        return [todo.TodoItem(name, f"old {name}", done) for name in self.now.get("old", ())] + [
-            todo.TodoItem(name, f"uid {name}", todo.TodoItemStatus(status))
-            for key, status in (("items", "needs_action"), ("done", "completed"))
-            for name in self.now.get(key, ())
-        ]
-
-    async def async_create_todo_item(self, item):
-        await self.change(items=[*self.now["items"], item.summary])
-
-    async def async_delete_todo_items(self, uids):
-        kept = {key: self.now.get(key, []) for key in ("items", "done")}
-        await self.change(
-            **{key: [one for one in kept[key] if f"uid {one}" not in uids] for key in kept}
-        )
-
-    async def async_update_todo_item(self, item):
-        await self.async_delete_todo_items([item.uid])
-        key = "done" if item.status == "completed" else "items"
-        await self.change(**{key: [*self.now[key], item.summary]})
-
-
-KINDS = {
-    "light": Light, "switch": Switch, "fan": Fan, "cover": Cover, "valve": Valve, "lock": Lock,
-    "climate": Climate, "media_player": Player, "vacuum": Vacuum, "todo": Todo,
-}  # fmt: skip
+PARTS = Path(__file__).with_name("home_parts")
+THINGS = runpy.run_path(PARTS / "things.py")
+KINDS, Plain = THINGS["KINDS"], THINGS["Plain"]
+_SETTABLE = ("alarm_control_panel", "automation", "counter", "input_", "timer")
 
 
 class House:
     def __init__(self, hass):
         self.hass, self.things, self.calls = hass, {}, 0
-        self.parts = {}
+        self.parts, self.at_rest = {}, []
         self.components = dict(hass.data["entity_components"])
         self.entities = entity_registry.async_get(hass)
 
@@ -218,8 +45,7 @@ class House:
                 await self.things[name].change(ran=True)
 
         hass.bus.async_listen("call_service", count)
-        for domain in ("scene", "script"):
-            hass.services.async_register(domain, "turn_on", run)
+        hass.services.async_register("script", "turn_on", run)  # until `configure` has real ones
 
     async def furnish(self, specs):
         for name, thing in self.things.items():
@@ -231,6 +57,7 @@ class House:
         self.things = {}
         for spec in specs:
             domain = spec["id"].partition(".")[0]
+            self.components |= self.hass.data["entity_components"]
             if domain not in self.components:
                 self.components[domain] = EntityComponent(logging.getLogger(), domain, self.hass)
             self.things[spec["id"]] = thing = KINDS.get(domain, Plain)(spec)
@@ -248,18 +75,54 @@ class House:
             areas = area_registry.async_get(self.hass)
             fields["area_id"] = changes["area"] and areas.async_get_or_create(changes["area"]).id
         self.entities.async_update_entity(name, **fields)
-        if "exposed" in changes:
+        if changes.get("exposed") is not None:  # otherwise Home Assistant's default holds
             async_expose_entity(self.hass, "conversation", name, changes["exposed"])
+
+    async def configure(self, given):
+        """Sets up real integrations as configuration.yaml does. They stay until the server ends."""
+        hass, known = self.hass, set(self.hass.states.async_entity_ids())
+        for domain, part in given.items():
+            if not (isinstance(part, list) and "platform" in part[0]):
+                assert await async_setup_component(hass, domain, {domain: part}), domain
+                continue
+            assert await async_setup_component(hass, domain, {}), domain
+            integration = await loader.async_get_integration(hass, domain)
+            checked = await config.async_process_component_and_handle_errors(
+                hass, {domain: part}, integration, raise_on_failure=True
+            )
+            for one in checked[domain]:
+                component = hass.data["entity_components"][domain]
+                await component.async_setup_platform(one["platform"], one)
+        await hass.async_block_till_done()
+        new = (one for one in hass.states.async_all() if one.entity_id not in known)
+        self.at_rest += [one for one in new if one.domain.startswith(_SETTABLE)]
+
+    async def install(self, integration, answers):
+        """As from the page of integrations: the shopping list, or a local calendar."""
+        flows = self.hass.config_entries.flow
+        flow = await flows.async_init(integration, context={"source": "user"})
+        await flows.async_configure(flow["flow_id"], answers)
+        await self.hass.async_block_till_done()
+
+    async def expose(self, names):
+        for name in names:
+            async_expose_entity(self.hass, "conversation", name, True)
+
+    async def units(self, system):
+        await self.hass.config.async_update(unit_system=system)
+        await self.reset({})
+
+    async def call(self, service, data):
+        await self.hass.services.async_call(*service.split("."), data, blocking=True)
 
     async def use(self, module, function, *arguments):
         """Awaits `function(house, *arguments)` of a file in home_parts/."""
         if module not in self.parts:
-            self.parts[module] = runpy.run_path(
-                Path(__file__).parent / "home_parts" / f"{module}.py"
-            )
+            self.parts[module] = runpy.run_path(PARTS / f"{module}.py")
         return await self.parts[module][function](self, *arguments)
 
     async def reset(self, changes):
+        await async_reproduce_state(self.hass, self.at_rest)
         self.calls = 0
         for name, thing in self.things.items():
             thing.now = thing.spec | changes.get(name, {})
@@ -270,6 +133,9 @@ class House:
             name: {key: one for key, one in thing.now.items() if one != thing.spec.get(key)}
             for name, thing in self.things.items()
         }
+        for was in self.at_rest:
+            if (state := self.hass.states.get(was.entity_id).state) != was.state:
+                changed[was.entity_id] = {"state": state}
         return {"calls": self.calls, "changed": {name: one for name, one in changed.items() if one}}
 
 
@@ -285,7 +151,7 @@ async def start(folder, port):
     hass.config_entries = config_entries.ConfigEntries(hass, {})
     await bootstrap.async_load_base_functionality(hass)
     hass.auth = await auth.auth_manager_from_config(hass, [], [])
-    for name in ("homeassistant", "http", "websocket_api", *KINDS):
+    for name in ("homeassistant", "http", "websocket_api", "conversation", *KINDS):
         assert await async_setup_component(hass, name, {}), name
     for name in ("area", "device", "entity", "floor"):
         import_module(f"homeassistant.components.config.{name}_registry").async_setup(hass)

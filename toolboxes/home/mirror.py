@@ -136,7 +136,8 @@ class Mirror:
                 self._link = Link(self._url, self._token, self._on_event, self._want)
                 for event in (f"{name}_registry_updated" for name in ("entity", *_REGISTRIES)):
                     self._link.ask("subscribe_events", event_type=event)
-                self._link.ask("subscribe_events", event_type="state_changed")
+                for event in ("core_config_updated", "state_changed"):
+                    self._link.ask("subscribe_events", event_type=event)
                 self._link.ask("get_states", self._take_states)
             self._read_registries(self._link)
             return ""
