@@ -13,6 +13,7 @@ from ovos_skill_agent.agent.jobs import Job
 from ovos_skill_agent.agent.menus import Chosen, Pick
 from ovos_skill_agent.agent.messages import user
 from ovos_skill_agent.agent.route import Route
+from ovos_skill_agent.agent.router import menus_for
 from ovos_skill_agent.agent.scope import Scope
 from ovos_skill_agent.agent.thinking import Reply, Thinking
 from ovos_skill_agent.speech.sentences import SentenceStream
@@ -32,17 +33,18 @@ class Choosing:
     def settle(self, route: Route) -> Route | None:
         """With the chosen calls. None if the model picks nothing."""
         scope = self._scope
-        toolbox = next(one for one in scope.agent.toolboxes if one.id == route.menu)
-        assert toolbox.menu
         scope.follow(route)
-        try:
-            chosen = toolbox.menu.choose(route.utterance, scope.context(), self)
-        except (Cancelled, TurnError):
-            raise
-        except Exception as error:
-            log.warning("%s could not offer a choice: %s", toolbox.id, type(error).__name__)
-            return None
-        return chosen and self._route(route, chosen)
+        for toolbox, menu in menus_for(scope.agent, scope.asker).items():
+            try:
+                chosen = menu.choose(route.utterance, scope.context(), self)
+            except (Cancelled, TurnError):
+                raise
+            except Exception as error:
+                log.warning("%s could not offer a choice: %s", toolbox, type(error).__name__)
+                continue
+            if chosen:
+                return self._route(route, toolbox, chosen)
+        return None
 
     def pick(self, job: Job, text: str, options: Sequence[str]) -> Pick:
         reply = self._ask(job, text, choices=options)
@@ -68,10 +70,10 @@ class Choosing:
     def wait_for(self, work: Callable[[], T]) -> T:
         return self._scope.wait_for_tool("menu", work)
 
-    def _route(self, route: Route, chosen: Chosen) -> Route | None:
+    def _route(self, route: Route, toolbox: str, chosen: Chosen) -> Route | None:
         scope = self._scope
         catalog = scope.agent.catalog(scope.asker)
-        calls = [replace(one, name=catalog.name_of(route.menu, one.name)) for one in chosen.calls]
+        calls = [replace(one, name=catalog.name_of(toolbox, one.name)) for one in chosen.calls]
         tools = [catalog.tools.get(one.name) for one in calls]
         is_asking = route.mood in (Mood.question, Mood.negation)
         if not all(one and not (one.acts and is_asking) for one in tools):
@@ -79,6 +81,7 @@ class Choosing:
         scope.conversation.holds_outside_text |= chosen.has_outside_text
         return replace(
             route,
+            reason=f"{toolbox}: the model has chosen",
             calls=tuple(calls),
             tools=tuple(dict.fromkeys(one.name for one in calls)),
             is_in_doubt=chosen.is_in_doubt or route.mood is Mood.remark,

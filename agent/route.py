@@ -60,8 +60,6 @@ class Route:
     is_in_doubt: bool = False
     """The words may not mean those deeds or the chosen calls, so they need a yes."""
 
-    menu: str = ""
-    """The toolbox that offers the choice."""
     otherwise: "Route | None" = None
     """For when the model picks nothing."""
     answer: str = ""

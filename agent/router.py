@@ -29,7 +29,7 @@ from ovos_skill_agent.agent.route import (
     By,
     Route,
 )
-from ovos_skill_agent.agent.tools import ToolContext
+from ovos_skill_agent.agent.tools import Asker, Menu, ToolContext
 from ovos_skill_agent.agent.understand import is_ours, may_run
 from ovos_skill_agent.speech.phrases import has_words_for, phrase
 from ovos_skill_agent.speech.spelling import spelling_answer
@@ -232,22 +232,16 @@ class Router:
         return self._on_a_menu(route, said) or self._as_sorted(route, said)
 
     def _on_a_menu(self, route: Route, said: Utterance) -> Route | None:
-        understanding, asker = self._agent.understanding, self._context.asker
-        if route.mood is Mood.negation or self._catalog.knowing(route) or said.text[_LONGEST_READ:]:
+        """Whether a menu has anything is known only once the run has put it to the model."""
+        catalog, menus = self._catalog, menus_for(self._agent, self._context.asker)
+        if not (menus and self._may_wait) or route.mood is Mood.negation or catalog.knowing(route):
             return None
-        weights = understanding.weigh(route.text) if understanding and route.kind else {}
-        for toolbox in self._agent.toolboxes:
-            menu = toolbox.menu if toolbox.open_to(asker) else None
-            if not menu or not menu.fits(route.utterance, self._context, weights):
-                continue
-            own = {self._catalog.name_of(toolbox.id, one) for one in menu.tools}
-            tools = route.tools and tuple(one for one in route.tools if one not in own)
-            otherwise = self._as_sorted(replace(route, tools=tools), said)
-            if otherwise.kind.startswith(CARE):
-                return otherwise
-            route = replace(route, by=By.choice, reason=f"{toolbox.id}: the model has chosen")
-            return replace(route, menu=toolbox.id, otherwise=otherwise)
-        return None
+        own = {catalog.name_of(name, one) for name, menu in menus.items() for one in menu.tools}
+        tools = route.tools and tuple(one for one in route.tools if one not in own)
+        otherwise = self._as_sorted(replace(route, tools=tools), said)
+        if otherwise.kind.startswith(CARE):
+            return otherwise
+        return replace(route, by=By.choice, otherwise=otherwise)
 
     def _as_sorted(self, route: Route, said: Utterance) -> Route:
         if (route.when or route.is_conditional) and not self._may_plan(route):
@@ -279,6 +273,10 @@ class Router:
     def _reply(self, route: Route, dialog: str) -> Route:
         reason = dialog.replace("_", " ")
         return replace(route, by=By.reply, reason=reason, reply=phrase(self._lang, dialog))
+
+
+def menus_for(agent: Parts, asker: Asker) -> dict[str, Menu]:
+    return {one.id: one.menu for one in agent.toolboxes if one.menu and one.open_to(asker)}
 
 
 def why_not(route: Route, catalog: Catalog) -> str:

@@ -232,15 +232,12 @@ class Menu:
     """What could be meant, for a small model to pick from. A capable one is never given it."""
 
     tools: tuple[str, ...] = ()
-    """Those whose calls it makes. Where the model picks nothing, it may not write them either."""
+    """Those whose calls it makes. A small model is then not asked to write them."""
     jobs: tuple[Job, ...] = ()
 
-    def fits(self, said: Utterance, context: ToolContext, weights: Mapping[str, float]) -> bool:
-        """Whether the model is worth asking. At once, changing nothing."""
-        raise NotImplementedError
-
     def choose(self, said: Utterance, context: ToolContext, chooser: Chooser) -> Chosen | None:
-        """It changes nothing: the calls go through the gate."""
+        """Given every request that code has not read, so it asks the model only where that may
+        help. It changes nothing: the calls go through the gate."""
         raise NotImplementedError
 
 

@@ -1,0 +1,97 @@
+"""What a small model may pick for a request to the home, and the prompt in which it reads that.
+
+The options are the same for every home, language and room, so the prompt is read only once. Those
+for which a home has no device are admitted too, or the model would pick another in their place.
+"""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from ovos_skill_agent.agent.jobs import Job
+
+
+class Way(NamedTuple):
+    """One way to bring an option about."""
+
+    action: str
+    noun: str
+    """A row of home_words.list."""
+    aspect: str = ""
+
+
+NOTHING, QUESTION, READ_LIST = "nothing", "check status", "read list"
+BUY, NOTE, STRIKE = "buy", "todo", "cross off"
+"""Each stands before the words of an item."""
+OF_A_DEVICE = {
+    **dict.fromkeys(("turn on", "start"), ("turn_on", "start", "open")),
+    **dict.fromkeys(("turn off", "stop"), ("turn_off", "stop", "close")),
+    "open": ("open",),
+    "close": ("close",),
+}
+"""Each stands before a name that is shown beside the request. Its first fitting action counts."""
+
+_SWITCHED = {
+    "lights": "*light", "heating": "*heating", "AC": "*cooling", "fan": "*fan", "TV": "*tv",
+    "plug": "*switch", "vacuum": "*vacuum", "everything": "thing",
+}  # fmt: skip
+_OPENED = {"blinds": "*blind", "window": "*window", "garage": "*gate"}
+_OTHERS = {
+    "dim lights": (Way("decrease", "*light", "brightness"),),
+    "brighten lights": (Way("increase", "*light", "brightness"),),
+    "recolor lights": (Way("set", "*light", "color"),),
+    "heat room": (Way("increase", "*heating", "temperature"), Way("turn_on", "*heating")),
+    "cool room": (
+        Way("decrease", "*thermostat", "temperature"),
+        Way("turn_on", "*cooling"),
+        Way("turn_on", "*fan"),
+    ),
+    "set temperature": (Way("set", "*thermostat", "temperature"),),
+    "speed up fan": (Way("increase", "*fan", "speed"),),
+    "slow down fan": (Way("decrease", "*fan", "speed"),),
+    "lock door": (Way("lock", "*door"),),
+    "unlock door": (Way("unlock", "*door"),),
+    "start vacuum": (Way("start", "*vacuum"),),
+    "stop vacuum": (Way("stop", "*vacuum"),),
+    "dock vacuum": (Way("dock", "*vacuum"),),
+    "pause music": (Way("pause", "*media"),),
+    "resume music": (Way("start", "*media"),),
+    "next song": (Way("next", "*media"),),
+    "previous song": (Way("previous", "*media"),),
+    "volume up": (Way("increase", "*media", "volume"),),
+    "volume down": (Way("decrease", "*media", "volume"),),
+    "mute": (Way("mute", "*media"),),
+}
+OPTIONS: Mapping[str, tuple[Way, ...]] = {
+    **{
+        f"{action.replace('_', ' ')} {name}": (Way(action, noun),)
+        for actions, things in ((("turn_on", "turn_off"), _SWITCHED), (("open", "close"), _OPENED))
+        for action in actions
+        for name, noun in things.items()
+    },
+    **_OTHERS,
+}
+"""The first way for which the home has a device is taken."""
+
+CHOOSE = Job(
+    "home",
+    "\n".join(
+        [
+            "A smart home hears someone speak, in any language. Reply with the action they want:",
+            f"turn on, turn off: {', '.join(_SWITCHED)}, or a listed device",
+            f"open, close: {', '.join(_OPENED)}, or a listed device",
+            ", ".join(_OTHERS),
+            f"{BUY} ITEM, {NOTE} ITEM, {STRIKE} ITEM, {READ_LIST}, {QUESTION}",
+            f'For talk between people, and for any other request, reply "{NOTHING}".',
+        ]
+    ),
+    (
+        ("that glare is hurting my eyes", "dim lights"),
+        ("I could murder a cup of tea\nDevices: kettle, tumble dryer", "turn on kettle"),
+        ("turn around and look at me", NOTHING),
+        ("es zieht, mir ist kalt", "heat room"),
+        ("we've finished the olive oil", f"{BUY} olive oil"),
+        ("book me a table for dinner\nDevices: oven", NOTHING),
+        ("déjanos a oscuras", "turn off lights"),
+        ("no need for leeks any more", f"{STRIKE} leeks"),
+    ),
+)

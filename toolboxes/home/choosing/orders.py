@@ -1,0 +1,189 @@
+"""From the option that a model has picked to an order: code reads the target and the amount."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import takewhile
+
+from ovos_skill_agent.agent.menus import Chooser
+from ovos_skill_agent.speech.vocabulary import table
+from ovos_skill_agent.toolboxes.home.amounts import LEVELS, Amount, amount_of, tells_amount
+from ovos_skill_agent.toolboxes.home.answers import is_in
+from ovos_skill_agent.toolboxes.home.choosing.options import Way
+from ovos_skill_agent.toolboxes.home.index import ROOM
+from ovos_skill_agent.toolboxes.home.labels import handles, label
+from ovos_skill_agent.toolboxes.home.reader import RequestReader
+from ovos_skill_agent.toolboxes.home.targets import Order, Targets, find
+from ovos_skill_agent.toolboxes.home.words import (
+    ASPECT,
+    KIND,
+    NAME,
+    NUMBER,
+    SLIGHT,
+    Tagged,
+    as_written,
+    has,
+)
+
+_STEPS = ("increase", "decrease")
+_ANY_PLACE = ("room", "attic", "cellar", "dining room", "garden", "balcony", "corridor", "toilet")
+"""An unknown word that is as near to one of these as `_A_PLACE` is taken for a place."""
+_A_PLACE, _THE_SAME = 0.5, 0.75
+
+
+class OrderMaker:
+    def __init__(self, reader: RequestReader, chooser: Chooser) -> None:
+        self._reader, self._chooser = reader, chooser
+        self._index, self._scene = reader.index, reader.scene
+        self._terms = list(takewhile(lambda one: not one.has("except"), reader.terms))
+        self.is_in_doubt = False
+        """Some word that may matter was guessed at, or left out."""
+
+    def of_a_kind(self, ways: Sequence[Way]) -> tuple[Order, Targets]:
+        """By the first way that finds a device, or else by the first."""
+        tried = []
+        for way in ways:
+            self.is_in_doubt = False
+            tried.append(made := self._by(way))
+            if made[1].trouble in ("", "which"):
+                return made
+        return tried[0]
+
+    def of_a_device(self, action: str, entity_id: str) -> Order:
+        """Its name was chosen, so a room that it is not in makes it a guess."""
+        keys = {one.key for one in self._terms if one.has(NAME)} & self._index.place_keys - {ROOM}
+        is_elsewhere = any(entity_id not in self._index.by_key.get(one, ()) for one in keys)
+        self.is_in_doubt = is_elsewhere or has(self._reader.terms, NUMBER, "except")
+        return Order(action, handles([entity_id]))
+
+    def _by(self, way: Way) -> tuple[Order, Targets]:
+        index, named = self._index, self._named(way.noun)
+        action, amount = self._amount(way, named)
+        order = Order(action, self._target(way.noun, named), amount)
+        found = find(order, index, self._scene)
+        states = [(d, index.home.state(d)) for d in map(index.home.devices.__getitem__, found.ids)]
+        if not states or amount.is_setting or way.noun not in ("*light", "*heating"):
+            return order, found
+        # More light or warmth is wanted, whichever of the two the model has called it.
+        if action == "increase" and all(is_in(*one, "off") for one in states):
+            order = Order("turn_on", order.target)
+        elif action == "turn_on" and all(is_in(*one, "on") for one in states):
+            is_plain = has(self._terms, "on", "turn_on") or way.noun != "*light"
+            order = order if is_plain else Order("increase", order.target, Amount("brightness"))
+        return order, found
+
+    def _named(self, noun: str) -> list[Tagged]:
+        """The words that tell which devices of that kind are meant."""
+        index, terms = self._index, self._terms
+        able = index.by_key.get(noun, set()) if noun[0] == KIND else set(index.home.devices)
+        keys = {one.key for one in terms}
+
+        def tells(at: int, term: Tagged) -> bool:
+            if term.has("all", "house", "here") or noun == "thing" and term.has("thing"):
+                return True
+            if not term.has(NAME) or term.tags[0] in SLIGHT or term.key[0] == ASPECT:
+                return False
+            if term.key in index.place_keys and term.key != ROOM:
+                forms = (form for one in index.places.values() for form in one if term.key in form)
+                if any(form <= keys for form in forms):
+                    return True
+            fitting = able & index.by_key.get(term.key, set())
+            if term.key[0] == KIND:
+                return any(term.key in index.kinds[one] for one in fitting)
+            # "For the night" is not the night light.
+            near = [one for one in terms[max(at - 1, 0) : at + 2] if one is not term]
+            is_beside_a_name = any(one.key[:1] == KIND and one.has(NAME) for one in near)
+            is_whole = any(form <= keys for one in fitting for form in index.names[one])
+            return bool(fitting) and term.key != ROOM and (is_beside_a_name or is_whole)
+
+        return [one for at, one in enumerate(terms) if tells(at, one)]
+
+    def _target(self, noun: str, named: list[Tagged]) -> str:
+        """In the speaker's words, so that "which one?" and "I can't find" follow as ever."""
+        index, terms, last = self._index, self._terms, self._scene.last
+        spared = as_written(self._reader.terms[len(terms) :])
+        stranger = self._stranger(noun, named)
+        if not (named or spared or stranger) and last and {*last} <= index.by_key.get(noun, set()):
+            return handles(last)
+        words, seen = [], set()
+        for at, term in enumerate(terms):
+            if term in named and (term.key not in seen or term.has(NAME) and has(words, "and")):
+                is_led = words and not term.has("here") and term.key[0] != KIND
+                between = reversed(terms[:at]) if is_led else ()
+                words += reversed([*takewhile(lambda one: one.has("in", "of", "the"), between)])
+                words.append(term)
+                seen.add(term.key)
+            elif term.has("and") and words and self._joins_names(at, named):
+                words.append(term)
+        has_a_noun = any(one.key[0] == KIND or one.has("thing") for one in named)
+        rows = table(index.lang, "home_words.list")
+        row = next(filter(rows.get, (f"{noun}+", f"{noun}~", noun)[(noun != "*light") * 2 :]), "")
+        row = row or next(one for one in rows if one.rstrip("+~") == noun)
+        parts = "" if has_a_noun else rows[row][0], as_written(words), stranger, spared
+        return " ".join(filter(None, parts))
+
+    def _joins_names(self, at: int, named: Sequence[Tagged]) -> bool:
+        after = next((one for one in self._terms[at + 1 :] if not one.has(*SLIGHT)), None)
+        return self._terms[at - 1] in named and after in named
+
+    def _stranger(self, noun: str, named: Sequence[Tagged]) -> str:
+        """For a word that is not the home's, where a place may stand: that of the home, or itself.
+
+        Left out, "the attic" would come to mean the speaker's own room.
+        """
+        index, terms = self._index, self._terms
+        places = [label(one.names[0], index.lang) for one in index.home.places]
+        for at, term in enumerate(terms):
+            if term in named or term.key == ROOM or any(one != NAME for one in term.tags):
+                continue
+            before, after = terms[max(at - 2, 0) : at], terms[at + 1 : at + 2]
+            is_a_room = any(one.key == ROOM for one in after) and has(before, "the", "in")
+            is_before_a_name = any(one in named and one.has(NAME) for one in after)
+            if term.key[0] == KIND or not (has(before, "the", "in", "of") or is_before_a_name):
+                continue
+            said = as_written([term, *after * is_a_room])
+            near = self._chooser.closeness(said, [*places, *_ANY_PLACE])
+            own = max(zip(near, places, strict=False), default=(0, ""))
+            if own[0] >= _THE_SAME:
+                self.is_in_doubt = True
+                return own[1]
+            is_a_place = max(near) >= _A_PLACE or is_a_room
+            if is_a_place and len(index.by_key.get(noun, ())) > 1:
+                return said
+            self.is_in_doubt |= is_a_place or not any(near) or is_before_a_name
+        return ""
+
+    def _amount(self, way: Way, named: Sequence[Tagged]) -> tuple[str, Amount]:
+        words, lead = [], ""
+        for at, term in enumerate(self._terms):
+            tag = next((one for one in term.tags if tells_amount(one)), "")
+            if term in named or not tag or tag[0] == ASPECT or tag.startswith("mode "):
+                continue
+            before = [one for one in self._terms[:at] if not one.has("the", "filler")][-1:]
+            is_led = has(before, "to", "at", "by")
+            if tag == NUMBER:
+                if not is_led and not has(self._terms[at + 1 : at + 2], "percent", "degrees"):
+                    self.is_in_doubt = True
+                    continue
+                lead = "to" if has(before, "to", "at") else "by"
+            elif tag in ("low", "medium", "high") and not is_led:
+                continue  # "low lighting" is less of it
+            elif tag.startswith("color ") and way.noun != "*light":
+                continue
+            words.append(term.taken_as(tag))
+        amount = amount_of(words)
+        self.is_in_doubt |= amount is None
+        amount = amount or Amount()
+        if way.action not in (*_STEPS, "set", "turn_on", "open"):
+            self.is_in_doubt |= amount.is_setting and amount.level != "max"
+            return way.action, Amount()
+        if way.action == "decrease" and amount.level == "max":
+            amount = replace(amount, level="min")  # "all the way down"
+        if way.action in ("turn_on", "open"):
+            return "set" if amount.color else way.action, replace(amount, size="")
+        if amount.color:
+            return "set", replace(amount, size="")
+        aspect = "" if way.aspect == "color" else way.aspect
+        is_a_goal = lead == "to" or amount.level in (*LEVELS, "low", "medium", "high")
+        if is_a_goal or way.action == "set":
+            return "set", replace(amount, aspect=aspect, size="")
+        return way.action, replace(amount, aspect=aspect)
