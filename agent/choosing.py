@@ -105,7 +105,7 @@ class Choosing:
             **how,
         )
         written, odds = "", []
-        with closing(self._thinking._pieces(request, scope.cancellation)) as pieces:
+        with closing(self._thinking.pieces(request, scope.cancellation)) as pieces:
             for piece in pieces:
                 if isinstance(piece, Restart):
                     return Reply("")  # the backup may be a capable model, which gets no menu

@@ -78,7 +78,7 @@ class Thinking:
         thought: list[str] = []
         calls: list[ToolCall] = []
         odds: list[Odds] = []
-        with closing(self._pieces(request, self._scope.cancellation)) as pieces:
+        with closing(self.pieces(request, self._scope.cancellation)) as pieces:
             for piece in pieces:
                 speak |= aided and not self._scope.profile.is_guided
                 if isinstance(piece, Text):
@@ -119,7 +119,7 @@ class Thinking:
             asker=self._scope.asker,
         )
         parts: list[str] = []
-        for piece in self._pieces(request, cancel):
+        for piece in self.pieces(request, cancel):
             hear(piece if isinstance(piece, Text) else Text(""))
             if isinstance(piece, Text):
                 parts.append(piece.text)
@@ -127,7 +127,7 @@ class Thinking:
                 raise piece.cause
         return "".join(parts).strip()
 
-    def _pieces(
+    def pieces(
         self, request: Request, cancel: Cancellation
     ) -> Generator[Text | Thought | ToolCall | Restart | Odds, None, None]:
         cancel.check()

@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from ovos_skill_agent.agent.cancel import Cancellation
 from ovos_skill_agent.agent.claims import Sure
+from ovos_skill_agent.agent.following import FollowUps
 from ovos_skill_agent.agent.offer import Catalog
 from ovos_skill_agent.agent.route import (
     CARE,
@@ -50,6 +51,7 @@ class Understanding:
     def __init__(self, load: Callable[[], Embedder], on_demand: bool) -> None:
         self.on_demand = on_demand
         """The first question may load it. Otherwise only an agent that was started does."""
+        self.follow_ups: FollowUps | None = None
         self._load = load
         self._learnt: tuple[Embedder, kinds.Classifier] | None = None
         self._personal: set[str] = set()
@@ -60,14 +62,16 @@ class Understanding:
     def begin(self, toolboxes: Sequence[Toolbox]) -> None:
         with self._lock:
             if self._began is not None and not (
-                self._done.is_set()
-                and self._learnt is None
-                and time.monotonic() - self._began > _RETRY_SECONDS
+                self.has_failed and time.monotonic() - self._began > _RETRY_SECONDS
             ):
                 return
             self._began = time.monotonic()
         name = "embedder warm-up"
         threading.Thread(target=self._learn, args=(toolboxes,), name=name, daemon=True).start()
+
+    @property
+    def has_failed(self) -> bool:
+        return self._done.is_set() and self._learnt is None
 
     def wait(self, cancel: Cancellation, patience: float = _PATIENCE_SECONDS) -> None:
         """For a question, loading is worth a wait and a long download is not."""
@@ -147,6 +151,7 @@ class Understanding:
             if self._personal:
                 del examples[_NO_MEMORY]
             embedder = self._load()
+            self.follow_ups = FollowUps(embedder, examples)
             self._learnt = embedder, kinds.Classifier(embedder, examples)
             for toolbox in toolboxes:
                 if toolbox.personal:
