@@ -17,6 +17,15 @@ os.environ.update(private_environment(_home))
 os.environ.pop("OVOS_AGENT_API_KEY", None)
 os.environ.pop("OVOS_AGENT_HOME_TOKEN", None)
 
+_WITHOUT_OVOS = (
+    "agent/", "brains/", "documents/", "fuzz/", "loops/", "speech/", "toolboxes/", "understanding/",
+    "endurance/test_overload", "test_examples_apart", "test_layout", "test_docs",
+)  # fmt: skip
+_WITH_OVOS = (
+    "agent/test_outside_text", "agent/test_permission", "brains/test_opm", "toolboxes/test_device",
+    "toolboxes/test_opm", "toolboxes/test_math_spoken", "toolboxes/test_later.py",
+)  # fmt: skip
+
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -36,6 +45,11 @@ def pytest_addoption(parser):
         default="all",
         help="quick: nothing slow; scripted: all but the real model; model: only that",
     )
+    parser.addoption(
+        "--share",
+        action="store_true",
+        help="leave to the other channel its half of the tests that touch no part of OVOS",
+    )
 
 
 def pytest_report_header():
@@ -51,6 +65,12 @@ def pytest_make_collect_report(collector):
     return None
 
 
+def _channels_of(path):
+    if not path.startswith(_WITHOUT_OVOS) or path.startswith(_WITH_OVOS):
+        return {"testing", "alpha"}
+    return {"alpha" if path.startswith("toolboxes/home/") else "testing"}
+
+
 def pytest_collection_modifyitems(config, items):
     def wanted(item):
         marks = {mark.name for mark in item.iter_markers()}
@@ -61,6 +81,8 @@ def pytest_collection_modifyitems(config, items):
             "scripted": "model" not in marks,
             "model": "model" in marks,
         }
+        if config.getoption("share") and len(channels) > 1:
+            channels = _channels_of(item.path.relative_to(Path(__file__).parent).as_posix())
         return CHANNEL in channels and tiers[config.getoption("tier")]
 
     config.hook.pytest_deselected(items=[item for item in items if not wanted(item)])

@@ -1,6 +1,7 @@
 """usage: scripts/test [--quick] [PYTEST ARGUMENT...]
 
-Runs ruff, mypy and the tests, on both OVOS channels. The first run sets up .venv/.
+Runs ruff, mypy and the tests, those that touch OVOS on both of its channels. The first run sets
+up .venv/.
 
   --quick   leave out the tests that start OVOS, Home Assistant, a browser or a model
 
@@ -22,6 +23,8 @@ from harness.process import Tethered
 
 NOTHING_SELECTED = 5
 """pytest's exit status when it ran no test."""
+
+_NAMED = 4
 
 Command = Sequence[str | Path]
 
@@ -49,13 +52,14 @@ def main(arguments: list[str]) -> int:
     if not quick and (python := ensure_home_assistant()):
         os.environ["HOME_ASSISTANT_PYTHON"] = str(python)
 
-    def pytest(bin_folder: Path, tier: str) -> Command:
+    def pytest(bin_folder: Path, tier: str, *more: str) -> Command:
         # Two runs at once must not share pytest's record of the tests that failed last.
         cache = f"cache_dir={bin_folder.parent / 'pytest-cache'}"
-        return [bin_folder / "pytest", "-q", "-o", cache, f"--tier={tier}", *chosen]
+        return [bin_folder / "pytest", "-q", "-o", cache, f"--tier={tier}", *more, *chosen]
 
     tier = "quick" if quick else "scripted"
-    tests = _side_by_side({"testing": pytest(testing, tier), "alpha": pytest(alpha, tier)})
+    channels = {"testing": testing, "alpha": alpha}
+    tests = _side_by_side({name: pytest(one, tier, "--share") for name, one in channels.items()})
     tests |= _side_by_side({"ecosystem": pytest(ecosystem, tier)})
     if not quick:
         # Alone, since the model needs every core to answer before its deadline.
@@ -64,13 +68,16 @@ def main(arguments: list[str]) -> int:
 
 
 def _side_by_side(commands: dict[str, Command]) -> dict[str, tuple[int, str]]:
-    """The exit status and the last line of each. Output appears as it comes, under its name."""
+    """The exit status of each, its last line and its first failures. Output appears as it comes."""
     last_lines = dict.fromkeys(commands, "")
+    failures: dict[str, list[str]] = {name: [] for name in commands}
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "errors": "replace"}
 
     def relay(name: str, process: subprocess.Popen[str]) -> None:
         for line in process.stdout:
             last_lines[name] = line.strip() or last_lines[name]
+            if line.startswith(("FAILED ", "ERROR ")):
+                failures[name].append(line.strip())
             sys.stdout.write(f"[{name}] {line}")
             sys.stdout.flush()
 
@@ -85,7 +92,10 @@ def _side_by_side(commands: dict[str, Command]) -> dict[str, tuple[int, str]]:
         statuses = {name: process.wait() for name, process in children.items()}
     for thread in relays:
         thread.join(5)
-    return {name: (statuses[name], last_lines[name]) for name in commands}
+    return {
+        name: (statuses[name], "\n       ".join([last_lines[name], *failures[name][:_NAMED]]))
+        for name in commands
+    }
 
 
 def _report(checks: dict[str, tuple[int, str]], tests: dict[str, tuple[int, str]]) -> int:

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from importlib import import_module
 from importlib.util import find_spec
 
 import pytest
@@ -181,6 +182,7 @@ def method(request, monkeypatch):
         monkeypatch.setattr(equations, "find_spec", lambda name: None)
     else:
         require(find_spec("sympy"), "sympy is not installed")
+        import_module("sympy")  # the first import compiles it, which can outlast an equation's time
     return request.param
 
 
