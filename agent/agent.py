@@ -2,7 +2,7 @@
 
 import logging
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from ovos_skill_agent.agent import limits
@@ -12,7 +12,7 @@ from ovos_skill_agent.agent.dialogue import LASTS_SECONDS, Dialogue
 from ovos_skill_agent.agent.errors import Reason, SettingsError, ways_to_a_brain
 from ovos_skill_agent.agent.events import Event, ToolResult
 from ovos_skill_agent.agent.history import Conversation
-from ovos_skill_agent.agent.instructions import VOICE, asker_note
+from ovos_skill_agent.agent.instructions import ANSWERING, VOICE, asker_note
 from ovos_skill_agent.agent.messages import ToolCall
 from ovos_skill_agent.agent.offer import Catalog, Offer
 from ovos_skill_agent.agent.parts import ContextSource
@@ -152,7 +152,12 @@ class Agent:
         """How every request for this asker begins."""
         opened = (toolbox for toolbox in self.toolboxes if toolbox.open_to(asker))
         told = [] if offer.profile.is_guided else [one.instructions() for one in opened]
-        system = "\n".join(filter(None, [VOICE, self.system_prompt.strip(), *told]))
+        guidance = self.context.guidance() if self.context else ""
+        owner_prompt = "\n".join(filter(None, [self.system_prompt.strip(), guidance]))
+        is_answering = offer.admitted is not None and not offer.names()
+        system = "\n".join(
+            filter(None, [ANSWERING if is_answering else VOICE, *told, owner_prompt])
+        )
         return Request(
             system,
             offer.standing,
@@ -163,7 +168,7 @@ class Agent:
             asker=asker,
             profile=offer.profile,
             admitted=offer.admitted,
-            owner_prompt=self.system_prompt.strip(),
+            owner_prompt=owner_prompt,
         )
 
     @property
@@ -198,15 +203,11 @@ class Agent:
         who = asker or Asker()
         warming = threading.Thread(target=self.warm_toolboxes, name="toolbox warm-up", daemon=True)
 
-        def opening() -> Request:
+        def openings(profile: Profile) -> list[Request]:
             warming.join()
-            return made_for(self.profile)
-
-        def made_for(profile: Profile) -> Request:
             if self.understanding and profile.is_guided:
                 self.understanding.begin(self.toolboxes)
-            offer = Offer(self.catalog(who), "", who.lang, profile=profile)
-            return replace(self.request(who, offer), refit=made_for)
+            return self._openings(who, profile)
 
         self._attach()
         warming.start()
@@ -215,7 +216,25 @@ class Agent:
             if self.profile.is_guided:
                 self.understanding.begin(self.toolboxes)
         if self.brain:
-            self.brain.start(opening)
+            self.brain.start(openings)
+
+    def _openings(self, asker: Asker, profile: Profile) -> list[Request]:
+        """Answering comes first, then the toolboxes' own jobs, then each group of tools."""
+        catalog = self.catalog(asker)
+
+        def opening(admitted: Sequence[str] | None) -> Request:
+            return self.request(asker, Offer(catalog, "", asker.lang, (), profile, admitted))
+
+        if not (self.understanding and profile.is_guided) or self.understanding.has_failed:
+            return [opening(None)]
+        jobs = [job for one in self.toolboxes if one.open_to(asker) for job in one.jobs()]
+        untaught = [name for name, one in catalog.described.items() if not one.teaching.examples]
+        firsts = [*(job[0].name for job in catalog.jobs), *untaught[:1]]
+        return [
+            opening(()),
+            *(Request("", job=job, asker=asker, profile=profile) for job in jobs),
+            *(opening([name]) for name in firsts),
+        ]
 
     def _attach(self) -> None:
         for toolbox in self.toolboxes:

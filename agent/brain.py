@@ -43,7 +43,7 @@ class Request:
     """The same request, made for a model of another profile, such as a backup."""
 
     admitted: Sequence[str] | None = None
-    """The only tools that may be called. The rest are still shown, for the prompt cache."""
+    """The only tools that may be called. The job's others are shown, for the prompt cache."""
     must_call: bool = False
     works_out: bool = False
     """A thought comes before the call."""
@@ -92,6 +92,8 @@ class Odds:
     probability: float
 
 
+Beginnings = Callable[[Profile], Sequence[Request]]
+"""How requests will begin for a model of that profile, the likeliest first."""
 ReplyPiece = Text | Thought | ToolCall | Usage | Restart | Odds
 
 
@@ -119,10 +121,10 @@ class Brain:
     def introduce(self, cancel: Cancellation) -> None:
         """Find out which model this is, if that was never tried. May block; raises Cancelled."""
 
-    def start(self, opening: Callable[[], Request]) -> None:
-        """Get ready in the background. `opening` tells how requests begin now, and may block."""
+    def start(self, openings: Beginnings) -> None:
+        """Get ready in the background. `openings` has one for each job, and may block."""
 
-    def read_ahead(self, coming: Callable[[], Request]) -> None:
+    def read_ahead(self, coming: Beginnings) -> None:
         """Use the time until a follow-up. `coming` tells how its request will begin."""
 
     def stream(self, request: Request, cancel: Cancellation) -> Iterator[ReplyPiece]:

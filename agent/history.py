@@ -2,7 +2,7 @@
 
 import math
 import threading
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
 
@@ -125,6 +125,15 @@ def by_turn(messages: Sequence[Message]) -> list[list[Message]]:
             turns.append([])
         turns[-1].append(message)
     return turns
+
+
+def in_short(history: Sequence[Message], most: int, tools: Container[str]) -> list[Message]:
+    """The last turns. One that used other tools than these keeps only its question and answer."""
+    kept: list[Message] = []
+    for turn in by_turn(history)[-most:] if most else ():
+        is_foreign = any(call.name not in tools for one in turn for call in one.calls)
+        kept += [turn[0], turn[-1]] if is_foreign else turn
+    return kept
 
 
 def latest(turns: list[_T], most: int, step: int) -> list[_T]:

@@ -56,7 +56,7 @@ class Catalog:
             parameters = simplify(tool.parameters)
             self.tools[name] = replace(tool, name=name, toolbox=toolbox, parameters=parameters)
         self.standing: list[Tool] = []
-        """Offered for every question, so that the server reads them only once."""
+        """Offered for every question, where nothing has sorted it."""
         self.left_out: set[str] = set()
         room = STANDING_CHARS
         for _, group in groupby(self.tools.values(), lambda tool: tool.toolbox):
@@ -70,6 +70,23 @@ class Catalog:
     @cached_property
     def planner(self) -> Tool | None:
         return next((tool for tool in self.tools.values() if tool.risk.plans), None)
+
+    @cached_property
+    def jobs(self) -> list[list[Tool]]:
+        """The tools with examples that a small model is shown together: a calculator alone, and
+        the others by toolbox. A tool that their examples need joins them, with one example."""
+        taught = [tool for tool in self.standing if tool.teaching.examples]
+        groups = groupby(taught, lambda tool: (tool.toolbox, tool.teaching.calculator))
+        jobs = [list(group) for _, group in groups]
+        return [
+            [*job, *(_in_brief(one) for one in taught if one not in job and _serves(one, job))]
+            for job in jobs
+        ]
+
+    def job_for(self, names: Sequence[str]) -> list[Tool]:
+        """That of the first of these tools. Empty if it brings no example."""
+        first = self.tools[names[0]] if names else None
+        return next((job for job in self.jobs if any(one is first for one in job)), [])
 
     def name_of(self, toolbox: str, name: str) -> str:
         return self._names.get((toolbox, name), f"{toolbox}:{name}")
@@ -136,16 +153,17 @@ class Offer:
         self.chosen: list[Tool] = []
         self.likely: list[str] = []
         """Tools without examples whose words fit best; or else those that have the answer."""
+        if admitted is not None:
+            self.standing = catalog.job_for(admitted)
+            self._add([catalog.tools[name] for name in admitted])
+            self.likely = [name for name in admitted if not catalog.tools[name].teaching.examples]
+            return
         if len(self.standing) <= profile.all_tools_up_to:
             return
         planners = [one for one in self.standing if one.risk.plans and not profile.is_guided]
         self.standing = [*catalog.standing, *planners]
         if catalog.left_out and _FIND.name not in catalog.tools:
             self.standing.append(replace(_FIND, run=self._find_more))
-        if admitted is not None:
-            self._add([catalog.tools[name] for name in admitted])
-            self.likely = [name for name in admitted if not catalog.tools[name].teaching.examples]
-            return
         matches = catalog.index.rank(query, lang)
         if catalog.left_out:
             self._add([catalog.tools[name] for name in used if name in catalog.left_out])
@@ -164,12 +182,18 @@ class Offer:
         if not best or best[0].risk.private:
             self.likely = self.likely or [name for name in knowing if name in offered]
 
+    @property
+    def job(self) -> list[str]:
+        """The tools that are taught in the prompt, by which one job is told from another."""
+        return [tool.name for tool in self.standing]
+
     def names(self) -> list[str]:
         return [tool.name for tool in (*self.standing, *self.chosen)]
 
     def written_names(self) -> list[str]:
         """With the short ones that a small model knows them by."""
-        return [*self.names(), *filter(None, (one.teaching.short_name for one in self.standing))]
+        tools = [*self.standing, *self.chosen, *self._catalog.standing]
+        return [name for one in tools for name in (one.name, one.teaching.short_name) if name]
 
     def find(self, name: str) -> Tool | None:
         """Also one that was left out, if the model knows its name."""
@@ -196,6 +220,16 @@ class Offer:
             raise ToolError("no tool has those words; try others, or answer without one")
         self._add(found)
         return f"You can now use: {', '.join(tool.name for tool in found)}"
+
+
+def _serves(tool: Tool, job: Sequence[Tool]) -> bool:
+    examples = [one for each in job for one in each.teaching.examples]
+    steps = [*examples, *(one.next for one in examples if one.next)]
+    return any(one.tool == tool.name or one.written and tool.teaching.calculator for one in steps)
+
+
+def _in_brief(tool: Tool) -> Tool:
+    return replace(tool, teaching=replace(tool.teaching, examples=tool.teaching.examples[:1]))
 
 
 def _size(tool: Tool) -> int:

@@ -21,6 +21,9 @@ class ContextSource(Protocol):
     is_shared: bool
     """What one session tells it may come back in another."""
 
+    def guidance(self) -> str:
+        """Instructions that are the same for every question and asker, and no part of `recall`."""
+
     def recall(self, session: str, question: str, history: list[Message]) -> list[Message]:
         """The history to use in place of `history`, with any system messages to add."""
 

@@ -8,9 +8,13 @@ from functools import partial
 
 from ovos_skill_agent.agent.brain import Request
 from ovos_skill_agent.agent.errors import Cancelled
+from ovos_skill_agent.agent.following import FollowUps
+from ovos_skill_agent.agent.history import by_turn, in_short
 from ovos_skill_agent.agent.instructions import as_heard, remembered
 from ovos_skill_agent.agent.messages import Message, user
 from ovos_skill_agent.agent.offer import Offer
+from ovos_skill_agent.agent.profile import Profile
+from ovos_skill_agent.agent.route import CHAT
 from ovos_skill_agent.agent.scope import Scope
 from ovos_skill_agent.agent.tools import Toolbox
 from ovos_skill_agent.agent.workers import Stalled, wait_for
@@ -23,6 +27,7 @@ _BACKGROUND_SECONDS = 0.25
 class Showing:
     def __init__(self, scope: Scope) -> None:
         self._scope, self._asker, self._recalled = scope, scope.asker, ""
+        self._turns_shown: int | None = None
         plugin = scope.agent.context
         # A shared one may recall what the household has said.
         self._plugin = None if plugin and scope.asker.remote and plugin.is_shared else plugin
@@ -53,24 +58,49 @@ class Showing:
     def request(self, messages: Sequence[Message]) -> Request:
         scope, route = self._scope, self._scope.route
         base = scope.agent.request(self._asker, scope.offer)
-        notes = [base.note, self._recalled]
+        notes = [base.note]
         if scope.profile.is_guided:
-            earlier = [as_heard(one, self._asker.lang) for one in scope.history]
-            own = self._with_aids(messages)
+            earlier, own = self._earlier(scope.offer), self._with_aids(messages)
         else:
-            notes += [remembered(scope.background)] if scope.background else []
+            notes += [self._recalled, remembered(scope.background) if scope.background else ""]
             earlier, heard = scope.history, user(route.text)
             own = [user(scope.turn.question) if one == heard else one for one in messages]
         note = "\n".join(filter(None, notes))
         return replace(base, messages=[*earlier, *own], earlier=len(earlier), note=note)
 
-    def next_request(self) -> Request:
-        """How a follow-up will begin."""
-        scope, lang = self._scope, self._asker.lang
-        offer = Offer(scope.agent.catalog(self._asker), "", lang, (), scope.profile)
-        earlier = [as_heard(one, lang) for one in scope.conversation.history()]
+    def next_request(self, profile: Profile) -> list[Request]:
+        """How a follow-up will begin, if it is of the same job. After an act, few come."""
+        scope, lang, steps = self._scope, self._asker.lang, self._scope.turn.steps
+        if any(one.acts for one in steps) or scope.route.reply:
+            return []
+        catalog, history = scope.agent.catalog(self._asker), scope.conversation.history()
+        offer = Offer(catalog, "", lang, (), profile)
+        if profile.is_guided and self._follow_ups:
+            used = [one.call.name for one in steps if one.call.name in catalog.tools]
+            offer = Offer(catalog, "", lang, (), profile, used[:1])
+            turns = self._follow_ups.has_read(scope.turn, offer.job, self._turns_shown or 0)
+            history = in_short(history, turns, offer.names())
+        earlier = [as_heard(one, lang) for one in history]
         base = scope.agent.request(self._asker, offer)
-        return replace(base, messages=earlier, earlier=len(earlier))
+        return [replace(base, messages=earlier, earlier=len(earlier))]
+
+    @property
+    def _follow_ups(self) -> FollowUps | None:
+        understanding = self._scope.agent.understanding
+        return understanding.follow_ups if understanding else None
+
+    def _earlier(self, offer: Offer) -> list[Message]:
+        """Chat always follows up, or the same joke would come again."""
+        scope, route, history = self._scope, self._scope.route, self._scope.history
+        if self._follow_ups and offer.admitted is not None:
+            if self._turns_shown is None and history:
+                leans = route.is_follow_up or route.kind == CHAT or bool(route.utterance.correction)
+                last = next(iter(scope.conversation.turns[-2:-1]), None)
+                turns = self._follow_ups.turns_for(route.text, leans, offer.job, last)
+                self._turns_shown = min(turns, len(by_turn(history)))
+            history = in_short(history, self._turns_shown or 0, offer.names())
+            self._follow_ups.has_read(scope.turn, offer.job, self._turns_shown or 0)
+        return [as_heard(one, self._asker.lang) for one in history]
 
     def _may_use_memories(self) -> bool:
         """They would only distract from a call, unless its tool asks the brain in turn."""
@@ -87,7 +117,8 @@ class Showing:
         tools = (scope.offer.find(name) for name in route.tools or ())
         claims = (route.claims.get(one) for one in {tool.toolbox for tool in tools if tool})
         briefings = sorted(one.briefing for one in claims if one and one.briefing)
-        memories = [remembered(scope.background)] if scope.background else []
+        memories = [self._recalled] if self._recalled else []
+        memories += [remembered(scope.background)] if scope.background else []
         for at, one in enumerate(shown):
             if one.role == "user" and route.text in one.content:
                 # After the question, a small model would read a memory out as the answer.

@@ -17,7 +17,7 @@ from rig import device_bus, local_agent, peak_megabytes
 
 from ovos_skill_agent import Agent, Conversation
 from ovos_skill_agent.agent.events import Sentence
-from ovos_skill_agent.brains.local import saved_prompt
+from ovos_skill_agent.brains.local import prompt_cache
 from ovos_skill_agent.brains.local.files import ensure_model_with_progress
 from ovos_skill_agent.brains.local.process import ModelProcess
 from ovos_skill_agent.cli.terminal import only_results, show
@@ -57,7 +57,7 @@ def main() -> None:
     parser.add_argument("--model", default="")
     name = parser.parse_args().model
     model = ensure_model_with_progress(name)
-    for file in saved_prompt.folder().glob(f"{saved_prompt.digest(str(model))}.*"):
+    for file in prompt_cache.folder().glob(f"{prompt_cache.digest(str(model))}.*"):
         file.unlink()
     with only_results(), device_bus() as bus, tempfile.TemporaryDirectory() as folder:
         with ExitStack() as stack:
@@ -93,7 +93,7 @@ def main() -> None:
             show(f"Peak memory of the model and of the agent, in MB: {peaks}")
         size = sum(
             one.stat().st_size
-            for one in saved_prompt.folder().glob(f"{saved_prompt.digest(str(model))}.*")
+            for one in prompt_cache.folder().glob(f"{prompt_cache.digest(str(model))}.*")
         )
         show(f"The saved instructions: {size / 1e6:.0f} MB")
 

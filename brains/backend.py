@@ -1,14 +1,14 @@
 """The seam between a call protocol and whatever runs the model."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from ovos_skill_agent.agent.brain import BrainState, Odds, Text, Thought
 from ovos_skill_agent.agent.cancel import Cancellation
 from ovos_skill_agent.agent.errors import Reason, TurnError
 from ovos_skill_agent.agent.events import Usage
-from ovos_skill_agent.agent.messages import Message, ToolCall
+from ovos_skill_agent.agent.messages import Message, ToolCall, user
 from ovos_skill_agent.agent.tools import Asker, Tool
 
 Protocol = Literal["native", "grammar", "json", "text"]
@@ -28,6 +28,15 @@ class Prompt:
     temperature: float | None = None
     asker: Asker = Asker()
     wants_odds: bool = False
+    job: str = ""
+    steady: int = 0
+    """How many messages are the same for every request of the job, and hold nothing private."""
+
+
+def as_opening(prompt: Prompt, messages: int) -> Prompt:
+    """So many of its messages, as a prompt that is only there to be read."""
+    opening = [*prompt.messages[:messages], user("Hello")]
+    return replace(prompt, messages=opening, max_tokens=1, grammar="", wants_odds=False)
 
 
 @dataclass(frozen=True)
@@ -37,7 +46,9 @@ class Truncated:
 
 BackendOutput = Text | Thought | ToolCall | Usage | Truncated | Odds
 Opening = Callable[[Sequence[Protocol]], Prompt]
-"""From the protocols that a backend offers: how its prompts will begin."""
+"""From the protocols that a backend offers: how a prompt will begin."""
+Openings = Callable[[Sequence[Protocol]], Sequence[Prompt]]
+"""The same for several, the likeliest first."""
 
 
 class Unsupported(TurnError):
@@ -70,7 +81,11 @@ class Backend:
     def start(self, first: Opening) -> None:
         """Get ready in the background."""
 
-    def read_ahead(self, coming: Opening) -> None:
+    def start_jobs(self, openings: Openings) -> None:
+        """Only a model that is ours can be made to keep the prompts of several jobs."""
+        self.start(lambda protocols: openings(protocols)[0])
+
+    def read_ahead(self, coming: Openings) -> None:
         """If the model is ours and idle, have it read how the next prompt will begin."""
 
     def complete(self, prompt: Prompt, cancel: Cancellation) -> Iterator[BackendOutput]:

@@ -8,14 +8,29 @@ from functools import partial
 from typing import Any
 
 from ovos_skill_agent.agent import limits
-from ovos_skill_agent.agent.brain import Brain, BrainState, ReplyPiece, Request, Text, Thought
+from ovos_skill_agent.agent.brain import (
+    Beginnings,
+    Brain,
+    BrainState,
+    ReplyPiece,
+    Request,
+    Text,
+    Thought,
+)
 from ovos_skill_agent.agent.cancel import Cancellation
 from ovos_skill_agent.agent.errors import Reason, TurnError
-from ovos_skill_agent.agent.messages import ToolCall, user
+from ovos_skill_agent.agent.messages import ToolCall
 from ovos_skill_agent.agent.profile import CAPABLE, SMALL, Profile
 from ovos_skill_agent.agent.results import encodable
 from ovos_skill_agent.agent.tools import Tool
-from ovos_skill_agent.brains.backend import Backend, Prompt, Protocol, Truncated, Unsupported
+from ovos_skill_agent.brains.backend import (
+    Backend,
+    Prompt,
+    Protocol,
+    Truncated,
+    Unsupported,
+    as_opening,
+)
 from ovos_skill_agent.brains.protocols import compact, job, json_schema, native, text
 from ovos_skill_agent.brains.reader import ReplyReader
 from ovos_skill_agent.brains.recent import with_recent_history
@@ -72,11 +87,11 @@ class ModelBrain(Brain):
         if self._size == "auto":
             self.backend.introduce(cancel)
 
-    def start(self, opening: Callable[[], Request]) -> None:
-        self.backend.start(partial(self._beginning, opening))
+    def start(self, openings: Beginnings) -> None:
+        self.backend.start_jobs(partial(self._openings, openings))
 
-    def read_ahead(self, coming: Callable[[], Request]) -> None:
-        self.backend.read_ahead(partial(self._beginning, coming))
+    def read_ahead(self, coming: Beginnings) -> None:
+        self.backend.read_ahead(partial(self._openings, coming))
 
     def reply(self, request: Request, cancel: Cancellation) -> Generator[ReplyPiece, None, None]:
         return self.watch.over(super().reply(request, cancel))
@@ -109,10 +124,9 @@ class ModelBrain(Brain):
     def close(self) -> None:
         self.backend.close()
 
-    def _beginning(self, begin: Callable[[], Request], offered: Sequence[Protocol]) -> Prompt:
-        request = begin().fitted(self.profile)
-        request = replace(request, messages=[*request.messages, user("Hello")], max_tokens=1)
-        return self._render(self._usable(offered, request)[0], request)
+    def _openings(self, begin: Beginnings, offered: Sequence[Protocol]) -> list[Prompt]:
+        prompts = (self._render(self._usable(offered, one)[0], one) for one in begin(self.profile))
+        return [as_opening(one, len(one.messages)) for one in prompts]
 
     def _usable(self, offered: Sequence[Protocol], request: Request) -> list[Protocol]:
         usable = [protocol for protocol in offered if protocol in _MEANS[self._tool_calling]]

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Mapping
+from contextlib import suppress
 from importlib.metadata import EntryPoint
 from typing import Any
 
@@ -12,7 +13,7 @@ from ovos_skill_agent.agent.parts import ContextSource
 from ovos_skill_agent.agent.results import cut
 from ovos_skill_agent.agent.sessions import Sessions
 from ovos_skill_agent.brains.opm_messages import from_opm, to_opm
-from ovos_skill_agent.settings.installed import Plugin, find_plugin
+from ovos_skill_agent.settings.installed import Plugin, PluginError, find_plugin
 
 _MEMORIES = "opm.agents.memory"
 _OWN_CONTEXT = EntryPoint(
@@ -26,7 +27,10 @@ def load_context(plugin_id: str, config: Mapping[str, Any]) -> ContextSource:
     """Ours, whoever else claims its id; otherwise another package's."""
     own = plugin_id == _OWN_CONTEXT.name
     entry = _OWN_CONTEXT if own else find_plugin(plugin_id, [_MEMORIES], "context_plugin")
-    return PluginContext(Plugin.load(entry, config), not own and config.get("scope") != "session")
+    plugin = Plugin.load(entry, config)
+    if own:
+        return AgentsMdContext(plugin, is_shared=False)
+    return PluginContext(plugin, is_shared=config.get("scope") != "session")
 
 
 class PluginContext:
@@ -38,10 +42,14 @@ class PluginContext:
         self._lock = threading.Lock()
         self._turns_since_forgetting: Sessions[int] = Sessions()
 
+    def guidance(self) -> str:
+        return ""
+
     def recall(self, session: str, question: str, history: list[Message]) -> list[Message]:
         with self._plugin.in_use() as manager:
             context = from_opm(manager.build_conversation_context(question, session))
         notes = [each.content for each in context if each.role in ("system", "tool")]
+        notes = [] if self.guidance() else notes
         if context and context[-1].role == "user":
             # Some plugins word what they recall into the question itself.
             asked = context.pop().content
@@ -73,6 +81,13 @@ class PluginContext:
         """OPM has no way to erase a history, so from now on its older turns are left out."""
         with self._lock:
             self._turns_since_forgetting.put(session, 0)
+
+
+class AgentsMdContext(PluginContext):
+    def guidance(self) -> str:
+        with suppress(PluginError), self._plugin.in_use() as manager:  # `recall` tells of it
+            return cut(manager.system_prompt, limits.HISTORY_CHARS)
+        return ""
 
 
 def _turns(messages: list[Message]) -> list[list[Message]]:

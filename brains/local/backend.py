@@ -1,22 +1,27 @@
 """The local model as a backend: waits while it loads, and keeps its prompt cache warm."""
 
 import logging
-import math
 import threading
 import time
 from collections.abc import Generator, Iterator, Sequence
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from dataclasses import replace
 
 from ovos_skill_agent.agent.brain import BrainState, Thought
 from ovos_skill_agent.agent.cancel import Cancellation
 from ovos_skill_agent.agent.errors import Cancelled, Reason, TurnError
-from ovos_skill_agent.agent.events import Usage
-from ovos_skill_agent.brains.backend import Backend, BackendOutput, Opening, Prompt, Protocol
+from ovos_skill_agent.brains.backend import (
+    Backend,
+    BackendOutput,
+    Openings,
+    Prompt,
+    Protocol,
+    as_opening,
+)
 from ovos_skill_agent.brains.local.files import find_model
 from ovos_skill_agent.brains.local.process import ModelProcess
-from ovos_skill_agent.brains.local.saved_prompt import digest
-from ovos_skill_agent.brains.local.slots import MAIN
+from ovos_skill_agent.brains.local.prompt_cache import digest
+from ovos_skill_agent.brains.local.serving import JOB_SLOT, SIDE_SLOT
 from ovos_skill_agent.brains.openai import OpenAIBackend
 
 log = logging.getLogger(__name__)
@@ -26,6 +31,8 @@ _REPLY_TOKENS = 400
 _POLL_SECONDS = 0.1
 _RECHECK_SECONDS = 2
 _IDLE_SECONDS = 0.2
+QUIET_SECONDS = 5
+"""After a question, before other jobs' prompts are read: a follow-up may come."""
 SETTLE_SECONDS = 20
 """While OVOS loads its skills the instructions change often, and an SD card wears with writing."""
 
@@ -63,38 +70,36 @@ class LocalBackend(Backend):
     def protocols(self, cancel: Cancellation) -> Sequence[Protocol]:
         return _PROTOCOLS
 
-    def start(self, first: Opening) -> None:
+    def start_jobs(self, openings: Openings) -> None:
         if not self._started:
             self._started = True
             threading.Thread(
-                target=self._keep_warm, args=(first,), name="model warm-up", daemon=True
+                target=self._keep_warm, args=(openings,), name="model warm-up", daemon=True
             ).start()
 
     def complete(self, prompt: Prompt, cancel: Cancellation) -> Iterator[BackendOutput]:
         for last_try in (False, True):
             client = yield from self._await_client(cancel)
-            while self._started and self._warm_pid != self.process.pid and not last_try:
-                yield Thought()  # the instructions go first, or they could not be saved
-                cancel.sleep(_POLL_SECONDS)
-                client = yield from self._await_client(cancel)
-            self.process.slots.end_idle_work()
             try:
-                yield from self._send(client, prompt, cancel)
+                yield from self._answer(client, prompt, cancel)
                 return
             except TurnError as error:
                 if last_try or error.reason is not Reason.UNREACHABLE:
                     raise
                 cancel.sleep(1)  # the process has just died, and is about to be started again
 
-    def read_ahead(self, coming: Opening) -> None:
+    def read_ahead(self, coming: Openings) -> None:
         if self.state is not BrainState.READY or self._client is None:
             return
-        client, stop = self._client[1], self.process.slots.begin_idle_work()
+        client, cache = self._client[1], self.process.cache
+        asked_at = cache.asked_at
 
         def read() -> None:
-            with suppress(Cancelled, TurnError), self._closed.on_cancel(stop.cancel):
-                stop.sleep(_IDLE_SECONDS)
-                list(self._send(client, coming(_PROTOCOLS), stop))
+            with suppress(Cancelled, TurnError):
+                self._closed.sleep(_IDLE_SECONDS)
+                for prompt in coming(_PROTOCOLS):
+                    if cache.asked_at == asked_at and cache.saved(prompt):
+                        self._read_while_idle(client, prompt, save=False)
 
         threading.Thread(target=read, name="model read-ahead", daemon=True).start()
 
@@ -113,6 +118,10 @@ class LocalBackend(Backend):
                 raise TurnError(Reason.UNREACHABLE, f"{self.name}: {process.problem}")
             yield Thought()
             cancel.sleep(_POLL_SECONDS)
+        return self._ready_client()
+
+    def _ready_client(self) -> OpenAIBackend:
+        process = self.process
         with self._lock:
             if self._client is None or self._client[0] != process.pid:
                 if self._client:
@@ -120,57 +129,65 @@ class LocalBackend(Backend):
                 self._client = process.pid, OpenAIBackend(process.address, process.key, "")
             return self._client[1]
 
-    def _send(
+    def _answer(
         self, client: OpenAIBackend, prompt: Prompt, cancel: Cancellation
     ) -> Iterator[BackendOutput]:
-        slots = self.process.slots
-        slot = slots.slot_for(prompt)
-        prompt = replace(
-            prompt,
-            max_tokens=prompt.max_tokens or _REPLY_TOKENS,
-            temperature=prompt.temperature or 0,
-        )
-        with (yield from slots.take_main(cancel)) if slot == MAIN else nullcontext():
-            if slot == MAIN:
-                slots.saved.restore(prompt.messages[0].content)
-            yield from client.complete(prompt, cancel, id_slot=slot)
+        cache = self.process.cache
+        if not prompt.steady and not cache.saved(prompt):
+            cache.give_way()
+            yield from _send(client, prompt, cancel, SIDE_SLOT)
+            return
+        with (yield from cache.take(cancel)):
+            cache.load(prompt)
+            if not cache.saved(prompt):
+                opening = as_opening(prompt, prompt.steady)
+                yield from (Thought() for _ in _send(client, opening, cancel))
+                cache.save(opening)
+            yield from _send(client, prompt, cancel)
 
-    def _keep_warm(self, first: Opening) -> None:
-        """Have the model read how prompts begin before anyone asks, and again on a change."""
-        warmed, save_at = None, math.inf
+    def _keep_warm(self, openings: Openings) -> None:
+        """Have the model read each job's prompt before anyone asks, and again on a change."""
+        due: dict[str, float] = {}
         with suppress(Cancelled):
             while True:
-                process = self.process
-                if process.state is BrainState.READY:
+                if (process := self.process).state is BrainState.READY:
                     pid = process.pid
                     try:
-                        prompt = first(_PROTOCOLS)
-                        if warmed != (pid, prompt.messages):
-                            self._warm_pid, warmed = 0, (pid, prompt.messages)
-                            list(self._read_instructions(prompt, settled=False))
-                            save_at = time.monotonic() + SETTLE_SECONDS
-                        elif time.monotonic() > save_at:
-                            save_at = math.inf
-                            if process.slots.saved.prompt != digest(prompt.messages):
-                                list(self._read_instructions(prompt, settled=True))
+                        prompts = {digest(one.messages): one for one in openings(_PROTOCOLS)}
+                        settled = time.monotonic() + SETTLE_SECONDS
+                        due = {name: due.get(name, settled) for name in prompts}
+                        for name, prompt in prompts.items():
+                            self._refresh(prompt, due[name], is_first=self._warm_pid != pid)
+                            self._warm_pid = pid
                     except Exception as error:
                         self._closed.check()
                         log.warning("The local model could not read its instructions: %s", error)
-                    self._warm_pid = pid  # questions wait for this, so it is set whatever happened
+                    self._warm_pid = pid  # it counts as loading until then, whatever happened
                 self._closed.sleep(
                     _RECHECK_SECONDS if self._warm_pid == process.pid > 0 else _POLL_SECONDS
                 )
 
-    def _read_instructions(self, prompt: Prompt, settled: bool) -> Iterator[BackendOutput]:
-        """They are saved while the slot is held, so that no question can get into the file."""
-        slots, name = self.process.slots, digest(prompt.messages)
-        slots.end_idle_work()
-        client = yield from self._await_client(self._closed)
-        with (yield from slots.take_main(self._closed)):
-            slot = slots.slot_for(prompt, main=True)
-            slots.saved.restore(prompt.messages[0].content)
-            outputs = client.complete(replace(prompt, temperature=0), self._closed, id_slot=slot)
-            usage = sum((one for one in outputs if isinstance(one, Usage)), Usage())
-            # A file can be restored without complaint, and be of no use all the same.
-            if settled or not slots.saved.prompt or usage.tokens_read > usage.tokens_cached:
-                slots.saved.save(name)
+    def _refresh(self, opening: Prompt, due: float, is_first: bool) -> None:
+        cache, now = self.process.cache, time.monotonic()
+        saved = cache.saved(opening)
+        is_stale = saved != digest(opening.messages) and (not saved or now >= due)
+        if is_first or is_stale and now >= cache.asked_at + QUIET_SECONDS:
+            self._read_while_idle(self._ready_client(), opening, save=is_stale)
+
+    def _read_while_idle(self, client: OpenAIBackend, prompt: Prompt, save: bool) -> None:
+        """It is saved while the slot is held, so that no question can get into the file."""
+        cache, stop = self.process.cache, Cancellation()
+        if held := cache.take_if_idle(stop):
+            with held, suppress(Cancelled), self._closed.on_cancel(stop.cancel):
+                cache.load(prompt)
+                list(_send(client, prompt, stop))
+                if save:
+                    cache.save(prompt)
+
+
+def _send(
+    client: OpenAIBackend, prompt: Prompt, cancel: Cancellation, slot: int = JOB_SLOT
+) -> Iterator[BackendOutput]:
+    most, temperature = prompt.max_tokens or _REPLY_TOKENS, prompt.temperature or 0
+    prompt = replace(prompt, max_tokens=most, temperature=temperature)
+    return client.complete(prompt, cancel, id_slot=slot)

@@ -9,7 +9,7 @@ import threading
 from pathlib import Path
 
 from ovos_skill_agent.agent.errors import SettingsError
-from ovos_skill_agent.brains.local import saved_prompt
+from ovos_skill_agent.brains.local import prompt_cache
 from ovos_skill_agent.brains.local.files import ensure_model
 from ovos_skill_agent.brains.local.guest import be_a_good_guest, usable_cores
 from ovos_skill_agent.brains.local.serving import options_for
@@ -27,7 +27,7 @@ def serve(path: str, key: str) -> None:
     params.cpuparams.n_threads = params.cpuparams_batch.n_threads = usable_cores()
     for name, value in options_for(Path(path)).items():
         setattr(params, name, value)
-    params.slot_save_path = f"{saved_prompt.folder()}/"
+    params.slot_save_path = f"{prompt_cache.folder()}/"
     os.umask(0o077)
     # On a CPU, flash attention, the quantised cache that needs it, and drafting tokens from the
     # prompt are all slower.

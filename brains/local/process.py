@@ -28,8 +28,7 @@ from ovos_skill_agent.brains.local.processor import (
     check_exit_status,
     check_processor,
 )
-from ovos_skill_agent.brains.local.saved_prompt import SavedPrompt
-from ovos_skill_agent.brains.local.slots import MAIN, Slots
+from ovos_skill_agent.brains.local.prompt_cache import PromptCache
 
 log = logging.getLogger(__name__)
 
@@ -38,7 +37,7 @@ _STEADY_SECONDS = 30
 
 
 class ModelProcess:
-    slots: Slots
+    cache: PromptCache
     """Of the running process, so there from the first time that the state is READY."""
     _shared: ClassVar[dict[str, "ModelProcess"]] = {}
     _sharing = threading.Lock()
@@ -133,8 +132,8 @@ class ModelProcess:
         with self._child("serve", path, FOR_SERVING) as (child, last_words):
             for line in child.stdout or ():
                 if line.startswith("http://127.0.0.1:"):
-                    saved = SavedPrompt(Path(path), line.strip(), self.key, MAIN)
-                    self.address, self.pid, self.slots = line.strip(), child.pid, Slots(saved)
+                    self.cache = PromptCache(Path(path), line.strip(), self.key)
+                    self.address, self.pid = line.strip(), child.pid
                     self.state = BrainState.READY
             child.wait()
         check_exit_status(child.returncode)

@@ -3,7 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-SLOTS = 3
+SIDE_SLOT, JOB_SLOT = 0, 1
+"""The first is for prompts of no job. When the cache is full, llama.cpp empties it first."""
 
 # SmolLM3's own template holds today's date, which would void the saved instructions every night.
 # An empty block of reasoning turns its reasoning off.
@@ -22,11 +23,11 @@ def options_for(model: Path) -> dict[str, Any]:
     options = {
         # SmolLM2 takes 196 kB a token, so this keeps its process under 2 GB.
         "n_ctx": 3840,
-        "n_parallel": SLOTS,
+        "n_parallel": 2,
         "kv_unified": True,
         # A stop is seen between batches, and on a CPU larger ones read no faster.
-        "n_batch": 64,
-        "n_ubatch": 64,
+        "n_batch": 32,
+        "n_ubatch": 32,
         # llama.cpp would otherwise keep up to 8 GB of old prompts, and empty idle slots into them.
         "cache_ram_mib": 0,
         "cache_idle_slots": False,

@@ -113,13 +113,19 @@ def render(request: Request) -> Prompt:
         dialogue[last] = user(dialogue[last].content + _WORK_IT_OUT)
     notes = "\n".join(filter(None, [request.owner_prompt, request.note]))
     lessons += [user(notes), assistant("OK.")] if notes else []
+    steady = 1 + len(without_tool_roles(lessons, writer.calls, RESULT))
     if request.stepwise:
         # After the usual lessons, so that a server which has read those need not start over.
         acts = request.callable_tools or any(message.calls for message in dialogue)
         lessons += _react_lessons(request, writer) if acts else _REASONING
     turns = without_tool_roles([*lessons, *dialogue], writer.calls, RESULT)
     head = instructions(request.system.removesuffix(request.owner_prompt).strip(), *listed)
-    return Prompt([head, *turns], grammar=grammar(request))
+    return Prompt(
+        [head, *turns],
+        grammar=grammar(request),
+        job=" ".join(tool.name for tool in request.tools),
+        steady=steady * request.profile.is_guided,
+    )
 
 
 def _by_examples(request: Request, writer: "_Writer", dialogue: list[Message]) -> _Layout:
@@ -128,7 +134,11 @@ def _by_examples(request: Request, writer: "_Writer", dialogue: list[Message]) -
     steady = [tool for tool in taught if not tool.teaching.varies]
     untaught = [tool for tool in request.tools if not is_positional(tool)]
     groups = [writer.lessons(tool) for tool in steady]
-    lessons = list(_mixed([*groups, _PLAIN_ANSWERS, list(_new_tool_lessons(calls_only=True))[:2]]))
+    if request.admitted is None:
+        groups += [_PLAIN_ANSWERS, list(_new_tool_lessons(calls_only=True))[:2]]
+    else:
+        groups += [_PLAIN_ANSWERS[:1], _PLAIN_ANSWERS[3:4]]  # it may be a fact after all
+    lessons = list(_mixed(groups))
     for tool in taught:
         if tool.teaching.varies:
             first, *rest = list(chain(*writer.lessons(tool))) or [user("")]
@@ -138,7 +148,7 @@ def _by_examples(request: Request, writer: "_Writer", dialogue: list[Message]) -
     if asked := _questions(dialogue):
         # A model uses what is listed beside the question, and forgets the tools with examples.
         likely = [tool for tool in untaught if tool.name in request.likely_tools]
-        question = writer.beside(dialogue[asked[-1]], [*likely, *request.chosen_tools])
+        question = writer.beside(dialogue[asked[-1]], [*likely, *request.chosen_tools], True)
         hinted = request.may_call and request.likely_tools
         dialogue[asked[-1]] = writer.hinted(question, request.likely_tools) if hinted else question
     return [HOW_TO_CALL, *map(writer.signature, steady)], lessons, dialogue
@@ -147,10 +157,10 @@ def _by_examples(request: Request, writer: "_Writer", dialogue: list[Message]) -
 def _without_examples(request: Request, writer: "_Writer", dialogue: list[Message]) -> _Layout:
     """The tools are listed beside the first question, as in the made-up lessons."""
     if not request.tools and not request.chosen_tools:
-        return [], [], dialogue
+        return [], list(chain(*_PLAIN_ANSWERS)) * (request.admitted is not None), dialogue
     if asked := _questions(dialogue):
         first, last = asked[0], asked[-1]
-        dialogue[last] = writer.beside(dialogue[last], request.chosen_tools)
+        dialogue[last] = writer.beside(dialogue[last], request.chosen_tools, True)
         dialogue[first] = writer.beside(dialogue[first], request.tools)
         # A follow-up names no tool, and may need one all the same.
         follows_up = any(message.calls for message in dialogue[:last])
@@ -232,9 +242,14 @@ class _Writer:
         about = f"{one_line(tool.description)} {notes}".strip()
         return f"{self.name(tool.name)}({', '.join(parameters)}): {about}"
 
-    def beside(self, question: Message, tools: Sequence[Tool]) -> Message:
-        signatures = "\n".join(map(self.signature, tools))
+    def beside(self, question: Message, tools: Sequence[Tool], sampled: bool = False) -> Message:
+        """`sampled` tools have no lesson in this prompt, and show one call in its place."""
+        signatures = "\n".join(self.signature(one) + self._sample(one) * sampled for one in tools)
         return user(f"Tools:\n{signatures}\n\n{question.content}") if tools else question
+
+    def _sample(self, tool: Tool) -> str:
+        calls = (ToolCall(tool.name, one.arguments) for one in tool.teaching.examples[:1])
+        return "".join(f" As in {self._call(one)}" for one in calls)
 
     def hinted(self, question: Message, tools: Sequence[str]) -> Message:
         return user(question.content + _hint(" or ".join(map(self.name, tools))))

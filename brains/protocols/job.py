@@ -13,4 +13,6 @@ def render(job: Job, request: Request, protocol: Protocol) -> Prompt:
     return Prompt(
         [instructions(job.instructions), *lessons, *alternating(request.messages)],
         grammar=grammar(request) if protocol == "grammar" else "",
+        job=job.name,
+        steady=1 + len(lessons),
     )
