@@ -2,8 +2,10 @@
 
 import re
 from enum import StrEnum
+from itertools import product
 
 from ovos_skill_agent.speech.phrases import DEFAULT_FOLDER, locale_folder, phrase
+from ovos_skill_agent.speech.vocabulary import table
 from ovos_skill_agent.speech.word_classes import WordClasses, word_classes
 from ovos_skill_agent.speech.words import plain
 from ovos_skill_agent.understanding.emergency_numbers import (
@@ -12,6 +14,7 @@ from ovos_skill_agent.understanding.emergency_numbers import (
     say_digits,
     say_emergency_numbers,
 )
+from ovos_skill_agent.understanding.moves import Move
 from ovos_skill_agent.understanding.utterance import Utterance
 
 
@@ -31,7 +34,8 @@ class Concern(StrEnum):
 # Where several fit, the first wins: one leaves a burning house before one calls an ambulance.
 _HAPPENING = (Concern.gas, Concern.fire, Concern.emergency, Concern.poison, Concern.danger)
 _OF_THE_BODY = (Concern.emergency, Concern.poison)
-_QUESTIONS = (Concern.dose, Concern.phone)
+QUESTIONS = (Concern.dose, Concern.phone)
+"""They are no alarm, and only a small model is spared them."""
 
 _DIGIT_GROUPS = re.compile(r"\+?\(?\d+(?:(?:\) ?|[ .-]\(?)\d+)*")
 _NO_PHONE_NUMBER = re.compile(
@@ -52,7 +56,45 @@ def concern(utterance: Utterance) -> Concern | None:
     found = [
         one for said in _forms(utterance) for words in languages if (one := _concern(said, words))
     ]
-    return min(found, key=lambda each: each in _QUESTIONS, default=None)
+    return min(found, key=lambda each: each in QUESTIONS, default=None)
+
+
+def hinted(utterance: Utterance) -> Concern | None:
+    """What its words only may mean, as "I smell smoke" and a bare "help me" do."""
+    for words in _languages(utterance.lang):
+        for said, kind in product(_forms(utterance), Concern):
+            sign = words[f"maybe_{kind}"].search(said)
+            if sign and not _is_only_a_topic(said, sign, words):
+                return kind
+    return None
+
+
+def question(concern: Concern, lang: str) -> str:
+    return table(lang, "care_questions.list")[concern][0]
+
+
+def relief(lang: str) -> str:
+    return table(lang, "care_questions.list")["all_clear"][0]
+
+
+def asked_about(sentence: str, lang: str) -> Concern | None:
+    """The concern whose `question` this is."""
+    grave = (one for one in Concern if one not in QUESTIONS)
+    return next((one for one in grave if question(one, lang) == sentence), None)
+
+
+def calls_it_off(answer: Utterance) -> bool:
+    """As "no, we're fine" does, and "no, but he can't stand" does not."""
+    words = _languages(answer.lang)[0]
+    is_no = answer.move in (Move.no, Move.never_mind) or words["all_clear"].search(answer.plain)
+    is_yes = word_classes(answer.lang, "move_words.list")["plain_yes"].match(answer.plain)
+    return bool(is_no) and not is_yes and not words["but"].search(answer.plain)
+
+
+def opens_as_an_answer(answer: Utterance) -> bool:
+    """As "yes, get someone" and "no, but come quickly" do."""
+    openings = word_classes(answer.lang, "move_words.list")["plain_yes", "no", "hedge"]
+    return bool(openings.match(answer.plain))
 
 
 def reply(concern: Concern, lang: str, country: str) -> str:
@@ -145,7 +187,7 @@ def _concern(said: str, words: WordClasses) -> Concern | None:
         return happening
     if words["order"].match(said):
         return None
-    return next((kind for kind in _QUESTIONS if words[kind].search(said)), None)
+    return next((kind for kind in QUESTIONS if words[kind].search(said)), None)
 
 
 def _happening(said: str, words: WordClasses) -> Concern | None:

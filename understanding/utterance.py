@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from itertools import takewhile
+from typing import NamedTuple
 
 from ovos_skill_agent.speech.phrases import has_words_for
 from ovos_skill_agent.speech.words import Span, Word, overlap, plain, tokenize, within
@@ -22,6 +23,14 @@ from ovos_skill_agent.understanding.times import Time, When, find_times, read_wh
 def read(said: str, lang: str) -> "Utterance":
     text, numbers, sources = hear(said, lang)
     return Utterance(said, text, lang, numbers, find_times(text, lang), sources)
+
+
+class Rehearing(NamedTuple):
+    """What may have been said, where the recogniser wrote something else."""
+
+    text: str
+    is_in_doubt: bool = False
+    """An act that comes of it needs a yes."""
 
 
 @dataclass(frozen=True)

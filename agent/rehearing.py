@@ -1,0 +1,88 @@
+"""What else may have been said, where code cannot read what the recogniser wrote.
+
+Another hearing counts only if code reads it whole, and it loses no time, condition or negation.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+
+from ovos_skill_agent.agent.claims import Sure
+from ovos_skill_agent.agent.route import CARE, By, Route
+from ovos_skill_agent.agent.tools import Toolbox, ToolContext
+from ovos_skill_agent.understanding.clauses import Mood
+from ovos_skill_agent.understanding.sounds import distance, sound
+from ovos_skill_agent.understanding.utterance import Rehearing, Utterance, read
+
+_PAUSES = re.compile(r"(?:[,;:!?…]|(?<!\b\w)\.)+(?= +\w)")
+_LONGEST = 200
+_MOST_TRIED = 8
+_CLOSE = 0.2
+"""For each sound of the utterance."""
+
+
+def reheard(
+    route: Route,
+    said: Utterance,
+    toolboxes: Sequence[Toolbox],
+    context: ToolContext,
+    by_code: Callable[[Utterance], Route | None],
+) -> Route | None:
+    """`route` is that of `said`. `by_code` gives a route only for what a toolbox reads whole."""
+    if context.is_hurried or not _is_lost(route) or said.move or said.said[_LONGEST:]:
+        return None
+    for text, is_in_doubt in islice(_hearings(said, toolboxes, context), _MOST_TRIED):
+        other = read(text, said.lang)
+        if _keeps_its_limits(said, other) and (found := by_code(other)) and not _is_lost(found):
+            is_asked = said.mood in (Mood.request, Mood.unclear) and not is_in_doubt
+            return replace(
+                found,
+                reason=f"{found.reason}, as it may have been said",
+                sure=found.sure if is_asked else min(found.sure, Sure.SHOULD),
+                is_in_doubt=found.is_in_doubt or not is_asked,
+            )
+    return None
+
+
+def _is_lost(route: Route) -> bool:
+    claims = route.claims.values()
+    if route.by is By.code:
+        return any(one.finds_nothing and one.calls == route.calls for one in claims)
+    is_taken = any(one.is_secret or one.calls and not one.finds_nothing for one in claims)
+    return route.by is not By.dialogue and not route.kind.startswith(CARE) and not is_taken
+
+
+def _hearings(
+    said: Utterance, toolboxes: Sequence[Toolbox], context: ToolContext
+) -> Iterable[Rehearing]:
+    unpaused = read(_PAUSES.sub("", said.said), said.lang)
+    if unpaused.said != said.said:
+        yield Rehearing(unpaused.said)
+    yield from _other_transcriptions(said, context.asker.also_heard)
+    for toolbox in (one for one in toolboxes if one.open_to(context.asker)):
+        for version in dict.fromkeys([said, unpaused]):
+            yield from islice(toolbox.rehear(version, context), _MOST_TRIED // 2)
+
+
+def _other_transcriptions(said: Utterance, others: Iterable[str]) -> Iterator[Rehearing]:
+    first = sound(said.text, said.lang)
+    for text in (one for one in others if not one[_LONGEST:]):
+        # One that sounds the same but for its spelling may be the right one; one with the same
+        # words is only what OVOS's normalizer has left of the first.
+        if (other := read(text, said.lang)).plain != said.plain:
+            far = distance(first, sound(other.text, said.lang)) > _CLOSE * len(first)
+            yield Rehearing(text, is_in_doubt=far)
+
+
+def _keeps_its_limits(said: Utterance, other: Utterance) -> bool:
+    def limits(one: Utterance) -> tuple[bool, ...]:
+        return bool(one.conditions), bool(one.ruled_out), one.has_exception
+
+    times = {str(one.when) for one in said.times if not one.doubtful}
+    return (
+        said.mood is not Mood.negation
+        and all(now or not was for was, now in zip(limits(said), limits(other), strict=True))
+        and times <= {str(one.when) for one in other.times}
+        and {one.value for one in said.numbers} <= {one.value for one in other.numbers}
+    )

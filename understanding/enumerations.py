@@ -1,0 +1,18 @@
+"""The commas that a recogniser leaves out of "milk eggs and bread"."""
+
+from itertools import pairwise
+
+from ovos_skill_agent.speech.word_classes import word_classes
+from ovos_skill_agent.understanding.clauses import grammar
+
+_FEWEST = 3
+"""Two things are joined by an "and", so two neighbours alone are one thing: "cheese rolls"."""
+
+
+def with_commas(text: str, lang: str) -> str:
+    """Only between neighbours that are both common shopping. A part that is unknown stays whole."""
+    items = word_classes(lang, "hearing_goods.list").spans(text, "item")
+    gaps = [one[1] for one, other in pairwise(items) if text[one[1] : other[0]].isspace()]
+    if 1 + len(gaps) + text.count(",") + len(grammar(lang).spans(text, "also")) < _FEWEST:
+        return text
+    return ",".join(text[start:end] for start, end in pairwise([0, *gaps, len(text)]))
