@@ -4,7 +4,7 @@ Words and meaning are two witnesses. What is plain to them gets its help at once
 gets one short question, and anything but a no or a new request then gets the help.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -13,12 +13,11 @@ from ovos_skill_agent.agent.history import Conversation
 from ovos_skill_agent.agent.offer import Catalog
 from ovos_skill_agent.agent.parts import Parts
 from ovos_skill_agent.agent.route import CARE, By, Route
+from ovos_skill_agent.agent.understand import Weights
 from ovos_skill_agent.understanding import care
 from ovos_skill_agent.understanding.care import QUESTIONS, Concern
 from ovos_skill_agent.understanding.clauses import Mood
 from ovos_skill_agent.understanding.utterance import Utterance, read
-
-Weights = Mapping[str, float]
 
 _HARMLESS, _POSSIBLE, _LIKELY, _SURE = 0.02, 0.25, 0.5, 0.7
 _FRAGMENT_WORDS = 3
