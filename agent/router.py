@@ -17,6 +17,7 @@ from ovos_skill_agent.agent.history import Conversation, by_turn
 from ovos_skill_agent.agent.messages import Message
 from ovos_skill_agent.agent.offer import Catalog
 from ovos_skill_agent.agent.parts import Parts
+from ovos_skill_agent.agent.rehearing import reheard
 from ovos_skill_agent.agent.results import did_nothing
 from ovos_skill_agent.agent.route import (
     CARE,
@@ -68,12 +69,20 @@ class Router:
         )
 
     def route(self, said: Utterance) -> Route:
-        return (
-            call_for_help(said, self._agent, self._conversation, self._context.is_hurried)
-            or self._after.taking_back(said)
-            or self._calling_off(said)
-            or self._request(said)
+        is_hurried, others = self._context.is_hurried, self._context.asker.also_heard
+        alarm = call_for_help(said, self._agent, self._conversation, is_hurried, others)
+        if alarm and (alarm.sure is Sure.MUST or _surest(self._claims(said)) < Sure.MUST):
+            return alarm
+        route = self._after.taking_back(said) or self._calling_off(said) or self._request(said)
+        return reheard(route, said, self._agent.toolboxes, self._context, self._by_code) or route
+
+    def _by_code(self, said: Utterance) -> Route | None:
+        """For words that may not have been said, so none that are to be stored."""
+        claims = self._claims(said.first_request()[0]).values()
+        route = (
+            self._request(said) if any(self._without_verbatim(c).calls for c in claims) else None
         )
+        return route if route and route.by is By.code else None
 
     @cached_property
     def _is_guided(self) -> bool:

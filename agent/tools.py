@@ -1,7 +1,7 @@
 """A tool is data plus a callable. Every source of tools becomes these types."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,7 +12,7 @@ from ovos_skill_agent.agent.dialogue import Dialogue
 from ovos_skill_agent.agent.errors import ToolError
 from ovos_skill_agent.agent.jobs import Job
 from ovos_skill_agent.agent.menus import Chooser, Chosen
-from ovos_skill_agent.understanding.utterance import Utterance
+from ovos_skill_agent.understanding.utterance import Rehearing, Utterance
 
 if TYPE_CHECKING:
     from pydantic import BaseModel
@@ -39,6 +39,8 @@ class Asker:
     """The front door's own handle on the question, such as its bus message."""
     site: str = ""
     """The site id of the device that heard it, if it has one."""
+    also_heard: tuple[str, ...] = field(default=(), compare=False, repr=False)
+    """The recogniser's other transcriptions of this question."""
 
 
 def _no_brain(system_prompt: str, text: str) -> str:
@@ -288,6 +290,10 @@ class Toolbox:
     def read(self, utterance: Utterance, context: ToolContext) -> Claim | None:
         """What it makes of an utterance. At once, changing nothing. Any asker may be passed."""
         return None
+
+    def rehear(self, utterance: Utterance, context: ToolContext) -> Iterable[Rehearing]:
+        """If nobody has read it: the same with words of its own that sound alike, best first."""
+        return ()
 
     def warm(self, timeout: float) -> None:
         """Do or await the costly set-up. Called off the start-up path."""

@@ -143,8 +143,7 @@ class Understanding:
 
     def _learn(self, toolboxes: Sequence[Toolbox]) -> None:
         try:
-            examples = {**kinds.read_requests(kinds.GENERAL_REQUESTS)}
-            examples |= kinds.read_requests(kinds.CARE_REQUESTS)
+            examples = kinds.merged(kinds.GENERAL_REQUESTS, kinds.CARE_REQUESTS)
             for toolbox in toolboxes:
                 examples |= (own := kinds.read_requests(toolbox.requests_file))
                 self._personal.update(own if toolbox.personal else ())

@@ -37,6 +37,15 @@ def read_requests(path: Path | None) -> Mapping[str, tuple[str, ...]]:
     return {label: tuple(lines) for label, lines in sections.items()}
 
 
+def merged(*paths: Path) -> dict[str, tuple[str, ...]]:
+    """Several files may have examples of one label."""
+    examples: dict[str, tuple[str, ...]] = {}
+    for path in paths:
+        for label, lines in read_requests(path).items():
+            examples[label] = (*examples.get(label, ()), *lines)
+    return examples
+
+
 class Classifier:
     """Slow to build the first time that it meets its examples, so build it off a turn's thread."""
 

@@ -12,6 +12,7 @@ from ovos_skill_agent.understanding.kinds import (
     MAY_SERVE,
     Classifier,
     closeness,
+    merged,
     read_requests,
 )
 from support.real import require
@@ -21,7 +22,7 @@ FILES = [
     CARE_REQUESTS,
     *sorted(Path(__file__).parents[2].glob("toolboxes/*/requests.txt")),
 ]
-EXAMPLES = {label: lines for path in FILES for label, lines in read_requests(path).items()}
+EXAMPLES = merged(*FILES)
 
 
 def test_examples_are_read_by_section(tmp_path):
