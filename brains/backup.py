@@ -2,9 +2,17 @@
 
 import logging
 import time
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Generator, Sequence
 
-from ovos_skill_agent.agent.brain import Brain, BrainState, ReplyPiece, Request, Restart, Text
+from ovos_skill_agent.agent.brain import (
+    Beginnings,
+    Brain,
+    BrainState,
+    ReplyPiece,
+    Request,
+    Restart,
+    Text,
+)
 from ovos_skill_agent.agent.cancel import Cancellation
 from ovos_skill_agent.agent.errors import Reason, TurnError
 from ovos_skill_agent.agent.messages import ToolCall
@@ -34,11 +42,11 @@ class BackupChain(Brain):
     def introduce(self, cancel: Cancellation) -> None:
         self._in_order()[0].introduce(cancel)
 
-    def start(self, opening: Callable[[], Request]) -> None:
+    def start(self, openings: Beginnings) -> None:
         for brain in self.brains:
-            brain.start(opening)
+            brain.start(openings)
 
-    def read_ahead(self, coming: Callable[[], Request]) -> None:
+    def read_ahead(self, coming: Beginnings) -> None:
         self._in_order()[0].read_ahead(coming)
 
     def reply(self, request: Request, cancel: Cancellation) -> Generator[ReplyPiece, None, None]:

@@ -1,5 +1,6 @@
 """What is wrong with a brain, kept so that its owner can be told."""
 
+import math
 import time
 from collections.abc import Collection, Generator
 
@@ -13,7 +14,7 @@ from ovos_skill_agent.brains.refusals import NoModelServer
 _OF_ONE_QUESTION = (Reason.TOO_LONG, Reason.NO_ANSWER, Reason.CUT_OFF)
 _OF_THE_LINE = (Reason.UNREACHABLE, Reason.CERTIFICATE)
 _LONG_LIST = 50
-_REST_SECONDS = 3600
+_REST_OF_A_BAD_KEY, _REST_OF_A_LONG_LIST = 600, 3600
 
 
 class Watch:
@@ -26,7 +27,7 @@ class Watch:
         self._failure: TurnError | None = None
         self._sight: TurnError | None = None
         self._has_answered = self._was_sound = False
-        self._looked_at: float | None = None
+        self._looked_at = -math.inf
 
     @property
     def trouble(self) -> TurnError | None:
@@ -73,18 +74,17 @@ class Watch:
 
     def _rests(self) -> bool:
         """A server may ban whoever keeps trying a bad key, and a long list is a megabyte."""
-        if self._looked_at is None or time.monotonic() > self._looked_at + _REST_SECONDS:
-            return False
-        if trouble := self.trouble:
-            return trouble.reason is Reason.UNAUTHORIZED
-        return len(self.listed) > _LONG_LIST
+        idle = time.monotonic() - self._looked_at
+        if self._sight and self._sight.reason is Reason.UNAUTHORIZED:
+            return idle < _REST_OF_A_BAD_KEY
+        return not self.trouble and len(self.listed) > _LONG_LIST and idle < _REST_OF_A_LONG_LIST
 
     def _judge(self, shown: Dialect, failure: TurnError | None) -> TurnError | None:
         was_listed, self.listed = self._is_served(), tuple(shown.models)
-        mended = [*_OF_THE_LINE, Reason.UNAUTHORIZED]
+        mended = [*_OF_THE_LINE]
         mended += [Reason.UNKNOWN_MODEL, Reason.NO_MODEL] * (self._is_served() > was_listed)
         # What a look found wrong is why the question failed, so the two end together.
-        was_seen = failure and self._sight and self._sight.reason is failure.reason
+        was_seen = failure and self._sight and failure.reason in (self._sight.reason, Reason.SERVER)
         if failure and failure is self._failure and (failure.reason in mended or was_seen):
             self._failure = None
         self.has_no_model = shown.has_a_list and not shown.chat_models

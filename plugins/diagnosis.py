@@ -93,6 +93,11 @@ def linked_home(toolbox: Toolbox) -> "HomeTools | None":
     return toolbox if isinstance(toolbox, HomeTools) and toolbox.mirror.version else None
 
 
+def exposure(toolbox: "HomeTools") -> str:
+    count = len(toolbox.mirror.index(DEFAULT_FOLDER).home.devices)
+    return f"Home Assistant {toolbox.mirror.version} exposes {count} entities to Assist"
+
+
 def _of_mcp(key: str, text: str) -> Problem:
     if re.search(r"HTTP 40[13]", text):
         cure = 'Give it a valid token, as "headers": {"Authorization": "Bearer TOKEN"}'

@@ -7,11 +7,10 @@ from typing import Any
 from pydantic import BaseModel
 
 from ovos_skill_agent.agent.arguments import check_arguments
-from ovos_skill_agent.agent.dialogue import LASTS_SECONDS, Dialogue
+from ovos_skill_agent.agent.dialogues import Dialogues
 from ovos_skill_agent.agent.errors import ToolError
 from ovos_skill_agent.agent.results import to_json
 from ovos_skill_agent.agent.schema import simplify
-from ovos_skill_agent.agent.sessions import Sessions
 from ovos_skill_agent.agent.tools import Arguments, Tool, Toolbox, ToolContext
 
 _WARM_SECONDS = 10
@@ -37,15 +36,11 @@ class Direct:
     """Whoever serves a toolbox to programs has agreed to its calls, so none needs a yes."""
 
     def __init__(self) -> None:
-        self._dialogues: Sessions[Dialogue] = Sessions(LASTS_SECONDS)
+        self._dialogues = Dialogues()
 
     def call(self, tool: Tool, arguments: Arguments, context: ToolContext) -> dict[str, Any]:
-        session = context.asker.session
-        dialogue = self._dialogues.put(session, self._dialogues.get(session) or Dialogue())
-        try:
+        with self._dialogues.serving(context.asker.session) as dialogue:
             result = tool.run(arguments, replace(context, dialogue=dialogue))
-        finally:
-            dialogue.move_on()
         # OPM's outputs are objects, and hold their unset fields as null.
         data = to_json(result.model_dump() if isinstance(result, BaseModel) else result)
         return data if isinstance(data, dict) else {"result": data}

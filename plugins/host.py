@@ -38,9 +38,18 @@ class AgentHost:
         self._lock = threading.Lock()
         self._logged: set[str] = set()
 
+    @property
+    def is_outdated(self) -> bool:
+        """As after installing a package. The next `use` builds anew, whatever the settings."""
+        return self.is_open and self.current.health.is_outdated
+
+    @is_outdated.setter
+    def is_outdated(self, value: bool) -> None:
+        self.current.health.is_outdated = value
+
     def use(self, settings: Settings, usual_asker: Asker | None = None) -> bool:
         """True if they differ from the present ones. With an asker, the agent gets ready now."""
-        if self.is_open and settings == self.current.settings:
+        if self.is_open and settings == self.current.settings and not self.is_outdated:
             return False
         agent = build_agent(settings, self._bus)
         health = Health(settings, agent)

@@ -8,6 +8,7 @@ from typing import Any
 from ovos_skill_agent.agent.errors import SettingsError
 from ovos_skill_agent.agent.tools import Asker
 from ovos_skill_agent.places import settings_file
+from ovos_skill_agent.plugins import speakers
 from ovos_skill_agent.plugins.chat import Chats
 from ovos_skill_agent.plugins.host import AgentHost
 from ovos_skill_agent.settings import Settings, parse_settings
@@ -36,6 +37,7 @@ class SkillSettingsChat:
         with self._lock:
             self._update()
         with self._host.lease() as setup:
+            speakers.note(asker, setup.settings)
             remote = replace(asker, remote=True)
             yield from self._chats.answer(setup.agent, messages, remote, apologize=True)
 

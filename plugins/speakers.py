@@ -38,14 +38,17 @@ _known: dict[Path, list[HeardSpeaker]] = {}
 
 
 def heard() -> list[HeardSpeaker]:
-    """The device itself, then the others from the newest on."""
-    found = [*_known.get(_file(), ()), *_read(_file())]
-    return list({one.id: one for one in [HeardSpeaker(session=LOCAL_SESSION), *found]}.values())
+    """The device itself, then the others from the newest on, one for each id."""
+    newest: dict[str, HeardSpeaker] = {}
+    for one in sightings():
+        newest.setdefault(one.id, one)
+    return list(newest.values())
 
 
-def heard_ids() -> set[str]:
+def sightings() -> list[HeardSpeaker]:
+    """Also the earlier sessions of a site, and its earlier sites, as far as they are kept."""
     found = [*_known.get(_file(), ()), *_read(_file())]
-    return {LOCAL_SESSION, *(name for one in found for name in (one.session, one.site) if name)}
+    return list(dict.fromkeys([HeardSpeaker(session=LOCAL_SESSION), *found]))
 
 
 def note(asker: Asker, settings: Settings) -> None:
@@ -73,10 +76,10 @@ def _save(path: Path, settings: Settings) -> None:
 def _kept(speakers: list[HeardSpeaker], settings: Settings) -> list[HeardSpeaker]:
     """Clients that make up a session for each question must not push out a satellite."""
     named = {*settings.rooms, *settings.trusted_sessions}
-    newest: dict[str, HeardSpeaker] = {}
+    newest: dict[tuple[str, str], HeardSpeaker] = {}
     for one in speakers:
-        newest.setdefault(one.session if one.session in named else one.id, one)
-    return [one for at, (key, one) in enumerate(newest.items()) if at < _MOST or key in named]
+        newest.setdefault((one.site, one.session * (one.session in named or not one.site)), one)
+    return [one for at, (ids, one) in enumerate(newest.items()) if at < _MOST or named & {*ids}]
 
 
 def _read(path: Path) -> list[HeardSpeaker]:

@@ -14,13 +14,12 @@ from ovos_skill_agent.brains.local.backend import LocalBackend
 from ovos_skill_agent.brains.model import ModelBrain
 from ovos_skill_agent.brains.openai import OpenAIBackend
 from ovos_skill_agent.brains.progress import Progress
-from ovos_skill_agent.plugins.diagnosis import linked_home, of_brain
+from ovos_skill_agent.plugins.diagnosis import exposure, linked_home, of_brain
 from ovos_skill_agent.plugins.health import Health
 from ovos_skill_agent.settings import Settings
 from ovos_skill_agent.settings.installed import without_secrets
 from ovos_skill_agent.settings.problems import BACKUPS, Problem
 from ovos_skill_agent.settings.toolboxes import HOME
-from ovos_skill_agent.speech.phrases import DEFAULT_FOLDER
 
 Readiness = Literal["ready", "downloading", "loading", "idle", "down"]
 LOOK_SECONDS = 8
@@ -102,11 +101,7 @@ def status_of(settings: Settings, agent: Agent, health: Health) -> Status:
     faulty = {one.key.removeprefix("toolboxes.") for one in problems}
     homes = list(filter(None, map(linked_home, agent.toolboxes)))
     toolboxes = (one.id for one in agent.toolboxes if one.id != HOME or homes)
-    home = "".join(
-        f"Home Assistant {one.mirror.version} exposes "
-        f"{len(one.mirror.index(DEFAULT_FOLDER).home.devices)} entities to Assist"
-        for one in homes
-    )
+    home = "".join(map(exposure, homes))
     progress = next(filter(None, map(_progress, health.brains)), None)
     working = tuple(name for name in toolboxes if name not in faulty)
     return Status(state, brains, working, home, problems, progress)

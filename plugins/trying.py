@@ -6,7 +6,7 @@ blocks, raises nothing for bad settings, and gives texts with no secret in them.
 """
 
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
@@ -113,11 +113,13 @@ def try_home(raw: Mapping[str, Any]) -> HomeTrial:
         return HomeTrial(problems, linked.mirror.version, areas, exposed, tuple(unexposed))
 
 
-def probe(brain: Brain, timeout: float) -> Probe:
+def probe(
+    brain: Brain, timeout: float, get_ready: Callable[[Agent], None] = Agent.warm_toolboxes
+) -> Probe:
     """With the calculator alone, so that none of the owner's tools, files or prompts is touched."""
     with closing(load_toolbox("ovos-math-tools", {})) as calculator:
         agent = Agent(brain, native, [calculator], max_iterations=2, timeout=timeout)
-        agent.warm_toolboxes()
+        get_ready(agent)
         asked, seconds, used_tool = time.monotonic(), 0.0, False
         for event in agent.ask(QUESTION):
             match event:

@@ -103,6 +103,8 @@ class Plugin:
     def __init__(self, plugin_id: str, config: Mapping[str, Any], build: Callable[[], Any]) -> None:
         self.id = plugin_id
         self.config = config
+        self.trouble = ""
+        """Why it did not load, or its last use failed."""
         self._build = build
         self._lock = threading.Lock()
         self._attempt: Future[Any] | None = None
@@ -158,7 +160,9 @@ class Plugin:
         try:
             yield instance
         except Exception as error:
-            raise PluginError(f"{self.id}: {self.explain(error)}") from None
+            self.trouble = f"{self.id}: {self.explain(error)}"
+            raise PluginError(self.trouble) from None
+        self.trouble = ""
 
     def within(self, seconds: float) -> Any:
         """None if it failed, or is not built so long after the building began."""
@@ -176,9 +180,11 @@ class Plugin:
 
     def _run(self, attempt: "Future[Any]") -> None:
         try:
-            attempt.set_result(self._build())
+            instance, self.trouble = self._build(), ""
+            attempt.set_result(instance)
         except (Exception, SystemExit) as error:
             failure = PluginError(f"the plugin {self.id} did not load: {self.explain(error)}")
+            self.trouble = str(failure)
             log.error("%s", failure)
             attempt.set_exception(failure)
 

@@ -1,17 +1,15 @@
 """A problem as its owner is told of it: on the page with its key and its cure, and aloud."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from difflib import get_close_matches
-from functools import lru_cache, partial
+from functools import lru_cache
 
 from ovos_skill_agent.agent.errors import SettingsError
 from ovos_skill_agent.settings.help import choices
 from ovos_skill_agent.settings.model import Settings
 from ovos_skill_agent.settings.secrets import Withheld
 from ovos_skill_agent.settings.system_access import NEEDS_ACCESS
-from ovos_skill_agent.settings.toolboxes import HOME, MCP, SHELL
 from ovos_skill_agent.speech.phrases import phrase
 from ovos_skill_agent.speech.vocabulary import table
 
@@ -73,6 +71,9 @@ def problem_of(error: SettingsError) -> Problem:
         return Problem(key, text, "", "extra")
     if key == "home_token":
         return Problem(key, text, "Make a long-lived token in Home Assistant's profile", key)
+    if row == BACKUPS and "JSON" in text:
+        cure = "Check its brackets, quotes and commas; until then it is left out"
+        return Problem(key.removesuffix(".brain"), text, cure, "json")
     if row == BACKUPS:
         return Problem(key, text, "Correct or delete that backup; until then it is left out")
     if leaf in _ADDRESSES:
@@ -86,23 +87,6 @@ def problem_of(error: SettingsError) -> Problem:
     if row in Settings.model_fields:
         return Problem(key, text, f"Correct it; help says what {row} takes")
     return Problem(key, text, "Correct it")
-
-
-def oversights(settings: Settings, has_errors: bool) -> Iterator[Problem]:
-    """Settings that are valid, and still do not do what their author meant."""
-    ignored = partial(Problem, kind="ignored")
-    for key in settings.model_extra or {}:
-        if meant := nearest_key(key):
-            yield ignored(key, "is not a setting, and is ignored", f"write {meant}")
-    if has_errors:
-        return  # a bad value switches its toolbox off, and that is not a second problem
-    on = settings.toolbox_ids()
-    for key, toolbox in {"allow_shell": SHELL, "home_url": HOME, "mcp_servers": MCP}.items():
-        if getattr(settings, key) and toolbox not in on:
-            state = "on" if key == "allow_shell" else "set"
-            yield ignored(key, f"is {state}, but its toolbox is off", f"switch {toolbox} on")
-    if settings.allow_shell and SHELL in on and not settings.toolbox_config(SHELL)["allow_shell"]:
-        yield ignored("allow_shell", "is on, but no command may run", "fill in allowed_commands")
 
 
 @lru_cache  # the status asks at every poll

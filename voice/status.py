@@ -46,6 +46,8 @@ def written(setup: Setup) -> str:
 def spoken(setup: Setup, lang: str) -> str:
     """After a fresh look, which may take seconds."""
     (look := setup.health.look()).join(LOOK_SECONDS)
+    if setup.health.is_outdated:
+        return wording(lang, "checking")
     is_sure = not look.is_alive()
     status = status_of(setup.settings, setup.agent, setup.health)
     said = [_spoken_brain(one, lang) for one in status.brains[:1] if not one.is_backup]

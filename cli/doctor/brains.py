@@ -1,85 +1,70 @@
 """Put one sum to each brain: is it there, has it the model, can it call a tool, how fast?"""
 
-from collections.abc import Iterator
-from contextlib import closing
+from collections.abc import Iterator, Sequence
 
-from ovos_skill_agent.agent.agent import Agent
 from ovos_skill_agent.agent.brain import Brain
 from ovos_skill_agent.agent.cancel import Cancellation
-from ovos_skill_agent.agent.errors import Reason, SettingsError, TurnError, ways_to_a_brain
+from ovos_skill_agent.agent.errors import Reason, TurnError
 from ovos_skill_agent.agent.tools import Asker
-from ovos_skill_agent.assemble import build_brain, load_toolbox
 from ovos_skill_agent.brains.local.backend import LocalBackend
+from ovos_skill_agent.brains.local.files import model_name
 from ovos_skill_agent.brains.local.process import ModelProcess
 from ovos_skill_agent.brains.local.processor import WAY_OUT
 from ovos_skill_agent.brains.model import ModelBrain
 from ovos_skill_agent.brains.openai import OpenAIBackend
+from ovos_skill_agent.brains.refusals import NoModelServer
 from ovos_skill_agent.brains.watch import is_among
-from ovos_skill_agent.cli.doctor.finding import Finding, fault, fine, warning
+from ovos_skill_agent.cli.doctor.finding import Finding, fault, fine, note, warning
 from ovos_skill_agent.cli.doctor.local_model import check_local_model
-from ovos_skill_agent.cli.question_file import TrialQuestion
-from ovos_skill_agent.cli.session import device_date, wait_for_brain
-from ovos_skill_agent.cli.trial import Result, attempt
-from ovos_skill_agent.loops.native import native
+from ovos_skill_agent.cli.session import wait_for_brain
+from ovos_skill_agent.plugins.diagnosis import of_brain
+from ovos_skill_agent.plugins.trying import Probe, probe
 from ovos_skill_agent.settings import Settings
 
-PROBE = TrialQuestion(
-    id="probe", say="317 crates hold 29 bottles each. How many bottles is that?", number=9193
-)
-"""Not a plain sum, which a small model would never be asked."""
 SLOW_SECONDS = 10
 _SETTING_OF = {"native": "native", "grammar": "constrained", "json": "constrained", "text": "text"}
-_FIXES = {
-    Reason.UNREACHABLE: "start the server, or correct api_url or local_model",
-    Reason.UNAUTHORIZED: "correct api_key",
-    Reason.UNKNOWN_MODEL: "set model to one that the server lists, or pull it there",
-    Reason.NO_MODEL: "set model to one that the server lists",
-    Reason.NO_CREDIT: "add credit with the provider, or raise the account's limit",
-    Reason.CERTIFICATE: "do as that says, and run doctor again",
-    Reason.TIMEOUT: "raise timeout, or use a smaller model",
-    Reason.BUSY: "try again later, and check the account's quota",
-    Reason.TOO_LONG: "give the model a larger context",
-}
 
 
-def check_brains(agent: Agent, settings: Settings) -> Iterator[Finding]:
-    if agent.brain is None:
-        yield fault("there is no brain, so no question is answered", ways_to_a_brain())
-    for key, spec in settings.brains():
-        try:
-            brain = build_brain(spec, settings, key)
-        except SettingsError:
-            continue  # reported with the settings
-        if brain:
-            with closing(brain):
-                yield from _check(brain, spec.model, settings)
+def check_brains(brains: Sequence[ModelBrain], settings: Settings) -> Iterator[Finding]:
+    """Each brain's watch keeps what went wrong, for the status to tell."""
+    for brain in brains:
+        yield from _check(brain, settings)
+    if settings.when_unsure != "say_so" and brains and not brains[0].profile.is_guided:
+        yield note(
+            "when_unsure is for a small model, and this one counts as capable",
+            "set model_size to small if it is one, or when_unsure to say_so",
+        )
 
 
-def _check(brain: ModelBrain, model: str, settings: Settings) -> Iterator[Finding]:
+def _check(brain: ModelBrain, settings: Settings) -> Iterator[Finding]:
     backend = brain.backend
     if isinstance(backend, LocalBackend):
-        findings = list(check_local_model(model or settings.local_model))
+        is_default = not settings.local_model and brain.model == model_name("")
+        findings = list(check_local_model("" if is_default else brain.model))
         yield from findings
         if any(finding.level == "FAULT" for finding in findings):
             return
-    probe = _probe(brain, settings.timeout)
+    found = _probe(brain, settings.timeout)
     if isinstance(backend, LocalBackend) and ModelProcess.unfit:
         yield fault(ModelProcess.unfit, WAY_OUT)
         return
-    if probe.reason:
-        fix = _FIXES.get(probe.reason, "check this brain's settings, and its own log")
-        yield fault(probe.error, fix)
-    else:
-        yield _speed(brain, probe.seconds or 0)
+    if not (failure := found.failure):
+        yield _speed(brain, found.seconds)
         if isinstance(backend, OpenAIBackend):
-            yield from _check_model(backend, model)
-    if probe.used_tool:
+            yield from _check_model(backend, brain.model)
+    elif of_brain(brain):
+        yield warning(f"no answer from {failure}", "see Status below")
+    else:
+        yield fault(str(failure), "check this brain's settings, its context size and its own log")
+    if found.used_tool:
         yield fine(
             f"{brain.name} calls tools by the {_SETTING_OF[brain.protocol or 'text']} protocol"
         )
-    elif probe.reason in (None, Reason.SERVER, Reason.NO_ANSWER):
-        fix = _other_protocol(brain, settings.timeout)
-        yield warning(f"{brain.name} did not use the calculator for a sum", fix)
+    elif not failure or failure.reason in (Reason.SERVER, Reason.NO_ANSWER):
+        brain.watch.look()
+        if not isinstance(brain.watch.trouble, NoModelServer):
+            fix = _other_protocol(brain, settings.timeout)
+            yield warning(f"{brain.name} did not use the calculator for a sum", fix)
 
 
 def _speed(brain: ModelBrain, seconds: float) -> Finding:
@@ -117,9 +102,5 @@ def _other_protocol(brain: ModelBrain, timeout: float) -> str:
     return "no other tool_calling works either: use a model that was trained to call tools"
 
 
-def _probe(brain: Brain, timeout: float) -> Result:
-    """With the calculator alone, so that none of the owner's tools, files or prompts is touched."""
-    with closing(load_toolbox("ovos-math-tools", {})) as calculator:
-        agent = Agent(brain, native, [calculator], max_iterations=2, timeout=timeout)
-        wait_for_brain(agent, Asker())
-        return attempt(agent, PROBE, Asker(), device_date())
+def _probe(brain: Brain, timeout: float) -> Probe:
+    return probe(brain, timeout, lambda agent: wait_for_brain(agent, Asker()))

@@ -9,11 +9,11 @@ from typing import Any
 import click
 
 from ovos_skill_agent.cli.doctor.conf_text import read_conf, with_pipeline
-from ovos_skill_agent.cli.doctor.pipeline import check_conf_file, listed_stages, mended
 from ovos_skill_agent.cli.options import BadInput
 from ovos_skill_agent.cli.terminal import show
 from ovos_skill_agent.documents.saving import save
 from ovos_skill_agent.places import conf_file
+from ovos_skill_agent.plugins.pipeline import conf_file_problems, listed_stages, mended
 from ovos_skill_agent.settings import Settings
 
 
@@ -23,8 +23,8 @@ def fix_pipeline(config: Mapping[str, Any], settings: Settings, installed: Colle
         _fix(path, config, settings, installed)
     except OSError as error:
         raise BadInput(f"{path} was not changed: {error.strerror}") from None
-    for finding in check_conf_file():
-        show(f"But {finding.text}. Fix: {finding.fix}")
+    for problem in conf_file_problems():
+        show(f"But {problem.text}. Fix: {problem.cure}")
 
 
 def _fix(

@@ -5,7 +5,13 @@ from collections.abc import Iterator
 from ovos_skill_agent.brains.local.defaults import LARGER, SMALLER, default_model, suits_larger
 from ovos_skill_agent.brains.local.files import check_memory, find_model, model_name
 from ovos_skill_agent.brains.local.machine import Lacking, spell_size, total_memory
-from ovos_skill_agent.brains.local.processor import WAY_OUT, UnfitProcessor, check_processor
+from ovos_skill_agent.brains.local.processor import (
+    WAY_OUT,
+    UnfitProcessor,
+    check_processor,
+    rebuild_command,
+    unused_kernels,
+)
 from ovos_skill_agent.cli.doctor.finding import Finding, fault, fine, note, warning
 
 
@@ -13,8 +19,16 @@ def check_local_model(spec: str) -> Iterator[Finding]:
     try:
         check_processor(by_trial=True)
     except UnfitProcessor as error:
-        yield fault(str(error), WAY_OUT)
+        yield fault(str(error), f"{WAY_OUT}. To build it: {rebuild_command()}")
         return
+    if unused := unused_kernels():
+        # Without these, weights are multiplied by a slow path; the others only add to them.
+        report = warning if {"DOTPROD", "AVX2"} & set(unused) else note
+        yield report(
+            f"this processor has {' and '.join(unused)}, which the installed xllamacpp was built "
+            "without, so the local model is slower than it could be",
+            f"stop OVOS, and build it on this device: {rebuild_command()}",
+        )
     if path := find_model(spec):
         yield fine(f"the local model is {path}")
     else:

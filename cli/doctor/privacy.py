@@ -8,7 +8,8 @@ from ovos_skill_agent.agent.agent import Agent
 from ovos_skill_agent.assemble import BUILT_IN_TOOLBOXES
 from ovos_skill_agent.brains.connections import is_loopback
 from ovos_skill_agent.cli.doctor.finding import Finding, fine, note, warning
-from ovos_skill_agent.cli.doctor.pipeline import LEAVE_IT_TO_THE_STAGE, is_guarded, running_stages
+from ovos_skill_agent.cli.doctor.pipeline import LEAVE_IT_TO_THE_STAGE
+from ovos_skill_agent.plugins.pipeline import is_guarded, running_stages
 from ovos_skill_agent.plugins.stage_order import QUESTIONS, parts
 from ovos_skill_agent.settings.brain_names import OWN_BRAINS
 from ovos_skill_agent.settings.model import Settings

@@ -1,4 +1,4 @@
-"""Whether each toolbox builds and has its tools, and what it skipped."""
+"""The tools that each toolbox has."""
 
 from collections.abc import Iterator
 
@@ -20,8 +20,6 @@ def check_toolboxes(agent: Agent) -> Iterator[Finding]:
         except Exception as error:
             yield fault(f"{toolbox.id}: {error}", f"upgrade its package, or {switch_off}")
             continue
-        for problem in problems:
-            yield fault(f"{toolbox.id}: {problem}", f"mend what it names, or {switch_off}")
         if names or not problems:
             empty = _WHY_EMPTY.get(toolbox.id, "no tools with these settings")
             yield fine(f"{toolbox.id}: {', '.join(names) or empty}")

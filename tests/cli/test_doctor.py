@@ -3,12 +3,13 @@ from importlib.util import find_spec
 import pytest
 
 from ovos_skill_agent.agent.agent import Agent
-from ovos_skill_agent.cli.doctor.brains import check_brains
 from ovos_skill_agent.cli.doctor.pipeline import check_pipeline
 from ovos_skill_agent.cli.doctor.privacy import check_privacy
 from ovos_skill_agent.cli.doctor.settings import check_settings
 from ovos_skill_agent.cli.sources import load
 from ovos_skill_agent.loops.native import native
+from ovos_skill_agent.plugins.health import Health
+from ovos_skill_agent.plugins.pipeline import pipeline_problems
 from ovos_skill_agent.settings import Settings
 from support.command import ovos_agent, write_mycroft_conf, write_skill_settings
 from support.scripted import ScriptedBrain, Status, calls, says
@@ -81,8 +82,9 @@ def test_each_fault_is_reported_with_a_fix_and_without_the_key(tmp_path, monkeyp
     assert KEY not in done.stdout + done.stderr
     assert_every_finding_has_a_fix(done.stdout)
     for words in (
-        "correct api_key",
-        "write timeout",
+        "FAULT api_key: ",
+        "Enter a valid key",
+        "Write timeout",
         "allow_system_access",
         "does not list the model absent",
         'set tool_calling to "text"',
@@ -99,7 +101,7 @@ def test_each_fault_is_reported_with_a_fix_and_without_the_key(tmp_path, monkeyp
 def test_bad_settings_exit_2_and_the_other_checks_still_run():
     done = ovos_agent("doctor", "--set", "brain=none", "--set", "loop=spiral")
     assert done.returncode == 2
-    assert "ovos-react-loop" in done.stdout and "there is no brain" in done.stdout
+    assert "ovos-react-loop" in done.stdout and "brain: is none, so no model answers" in done.stdout
 
 
 @pytest.mark.parametrize(
@@ -111,14 +113,16 @@ def test_bad_settings_exit_2_and_the_other_checks_still_run():
         (["ovos-persona-pipeline-plugin-high", *GOOD], "warn", "places itself"),
         ([*GOOD[:4], "common_qa", *GOOD[4:]], "warn", "places itself"),
         ([*GOOD[:3], "padatious_high", *GOOD[4:]], "warn", "ovos-padacioso-pipeline-plugin-high"),
-        ([*GOOD[:5], "fallback_low"], "warn", "ovos-fallback-pipeline-plugin-medium"),
+        ([*GOOD[:5], "fallback_low"], "FAULT", "ovos-fallback-pipeline-plugin-medium"),
         (GOOD[1:], "warn", "ovos-stop-pipeline-plugin-high"),
         (GOOD[:2], "FAULT", "ovos-fallback-pipeline-plugin-medium"),
     ],
 )
 def test_a_pipeline_that_steals_or_lacks_the_intent_gets_its_fix(stages, level, fix):
-    *_, finding = check_pipeline({"intents": {"pipeline": stages}}, Settings(), INSTALLED)
-    assert finding.level == level and fix in finding.fix
+    given = {"intents": {"pipeline": stages}}, Settings(), INSTALLED
+    found = [(one.level, one.fix) for one in check_pipeline(*given)]
+    found += [("FAULT", one.cure) for one in pipeline_problems(*given)]
+    assert found[-1][0] == level and fix in found[-1][1]
 
 
 def test_words_that_leave_the_device_are_traced_to_their_setting():
@@ -144,6 +148,6 @@ def test_a_missing_or_oversized_agents_md_is_named(tmp_path):
 @pytest.mark.parametrize("installed", [True, False])
 def test_the_local_extra_is_advised_only_where_it_is_missing(installed, monkeypatch):
     monkeypatch.setattr("ovos_skill_agent.agent.errors.find_spec", lambda _: installed)
-    (finding,) = check_brains(Agent(None, native), Settings(brain="none"))
-    assert ("install" in finding.fix) != installed
-    assert ('set brain to "local"' in finding.fix) == installed
+    (problem,) = Health(Settings(brain="none"), Agent(None, native)).problems()
+    assert ("install" in problem.cure) != installed
+    assert ('set brain to "local"' in problem.cure) == installed

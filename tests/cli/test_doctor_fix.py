@@ -5,9 +5,10 @@ import pytest
 
 from ovos_skill_agent.cli.doctor.conf_text import read_conf, with_pipeline
 from ovos_skill_agent.cli.doctor.fix import fix_pipeline
-from ovos_skill_agent.cli.doctor.pipeline import check_pipeline, mended
+from ovos_skill_agent.cli.doctor.pipeline import check_pipeline
 from ovos_skill_agent.cli.doctor.privacy import check_ovos_privacy
 from ovos_skill_agent.places import conf_file
+from ovos_skill_agent.plugins.pipeline import mended
 from ovos_skill_agent.settings import Settings
 from support.command import COMMAND, ovos_agent
 from support.installer import PIPELINE, STAGE_OFF
