@@ -4,8 +4,9 @@ import math
 import time
 from collections.abc import Collection, Generator
 
-from ovos_skill_agent.agent.brain import ReplyPiece, Thought
+from ovos_skill_agent.agent.brain import ReplyPiece, Text
 from ovos_skill_agent.agent.errors import Reason, TurnError
+from ovos_skill_agent.agent.messages import ToolCall
 from ovos_skill_agent.brains.backend import Backend
 from ovos_skill_agent.brains.dialect import Dialect
 from ovos_skill_agent.brains.openai import OpenAIBackend
@@ -38,7 +39,7 @@ class Watch:
     def over(self, pieces: Generator[ReplyPiece, None, None]) -> Generator[ReplyPiece, None, None]:
         try:
             for piece in pieces:
-                if not isinstance(piece, Thought):
+                if isinstance(piece, ToolCall) or (isinstance(piece, Text) and piece.text):
                     self._failure, self._sight, self._has_answered = None, None, True
                 yield piece
         except TurnError as error:

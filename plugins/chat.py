@@ -90,6 +90,9 @@ class _CallersNotes:
     notes: Sequence[Message]
     is_shared = False
 
+    def guidance(self) -> str:
+        return ""
+
     def recall(self, session: str, question: str, history: list[Message]) -> list[Message]:
         return [*self.notes, *history]
 

@@ -1,10 +1,14 @@
 """What the status, doctor and the page's test make of a real Home Assistant."""
 
+import pytest
+
 from ovos_skill_agent import Settings
 from ovos_skill_agent.cli.doctor.home import check_home
 from ovos_skill_agent.plugins.health import Health
 from ovos_skill_agent.plugins.status import status_of
 from ovos_skill_agent.plugins.trying import try_home
+
+pytestmark = [pytest.mark.alpha, pytest.mark.slow]
 
 
 def test_the_status_and_doctor_count_the_devices_that_a_trial_lists(move_in, server):
