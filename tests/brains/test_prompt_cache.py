@@ -8,9 +8,12 @@ import httpx2
 import pytest
 
 from ovos_skill_agent import Conversation, Settings, build_agent
-from ovos_skill_agent.agent.brain import BrainState
+from ovos_skill_agent.agent.brain import BrainState, Request
+from ovos_skill_agent.agent.cancel import Cancellation
 from ovos_skill_agent.agent.errors import SettingsError
-from ovos_skill_agent.brains.local import backend, saved_prompt
+from ovos_skill_agent.agent.jobs import Job
+from ovos_skill_agent.agent.messages import user
+from ovos_skill_agent.brains.local import backend, prompt_cache
 from ovos_skill_agent.brains.local.files import ensure_model
 from ovos_skill_agent.brains.openai import OpenAIBackend
 from support.bench import said
@@ -29,7 +32,8 @@ def saved(tmp_path, monkeypatch):
     monkeypatch.setenv("OVOS_AGENT_MODELS", str(tmp_path))
     monkeypatch.setenv("MODEL_FILE", str(model))
     monkeypatch.setattr(backend, "SETTLE_SECONDS", 0)
-    return saved_prompt.folder()
+    monkeypatch.setattr(backend, "QUIET_SECONDS", 0)
+    return prompt_cache.folder()
 
 
 @pytest.fixture
@@ -92,10 +96,29 @@ def test_a_change_and_a_follow_up_cost_only_what_is_new(saved, reads):
         reads.clear()
         with started(system_prompt="Be kind.") as agent:
             assert reads[0] < cold / 2
-            eventually(lambda: file.stat().st_mtime_ns > written)
+            eventually(lambda: file.stat().st_mtime_ns > written, 120)
             conversation = Conversation()
             reads.clear()
             list(agent.ask("what is the capital of France", conversation))
-            eventually(lambda: len(reads) == 2)
+            eventually(lambda: len(reads) == 2, 120)
             list(agent.ask("what is the capital of Spain", conversation))
             assert reads[2] <= reads[0] + 4
+
+
+def test_jobs_take_turns_without_being_read_again_and_no_question_is_saved(saved, reads):
+    lessons = (("a pear", "fruit"), ("a leek", "vegetable"), ("a plum", "fruit"))
+    sorting = Job("sorting", "Say what kind of food each thing is.", lessons)
+    rhyming = Job("rhyming", "Give one word that rhymes.", (("cat", "hat"), ("sun", "bun")))
+    with started() as agent:
+
+        def ask(job, text):
+            request = Request("", messages=[user(text)], job=job, max_tokens=2, timeout=300)
+            return list(agent.brain.reply(request, Cancellation()))[-1]
+
+        ask(sorting, "a fig"), ask(rhyming, "mouse")
+        files = {one: one.stat().st_mtime_ns for one in saved.glob("*.cache")}
+        for job, text in ((sorting, "a fig"), (rhyming, "mouse"), (sorting, "a yam")):
+            usage = ask(job, text)
+            # All of the question is read anew, so none of it was in the file.
+            assert 6 < usage.tokens_read < 16 < usage.tokens_cached
+        assert len(files) == 3 and files == {one: one.stat().st_mtime_ns for one in files}
