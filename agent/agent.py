@@ -119,12 +119,10 @@ class Agent:
         if context := self.context:
             wait_for("context plugin", lambda: context.forget(session), Cancellation(), 5)
 
-    def needs_care(self, question: str, lang: str) -> bool:
-        """Whether the question is a call for help, for which no brain is needed."""
-        return (
-            replace(self, toolboxes=[], _catalogs={}).route(question, None, Asker(lang)).by
-            is By.care
-        )
+    def needs_care(self, question: str, lang: str, talk: Conversation | None = None) -> bool:
+        """Whether it is a call for help, or says whether it was one. Neither needs a brain."""
+        bare = replace(self, toolboxes=[], _catalogs={})
+        return bare.route(question, talk, Asker(lang)).by is By.care
 
     def tools(self, asker: Asker | None = None) -> list[Tool]:
         return list(self.catalog(asker or Asker(session="")).tools.values())

@@ -23,6 +23,7 @@ from ovos_skill_agent.voice.states import Cue
 from ovos_skill_agent.voice.transcripts import Transcripts, forms_of
 
 _REPLY_CHARS = 200
+_MOST_FORMS = 10
 _CUES = {Move.yes: Cue.YES, Move.doubt: Cue.DOUBT} | dict.fromkeys(
     (Move.no, Move.never_mind, Move.undo), Cue.NO
 )
@@ -80,7 +81,10 @@ class Delivery:
         session = SessionManager.get(self.message)
         units, site = str(session.system_unit or "metric"), str(session.site_id or "")
         is_remote = self.session not in (LOCAL_SESSION, *settings.trusted_sessions)
-        return Asker(self.lang, units, self.session, is_remote, self.message, site)
+        lead_in = _lead_in(locale_folder(self.lang))
+        forms = forms_of(self.message)[1:_MOST_FORMS]
+        others = (one[found.end() :] if (found := lead_in.match(one)) else one for one in forms)
+        return Asker(self.lang, units, self.session, is_remote, self.message, site, tuple(others))
 
     def cue(self, question: str) -> Cue:
         """A yes or a no may repeat words of the turn's `question`."""
