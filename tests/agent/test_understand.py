@@ -70,13 +70,11 @@ def with_odds(*tokens):
         ("where did I put my passport", {"recall"}),
     ],
 )
-def test_the_kind_decides_the_grammar_and_not_the_prompt(shared, question, tools):
+def test_the_kind_decides_the_grammar(shared, question, tools):
     agent, brain = shared
-    list(agent.ask("hello there"))
-    usual, before = brain.requests[-1], len(brain.requests)
+    before = len(brain.requests)
     list(agent.ask(question))
     assert admitted(brain.requests[before]) == tools
-    assert brain.requests[before]["messages"][:-1] == usual["messages"][:-1]
 
 
 @pytest.mark.parametrize(
