@@ -58,9 +58,9 @@ UNTIDY = [
 _LOUNGE = ["light.ceiling", "light.arc", "light.strip"]
 _BENCH = ["switch.fridge", "switch.coffee"]
 _CONFIGURATION = {
+    "group": {"night": {"name": "Night Set", "entities": ["light.porch", "humidifier.mist"]}},
     "light": [{"platform": "group", "name": "Mood Lights", "entities": _LOUNGE}],
     "switch": [{"platform": "group", "name": "Bench", "entities": _BENCH}],
-    "group": {"night": {"name": "Night Set", "entities": ["light.porch", "humidifier.mist"]}},
     "scene": [
         {
             "platform": "homeassistant",

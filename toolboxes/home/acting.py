@@ -16,8 +16,9 @@ from ovos_skill_agent.toolboxes.home.link import Link
 from ovos_skill_agent.toolboxes.home.lists import items_of, same_item
 from ovos_skill_agent.toolboxes.home.mirror import Mirror
 from ovos_skill_agent.toolboxes.home.options import option_meant
-from ovos_skill_agent.toolboxes.home.steps import LIST_ACTIONS, Cannot, Service
+from ovos_skill_agent.toolboxes.home.steps import LIST_ACTIONS, Cannot, Consequence, Service
 from ovos_skill_agent.toolboxes.home.targets import LONGEST_TARGET, Order, Scene, Targets, find
+from ovos_skill_agent.toolboxes.home.words import has
 
 _UNKNOWN = frozenset({"no_reply", "lost", "unconfirmed", "item_unsure"})
 _NO_NEED = ("is_off", "is_quiet")
@@ -67,21 +68,29 @@ def work_out(action: str, target: str, value: str, index: Index, scene: Scene) -
     found = find(Order(action, target, amount), index, scene)
     if amount.option and found.trouble in ("cannot", "none_there", "what"):
         found = Targets(trouble="bad_value")
+    elif not found.trouble:
+        found = replace(found, ids=_opened(found.ids, action, amount, home))
+        found = _without_heaters(found, target, index)
     if found.trouble:
         return Errand(Order(action, target, amount), found)
-    found = replace(found, ids=_opened(found.ids, action, amount, home))
     devices = [home.devices[one] for one in found.ids]
     errand = Errand(Order(action, target, _with_use(action, amount, found, index)), found)
     has_modes = any(one.domain == "climate" for one in devices)
     for device in devices:
         _add_steps(errand, viewed(device, index), index, has_modes)
-    if errand.steps:
-        errand.troubles = [one for one in errand.troubles if one.deed not in _NO_NEED]
     return errand
 
 
 def viewed(device: Device, index: Index) -> DeviceKind:
-    return as_kind(device, index.home.state(device), index.kinds_of(device.id))
+    """A "fan heater" counts as a fan, and is a heater all the same."""
+    heats = {"*heating"}.intersection(*(index.names.get(device.id) or [()])[:1])
+    return as_kind(device, index.home.state(device), index.kinds_of(device.id) | heats)
+
+
+def why_not(devices: Sequence[Device]) -> list[Service]:
+    """For those whose kind does not take the action at all."""
+    reasons = ((one, kind_of(one.id).refusal()) for one in devices)
+    return [Service(one, "", reason.reply, reason.values) for one, reason in reasons]
 
 
 def use_named(keys: Keys, devices: Sequence[Device], index: Index) -> str:
@@ -123,12 +132,14 @@ def carry_out(errand: Errand, index: Index, link: Link, mirror: Mirror, is_await
     steps = []
     for step in errand.steps:
         try:
-            if before[step.device.id].value == "unavailable" or not step.name:
-                raise Cannot("unavailable")
+            if not step.name or before[step.device.id].value == "unavailable":
+                raise Cannot("unavailable" if step.name else step.remark)
             is_an_item = step.deed in LIST_ACTIONS
             steps.append(_as_listed(step, lists[step.device], index.lang) if is_an_item else step)
         except Cannot as reason:
             fail(step, reason.reply)
+    if steps:
+        errand.troubles = [one for one in errand.troubles if one.deed not in _NO_NEED]
     as_it_was = undoing.remember(steps, home)
     outcomes = sending.send(steps, link)
     taken = [step for step, cause in outcomes if not cause]
@@ -189,6 +200,17 @@ def _opened(ids: Sequence[str], action: str, amount: Amount, home: Home) -> tupl
     return tuple(dict.fromkeys(found))
 
 
+def _without_heaters(found: Targets, target: str, index: Index) -> Targets:
+    """ "Everything" leaves out a plug whose name makes it a fan or a lamp, and a heater too."""
+    plugs = (index.home.devices[one] for one in found.ids if one.startswith("switch."))
+    heavy = [one.id for one in plugs if viewed(one, index).consequence(None) is Consequence.HEAVY]
+    if not heavy or found.keys - index.place_keys or not has(index.hear(target), "thing", "all"):
+        return found
+    if ids := tuple(one for one in found.ids if one not in heavy):
+        return replace(found, ids=ids, left_out=(*found.left_out, *heavy))
+    return Targets(trouble="left_out", choices=(*found.left_out, *heavy))
+
+
 def _with_use(action: str, amount: Amount, found: Targets, index: Index) -> Amount:
     """ "The heating" and "the AC" name a thermostat's mode."""
     uses = [one for one in OTHER_USE if f"*{one}ing" in found.keys]
@@ -211,7 +233,10 @@ def _add_steps(errand: Errand, kind: DeviceKind, index: Index, has_modes: bool) 
         errand.steps += _steps(kind, action, amount, index.lang)
     except Cannot as reason:
         if kind.state.value == "unavailable":  # it may be back, and able, when the call runs
-            errand.steps.append(Service(device, "", "adjust"))
+            errand.steps.append(Service(device, "", "adjust", remark="unavailable"))
+        elif reason.reply in _NO_NEED:  # and it may be on by then
+            deed = action if action in ("turn_off", "decrease") else "adjust"
+            errand.steps.append(Service(device, "", deed, remark=reason.reply))
         else:
             errand.troubles.append(Service(device, "", reason.reply, reason.values))
 

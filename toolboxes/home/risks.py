@@ -1,6 +1,7 @@
 """Which calls need a yes: by what they may bring about, and by what was really said."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 from ovos_skill_agent.speech.words import overlap
@@ -31,6 +32,16 @@ def lets_in(step: Service, index: Index) -> bool:
     own, inner = _consequences(step, index)
     least = Consequence.HEAVY if step.device.domain == "scene" else Consequence.GUARDED
     return own is Consequence.GUARDED or inner >= least
+
+
+def with_members(step: Service, index: Index) -> Service:
+    """A yes to a scene is worth little unless the question tells what is in it."""
+    is_a_scene, devices = step.device.domain == "scene", index.home.devices
+    members = (devices[one] for one in index.home.leaves(step.device.id) if one in devices)
+    least = Consequence.HEAVY if is_a_scene else Consequence.UNKNOWN
+    taken = None if is_a_scene else step
+    weighty = tuple(one for one in members if viewed(one, index).consequence(taken) >= least)
+    return replace(step, members=weighty) if weighty else step
 
 
 def reaches_the_unnamed(errand: Errand, reader: RequestReader, known: Sequence[str]) -> bool:

@@ -54,4 +54,6 @@ class Service:
     listed: str = ""
     """The same in the list's."""
     remark: str = ""
-    """A row that is said after the deed."""
+    """A row that is said after the deed, or in its place if there is no service to call."""
+    members: tuple[Device, ...] = ()
+    """Those of a scene or a group for whose sake it is asked about."""

@@ -24,7 +24,7 @@ from ovos_skill_agent.agent.tools import (
 from ovos_skill_agent.settings import values
 from ovos_skill_agent.settings.toolboxes import HOME
 from ovos_skill_agent.speech.phrases import DEFAULT_FOLDER
-from ovos_skill_agent.toolboxes.home import acting, answers, risks, targets, undoing
+from ovos_skill_agent.toolboxes.home import acting, answers, risks, targets, undoing, unexposed
 from ovos_skill_agent.toolboxes.home.features import Features
 from ovos_skill_agent.toolboxes.home.follow_ups import WhichOne
 from ovos_skill_agent.toolboxes.home.index import Index
@@ -110,7 +110,7 @@ class HomeTools(Toolbox):
         dialogue.mention(self.id, errand.found.ids)
         if not errand.steps:
             return Assessment(True, voice.deeds(errand.troubles), is_refusal=True)
-        question = voice.deeds(errand.steps, "ask_")
+        question = voice.deeds((risks.with_members(one, index) for one in errand.steps), "ask_")
         return Assessment(is_harmless, question, errand.pinned(), in_doubt, found=errand.found)
 
     def home(
@@ -143,8 +143,12 @@ class HomeTools(Toolbox):
             dialogue.drop(dialogue.deeds(self.id))
         else:
             dialogue.did(self.id, ToolCall(ACT, {"action": "undo"}), errand.way_back)
-        remarks = acting.remarks(errand, context.found or errand.found, index.home)
-        said = voice.deeds(errand.steps, "did_"), voice.deeds([*errand.troubles, *remarks])
+        found = context.found or errand.found
+        said = (
+            voice.deeds(errand.steps, "did_"),
+            voice.deeds([*errand.troubles, *acting.remarks(errand, found, index.home)]),
+            unexposed.hint(action, found, index.home, voice),
+        )
         return {"done": errand.done, "say": " ".join(filter(None, said))}
 
     def home_state(
@@ -182,7 +186,8 @@ class HomeTools(Toolbox):
         aside = answers.beside_the_point(devices, home, wanted, other, voice)
         devices = [one for one in devices if one not in aside]
         said = answers.answer(devices, home, wanted, of_all, aspect, voice) if devices else ""
-        said = " ".join(filter(None, (said, *aside.values())))
+        hint = "" if aside else unexposed.hint(wanted, found, home, voice)
+        said = " ".join(filter(None, (said, *aside.values(), hint)))
         if wanted and len(devices) > 1:
             # "Turn them off" means those that were named.
             devices = [
@@ -272,11 +277,17 @@ class HomeTools(Toolbox):
         if found.trouble == "which":
             context.dialogue.ask(self.id, WhichOne(name, arguments, found))
         choices = [home.devices[one] for one in found.choices if one in home.devices]
+        asked = str(arguments.get("action") or arguments.get("state")).removeprefix("all ")
+        said = voice.refusal(found.trouble, str(arguments.get("target") or "").strip(), choices)
+        if found.trouble == "cannot" and asked in ("lock", "unlock") and "*door" in found.keys:
+            said = voice.say("no_lock", names=voice.names(choices))
+        elif hint := unexposed.hint(asked, found, home, voice):
+            said = f"{said} {hint}"
+        elif found.trouble == "cannot" and choices:
+            said = voice.deeds(acting.why_not(choices))
         return {
             "done": False,
-            "say": voice.refusal(
-                found.trouble, str(arguments.get("target") or "").strip(), choices
-            ),
+            "say": said,
             "devices": [
                 answers.facts(one, home.state(one), voice) for one in choices[:_MOST_FACTS]
             ],

@@ -69,11 +69,32 @@ class Voice:
 
     def names(self, devices: Sequence[Device], most: int = MOST_NAMED, joint: str = "and") -> str:
         if len(devices) > most:
-            are_lights = all(one.domain == "light" for one in devices)
-            return self.word("many_lights" if are_lights else "many", count=len(devices))
+            first, *others = (f"many_{one}" for one in {one.domain for one in devices})
+            return self.word(
+                "many" if others or first not in self._rows else first, count=len(devices)
+            )
         plain = [self.label(one) for one in devices]
         named = [self.name(one, plain.count(self.label(one)) > 1) for one in devices]
-        return self.joined(named, joint)
+        if joint == "or":
+            named = self._told_apart(devices, named)
+        return self.joined(list(dict.fromkeys(named)), joint)
+
+    def _told_apart(self, devices: Sequence[Device], named: list[str]) -> list[str]:
+        """Those of one name and room: by their kind, else by their integration, else by number."""
+        words, said = table(self.lang, "home_words.list"), []
+        for at, (device, name) in enumerate(zip(devices, named, strict=True)):
+            twins = [one for one, other in zip(devices, named, strict=True) if other == name]
+            if len(twins) == 1:
+                said.append(name)
+            elif len({one.domain for one in twins}) == len(twins):
+                kind = device.domain.rpartition("_")[2]
+                said.append(self.word("of_kind", name=name, kind=words.get(f"*{kind}", (kind,))[0]))
+            elif len({one.platform for one in twins}) == len(twins) and is_a_value(device.platform):
+                maker = device.platform.replace("_", " ").title()
+                said.append(self.word("of_maker", name=name, maker=maker))
+            else:
+                said.append(self.word("of_number", name=name, number=at + 1))
+        return said
 
     def refusal(self, trouble: str, target: str, choices: Sequence[Device]) -> str:
         if trouble == "which":
@@ -102,12 +123,19 @@ class Voice:
         return " ".join(
             self.say(
                 tense + some[0].deed if tense else self._trouble(some[0]),
-                names=self.names(list(dict.fromkeys(one.device for one in some)), most),
+                names=self._named_in(some, most),
                 items=self.joined([one.item for one in some]),
                 value=self.amount(some[0].amount),
                 **({} if tense else self._filled(some[0])),
             )
             for some in groups.values()
+        )
+
+    def _named_in(self, steps: Sequence[Service], most: int) -> str:
+        names = self.names(list(dict.fromkeys(one.device for one in steps)), most)
+        members = list(dict.fromkeys(one for step in steps for one in step.members))
+        return (
+            self.word("including", names=names, members=self.names(members)) if members else names
         )
 
     def _trouble(self, step: Service) -> str:

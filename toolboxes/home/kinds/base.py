@@ -114,10 +114,14 @@ class DeviceKind:
         is_plain = not (amount.color or amount.mode)
         return is_plain and bool(cls.aspects) and amount.aspect in ("", *cls.aspects)
 
+    @classmethod
+    def refusal(cls) -> Cannot:
+        return lacks() if cls.actions or cls.aspects or cls.presets else Cannot("only_tells")
+
     def steps(self, action: str, amount: Amount) -> list[Service]:
         """Raises Cannot."""
         if not self.takes(action, amount, is_named=True):
-            raise lacks() if self.actions or self.aspects or self.presets else Cannot("only_tells")
+            raise self.refusal()
         action = self.if_named.get(action, action)
         if action == "toggle":
             action = self.toggles[not self.is_at_rest]

@@ -6,6 +6,7 @@ from typing import ClassVar
 from ovos_skill_agent.toolboxes.home.kinds.base import DeviceKind
 from ovos_skill_agent.toolboxes.home.labels import is_a_value
 from ovos_skill_agent.toolboxes.home.wording import Voice
+from ovos_skill_agent.toolboxes.home.words import home_words
 
 _SENSED = {
     **dict.fromkeys(("door", "garage_door", "window", "opening"), ("open", "closed")),
@@ -118,6 +119,8 @@ class Calendar(DeviceKind):
 
     def tell(self, aspect: str, voice: Voice, name: str) -> str:
         entry = self.state.attributes
+        if not any(one.key == "*calendar" for one in home_words(voice.lang).terms(name)):
+            name = voice.word("calendar_named", name=name)
         if not entry.get("message"):
             return voice.word("calendar_empty", name=name)
         title, start = voice.quote(str(entry["message"])), str(entry.get("start_time") or "")

@@ -33,11 +33,9 @@ class Switch(DeviceKind):
     def consequence(self, step: Service | None) -> Consequence:
         if not WAYS_IN.isdisjoint(self.called):
             return Consequence.GUARDED  # an opener may take "off" for a press too
-        if any(one in self.called for one in _HARMLESS):
-            return Consequence.SLIGHT
         if "*valve" in self.called or "*heating" in self.called:
             return self.weight if step and step.deed == "turn_off" else Consequence.HEAVY
-        return self.weight
+        return Consequence.SLIGHT if any(one in self.called for one in _HARMLESS) else self.weight
 
     def do(self, action: str) -> Service:
         """An opener falls back to off by itself, perhaps before it has told of the on."""
