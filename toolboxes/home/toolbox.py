@@ -25,6 +25,7 @@ from ovos_skill_agent.settings import values
 from ovos_skill_agent.settings.toolboxes import HOME
 from ovos_skill_agent.speech.phrases import DEFAULT_FOLDER
 from ovos_skill_agent.toolboxes.home import acting, answers, risks, targets, undoing, unexposed
+from ovos_skill_agent.toolboxes.home.choosing import HomeMenu
 from ovos_skill_agent.toolboxes.home.features import Features
 from ovos_skill_agent.toolboxes.home.follow_ups import WhichOne
 from ovos_skill_agent.toolboxes.home.index import Index
@@ -65,6 +66,7 @@ class HomeTools(Toolbox):
             raise SettingsError("home_token", "is empty, and so is OVOS_AGENT_HOME_TOKEN")
         self.mirror = Mirror(self._url, token)
         self.listening = Listening(self.mirror, self.rooms)
+        self.menu = HomeMenu(self.listening) if self._url else None
         self._tools = self._define() if self._url else []
         self.features = Features(self.listening, host.bus if self._url else None)
 

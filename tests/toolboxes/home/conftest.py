@@ -9,8 +9,9 @@ from ovos_skill_agent.agent.events import Sentence, ToolCalled
 from ovos_skill_agent.agent.history import Conversation
 from support.home_assistant import HomeAssistant
 from support.homes import COTTAGE
+from support.picking import PickingBrain
 from support.real import require
-from support.scripted import ScriptedBrain, says
+from support.scripted import says
 
 
 @pytest.fixture(scope="session")
@@ -74,7 +75,7 @@ def move_in(server, monkeypatch):
                 server.do("furnish", home)
                 server.home = home
             server.do("reset", {})
-            brain = stack.enter_context(ScriptedBrain(*script, respond=lambda _: says("None")))
+            brain = stack.enter_context(PickingBrain(*script, respond=lambda _: says("None")))
             given = {
                 "api_url": brain.url,
                 "model_size": "small",
