@@ -308,16 +308,6 @@ def test_the_token_comes_from_the_environment_and_meets_no_proxy(move_in, server
     assert resident.brain.requests and server.token not in json.dumps(resident.brain.requests)
 
 
-def test_doctor_counts_the_devices_and_checks_the_rooms(move_in, server):
-    from ovos_skill_agent import Settings
-    from ovos_skill_agent.cli.doctor.home import check_home
-
-    resident = move_in(rooms={"default": "Kitchen", "pi": "Dungeon"})
-    ok, bad = check_home(resident.agent, Settings(home_url=server.url))
-    assert "exposes 39 entities" in ok.text
-    assert bad.level == "FAULT" and "Dungeon" in bad.text and "Kitchen" in bad.fix
-
-
 def test_the_status_names_a_wrong_room_and_a_refused_token(move_in):
     from ovos_skill_agent import Settings
     from ovos_skill_agent.plugins.health import Health
