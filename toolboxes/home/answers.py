@@ -74,6 +74,9 @@ def beside_the_point(
         name, value = voice.name(one), home.state(one).value
         if wanted in ("locked", "unlocked") and "lock" not in (one.domain, one.device_class):
             said[one] = voice.say("no_lock", names=name)
+        elif wanted in ("on", "off") and value == other_use and len(devices) == 1:
+            told = voice.word("is", name=name, state=voice.state(value))
+            said[one] = voice.say("no" if wanted == "on" else "yes", sentence=told)
         elif (wanted and value == other_use) or (
             wanted in ("open", "closed") and value == "unlocked"
         ):
@@ -94,7 +97,7 @@ def of_lists(lists: Mapping[Device, list[str]], voice: Voice) -> dict[str, Any]:
 def describe(
     device: Device, state: EntityState, aspect: str, voice: Voice, among: Sequence[Device] = ()
 ) -> str:
-    has_twin = sum(one.names[0] == device.names[0] for one in among) > 1
+    has_twin = any(one.names[0] == device.names[0] and one.area != device.area for one in among)
     return _capital(_told(device, state, aspect, voice, voice.name(device, has_twin)))
 
 

@@ -1,7 +1,7 @@
 """What the listener hears of the home, from home_replies.list."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
 from datetime import date, datetime
@@ -73,8 +73,8 @@ class Voice:
             return self.word(
                 "many" if others or first not in self._rows else first, count=len(devices)
             )
-        plain = [self.label(one) for one in devices]
-        named = [self.name(one, plain.count(self.label(one)) > 1) for one in devices]
+        places = Counter(name for name, _ in {(self.label(one), one.area) for one in devices})
+        named = [self.name(one, places[self.label(one)] > 1) for one in devices]
         if joint == "or":
             named = self._told_apart(devices, named)
         return self.joined(list(dict.fromkeys(named)), joint)

@@ -57,7 +57,7 @@ def test_a_blind_that_reports_no_state_has_not_failed(move_in):
         ("en", "is the cellar door locked", {}, "I can't see a lock for the cellar door."),
         ("en", "is the shed open", {}, "The shed is unlocked."),
         ("en", "is the burglar alarm on", {}, "No, "),
-        ("en", "is the aircon running", {}, "The nest is heating."),
+        ("en", "is the aircon running", {}, "No, the nest is heating."),
         ("en", "switch the aircon off", {}, "I left the nest alone"),
         ("de", "schalte die Klimaanlage aus", {}, "Nest steht auf Heizen"),
         ("es", "apaga el aire acondicionado", {}, "No he tocado"),
