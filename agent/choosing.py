@@ -12,7 +12,7 @@ from ovos_skill_agent.agent.errors import Cancelled, TurnError
 from ovos_skill_agent.agent.jobs import Job
 from ovos_skill_agent.agent.menus import Chosen, Pick
 from ovos_skill_agent.agent.messages import user
-from ovos_skill_agent.agent.route import Route
+from ovos_skill_agent.agent.route import By, Route
 from ovos_skill_agent.agent.router import menus_for
 from ovos_skill_agent.agent.scope import Scope
 from ovos_skill_agent.agent.thinking import Reply, Thinking
@@ -33,6 +33,7 @@ class Choosing:
     def settle(self, route: Route) -> Route | None:
         """With the chosen calls. None if the model picks nothing."""
         scope = self._scope
+        assert route.otherwise
         scope.follow(route)
         for toolbox, menu in menus_for(scope.agent, scope.asker).items():
             try:
@@ -42,7 +43,7 @@ class Choosing:
             except Exception as error:
                 log.warning("%s could not offer a choice: %s", toolbox, type(error).__name__)
                 continue
-            if chosen:
+            if chosen and (not chosen.is_a_last_resort or route.otherwise.reply):
                 return self._route(route, toolbox, chosen)
         return None
 
@@ -72,6 +73,8 @@ class Choosing:
 
     def _route(self, route: Route, toolbox: str, chosen: Chosen) -> Route | None:
         scope = self._scope
+        if not chosen.calls:
+            return replace(route, by=By.reply, reason="nothing was chosen", reply=chosen.answer)
         catalog = scope.agent.catalog(scope.asker)
         calls = [replace(one, name=catalog.name_of(toolbox, one.name)) for one in chosen.calls]
         tools = [catalog.tools.get(one.name) for one in calls]

@@ -44,6 +44,9 @@ class Chosen:
     rest: Utterance | None = None
     """Further requests that the menu has nothing for."""
     answer: str = ""
-    """The model's words for what the calls look up. If they fail vetting, the tool's are said."""
+    """The model's words for what the calls look up. If they fail vetting, the tool's are said.
+    Without calls, the toolbox's own reply."""
+    is_a_last_resort: bool = False
+    """It only tells why the toolbox cannot help, so any other tool that fits is tried first."""
     has_outside_text: bool = False
     """The model was shown some."""

@@ -41,11 +41,13 @@ _NEAR, _AS_NEAR = 0.35, 0.08
 _SURE, _OURS = 0.5, 0.5
 
 
-def look_up(reader: RequestReader, mirror: Mirror, chooser: Chooser) -> Chosen | None:
+def look_up(
+    reader: RequestReader, mirror: Mirror, chooser: Chooser, is_of_lists: bool = False
+) -> Chosen | None:
     """Where the model is unsure, or a figure of its own is in the answer, code tells the states."""
     index, text = reader.index, reader.utterance.text
     weights = chooser.weigh(text)
-    ids, is_named = _bearing_on(reader, weights.get(LISTS, 0) >= _OURS, chooser)
+    ids, is_named = _bearing_on(reader, is_of_lists or weights.get(LISTS, 0) >= _OURS, chooser)
     if not ids:
         return None
     as_they_are = Chosen((ToolCall(LOOK, {"target": handles(ids)}),))
@@ -95,7 +97,9 @@ def _bearing_on(
         left = {key for key in left if index.by_key.get(key, set()).isdisjoint(best)}
     if all(key[0] not in (KIND, ASPECT) for key in keys) and any(near.values()):
         # A room or a brand fits many, of which few are asked about.
-        ids = sorted(ids, key=lambda one: -near.get(one, 0))[: _MOST_FACTS // 2]
+        ids.sort(key=lambda one: -near.get(one, 0))
+        ids = [one for one in ids if near.get(one, 0) >= near.get(ids[0], 0) - 2 * _AS_NEAR]
+        ids = ids[: _MOST_FACTS // 2]
     return _extremes(ids, reader), True
 
 

@@ -20,7 +20,7 @@ class Way(NamedTuple):
 
 
 NOTHING, QUESTION, READ_LIST = "nothing", "check status", "read list"
-BUY, NOTE, STRIKE = "buy", "todo", "cross off"
+ITEM_VERBS = BUY, NOTE, STRIKE = "buy", "todo", "cross off"
 """Each stands before the words of an item."""
 OF_A_DEVICE = {
     **dict.fromkeys(("turn on", "start"), ("turn_on", "start", "open")),
@@ -72,25 +72,31 @@ OPTIONS: Mapping[str, tuple[Way, ...]] = {
 }
 """The first way for which the home has a device is taken."""
 
+_UNLISTED = ("turn on vacuum", "turn off vacuum")
+"""Other words for listed ones, which a model may fall into."""
+
 CHOOSE = Job(
     "home",
     "\n".join(
         [
             "A smart home hears someone speak, in any language. Reply with the action they want:",
-            f"turn on, turn off: {', '.join(_SWITCHED)}, or a listed device",
-            f"open, close: {', '.join(_OPENED)}, or a listed device",
-            ", ".join(_OTHERS),
-            f"{BUY} ITEM, {NOTE} ITEM, {STRIKE} ITEM, {READ_LIST}, {QUESTION}",
-            f'For talk between people, and for any other request, reply "{NOTHING}".',
+            *(one for one in OPTIONS if one not in _UNLISTED),
+            *(f"{one} ITEM" for one in ITEM_VERBS),
+            READ_LIST,
+            QUESTION,
+            NOTHING,
+            'A device behind a "+" can be turned on or off too. For talk between people, and for '
+            f'any other request, reply "{NOTHING}".',
         ]
     ),
     (
         ("that glare is hurting my eyes", "dim lights"),
-        ("I could murder a cup of tea\nDevices: kettle, tumble dryer", "turn on kettle"),
+        ("I could murder a cup of tea\n(+ kettle, tumble dryer)", "turn on kettle"),
         ("turn around and look at me", NOTHING),
         ("es zieht, mir ist kalt", "heat room"),
         ("we've finished the olive oil", f"{BUY} olive oil"),
-        ("book me a table for dinner\nDevices: oven", NOTHING),
+        ("have the robot deal with these crumbs\n(+ dishwasher)", "start vacuum"),
+        ("book me a table for dinner", NOTHING),
         ("déjanos a oscuras", "turn off lights"),
         ("no need for leeks any more", f"{STRIKE} leeks"),
     ),

@@ -5,14 +5,16 @@ from dataclasses import replace
 from itertools import takewhile
 
 from ovos_skill_agent.agent.menus import Chooser
+from ovos_skill_agent.agent.messages import ToolCall
 from ovos_skill_agent.speech.vocabulary import table
 from ovos_skill_agent.toolboxes.home.amounts import LEVELS, Amount, amount_of, tells_amount
 from ovos_skill_agent.toolboxes.home.answers import is_in
-from ovos_skill_agent.toolboxes.home.choosing.options import Way
+from ovos_skill_agent.toolboxes.home.choosing.options import NOTE, STRIKE, Way
+from ovos_skill_agent.toolboxes.home.choosing.shortlist import by_words, keys_said
 from ovos_skill_agent.toolboxes.home.index import ROOM
 from ovos_skill_agent.toolboxes.home.labels import handles, label
 from ovos_skill_agent.toolboxes.home.reader import RequestReader
-from ovos_skill_agent.toolboxes.home.targets import Order, Targets, find
+from ovos_skill_agent.toolboxes.home.targets import ACT, Order, Targets, find
 from ovos_skill_agent.toolboxes.home.words import (
     ASPECT,
     KIND,
@@ -25,9 +27,10 @@ from ovos_skill_agent.toolboxes.home.words import (
 )
 
 _STEPS = ("increase", "decrease")
+_ALL_OF_A_ROOM = ("*light", "*blind")
 _ANY_PLACE = ("room", "attic", "cellar", "dining room", "garden", "balcony", "corridor", "toilet")
 """An unknown word that is as near to one of these as `_A_PLACE` is taken for a place."""
-_A_PLACE, _THE_SAME = 0.5, 0.75
+_A_PLACE, _THE_SAME, _AS_NEAR = 0.5, 0.75, 0.1
 
 
 class OrderMaker:
@@ -54,6 +57,28 @@ class OrderMaker:
         is_elsewhere = any(entity_id not in self._index.by_key.get(one, ()) for one in keys)
         self.is_in_doubt = is_elsewhere or has(self._reader.terms, NUMBER, "except")
         return Order(action, handles([entity_id]))
+
+    def of_an_item(self, verb: str, item: str) -> Order:
+        """On the list that is named, was just spoken of, or is for such things."""
+        index, lists = self._index, self._index.by_domain["todo"]
+        keys = keys_said(self._terms, index) - {one.key for one in index.hear(item)} - {"*list"}
+        worded = by_words(keys - index.place_keys, lists, index)
+        named = {one for one in worded if worded[one] == max(worded.values())}
+        for_shopping = lists & index.by_key.get("=shopping", set())
+        usual = lists - for_shopping if verb == NOTE else for_shopping
+        ids = named or lists & {*self._scene.last} or usual
+        self.is_in_doubt = verb == STRIKE and not named  # an item is lost for good
+        target = handles(ids) if len(ids) == 1 else _word_for("*list", index.lang)
+        return Order("remove" if verb == STRIKE else "add", target, items=item)
+
+    def call(self, order: Order) -> ToolCall:
+        """A room is where a vacuum is to clean, and not where it stands."""
+        index, terms = self._index, self._index.hear(order.target)
+        if order.action in ("start", "turn_on") and any(one.key == "*vacuum" for one in terms):
+            rooms = [one for one in terms if one.key in index.place_keys or one.has("and", "here")]
+            if rooms:
+                return ToolCall("home_vacuum", {"rooms": as_written(rooms)})
+        return ToolCall(ACT, order.arguments())
 
     def _by(self, way: Way) -> tuple[Order, Targets]:
         index, named = self._index, self._named(way.noun)
@@ -115,10 +140,8 @@ class OrderMaker:
             elif term.has("and") and words and self._joins_names(at, named):
                 words.append(term)
         has_a_noun = any(one.key[0] == KIND or one.has("thing") for one in named)
-        rows = table(index.lang, "home_words.list")
-        row = next(filter(rows.get, (f"{noun}+", f"{noun}~", noun)[(noun != "*light") * 2 :]), "")
-        row = row or next(one for one in rows if one.rstrip("+~") == noun)
-        parts = "" if has_a_noun else rows[row][0], as_written(words), stranger, spared
+        kind = "" if has_a_noun else _word_for(noun, index.lang)
+        parts = kind, as_written(words), stranger, spared
         return " ".join(filter(None, parts))
 
     def _joins_names(self, at: int, named: Sequence[Tagged]) -> bool:
@@ -143,7 +166,7 @@ class OrderMaker:
             said = as_written([term, *after * is_a_room])
             near = self._chooser.closeness(said, [*places, *_ANY_PLACE])
             own = max(zip(near, places, strict=False), default=(0, ""))
-            if own[0] >= _THE_SAME:
+            if own[0] >= max(_THE_SAME, max(near) - _AS_NEAR):
                 self.is_in_doubt = True
                 return own[1]
             is_a_place = max(near) >= _A_PLACE or is_a_room
@@ -158,7 +181,9 @@ class OrderMaker:
             tag = next((one for one in term.tags if tells_amount(one)), "")
             if term in named or not tag or tag[0] == ASPECT or tag.startswith("mode "):
                 continue
-            before = [one for one in self._terms[:at] if not one.has("the", "filler")][-1:]
+            # An unknown word may stand between, as in "to roughly 30".
+            before = [one for one in self._terms[:at] if one.tags and not one.has("the", "filler")]
+            before = before[-1:]
             is_led = has(before, "to", "at", "by")
             if tag == NUMBER:
                 if not is_led and not has(self._terms[at + 1 : at + 2], "percent", "degrees"):
@@ -187,3 +212,9 @@ class OrderMaker:
         if is_a_goal or way.action == "set":
             return "set", replace(amount, aspect=aspect, size="")
         return way.action, replace(amount, aspect=aspect)
+
+
+def _word_for(noun: str, lang: str) -> str:
+    rows = table(lang, "home_words.list")
+    forms = ("+", "~", "") if noun in _ALL_OF_A_ROOM else ("~", "", "+")
+    return next(rows[noun + one][0] for one in forms if noun + one in rows)

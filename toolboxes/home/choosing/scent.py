@@ -7,6 +7,7 @@ from ovos_skill_agent.agent.route import CHAT, EXPLAIN, FACT, HOME, NEEDS, OVERH
 from ovos_skill_agent.toolboxes.home.choosing.shortlist import by_meaning, by_words, keys_said
 from ovos_skill_agent.toolboxes.home.reader import RequestReader
 from ovos_skill_agent.toolboxes.home.words import ASPECT, KIND, has
+from ovos_skill_agent.understanding.clauses import Mood
 
 LISTS = f"{NEEDS}lists"
 _SOUND = (f"{NEEDS}volume", f"{NEEDS}media")
@@ -30,7 +31,8 @@ def may_be_ours(reader: RequestReader, kind: str, chooser: Chooser) -> bool:
     is_talk = kind in (CHAT, OVERHEARD)
     if not is_talk and max(weights.values()) >= _PLAIN:
         # Only an owner's own name for a device outweighs that: "how far can the Leaf go".
-        return kind not in (FACT, EXPLAIN) and _has_a_name(keys, reader)
+        may_be_asked = said.mood is Mood.question and kind not in (FACT, EXPLAIN)
+        return (may_be_asked or kind.startswith(NEEDS)) and _has_a_name(keys, reader)
     if goes_on or keys - index.place_keys:
         return True
     near = by_meaning(said.text, index.home.devices, by_words((), (), index), index, chooser)

@@ -1,0 +1,153 @@
+"""Which options a request admits. Code rules out what its words contradict."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from ovos_skill_agent.agent.menus import Chooser
+from ovos_skill_agent.agent.route import HOME
+from ovos_skill_agent.toolboxes.home.amounts import Amount
+from ovos_skill_agent.toolboxes.home.choosing.options import (
+    ITEM_VERBS,
+    NOTHING,
+    OF_A_DEVICE,
+    OPTIONS,
+    QUESTION,
+    READ_LIST,
+    Way,
+)
+from ovos_skill_agent.toolboxes.home.choosing.scent import LISTS
+from ovos_skill_agent.toolboxes.home.choosing.shortlist import by_meaning, by_words, keys_said
+from ovos_skill_agent.toolboxes.home.labels import label
+from ovos_skill_agent.toolboxes.home.reader import RequestReader
+from ovos_skill_agent.toolboxes.home.services import domains_for
+from ovos_skill_agent.toolboxes.home.words import ASPECT, KIND, NAME, SLIGHT, as_written, has
+from ovos_skill_agent.understanding.clauses import Mood
+
+_WITH_AN_OPTION = {"light", "fan", "climate", "vacuum", "media_player", "lock", "todo"}
+_SHOWN, _NEAR, _AS_NEAR = 3, 0.3, 0.05
+_PLAINLY, _HARDLY = 0.8, 0.03
+_LONGEST_ITEM = 6
+_SIDES = (
+    ("turn_on", ("turn_on", "on")),
+    ("turn_off", ("turn_off", "off", "out")),
+    ("increase", ("brighten", "brighter", "raise", "warmer", "louder", "faster", "up")),
+    ("decrease", ("dim", "dimmer", "lower", "cooler", "quieter", "slower", "down")),
+    ("open", ("open", "unlock")),
+    ("close", ("close", "lock")),
+    ("unlock", ("open", "unlock")),
+    ("lock", ("close", "lock")),
+)
+"""In pairs of opposites: an action, and the classes of the words that ask for it."""
+_NOUNS = {way.noun for ways in OPTIONS.values() for way in ways}
+
+
+class OfADevice(NamedTuple):
+    action: str
+    entity_id: str
+    name: str
+
+
+class OfAnItem(NamedTuple):
+    verb: str
+    item: str
+
+
+class Listing:
+    def __init__(self, reader: RequestReader, chooser: Chooser) -> None:
+        self._reader, self._index, self._chooser = reader, reader.index, chooser
+        said = reader.utterance
+        orders = [one.span for one in said.clauses if one.mood is not Mood.remark]
+        self._ordering = [t for t in reader.terms if any(a <= t.span[0] < b for a, b in orders)]
+        """Only in an order do the words tell the way: "it's getting darker" asks for more light."""
+        weights = chooser.weigh(said.text)
+        has_lists = bool(self._index.by_domain.get("todo"))
+        is_for_a_list = weights.get(LISTS, 0) >= _PLAINLY and weights[HOME] < _HARDLY * 3
+        self.items = self._items() if has_lists and weights.get(LISTS, 1) >= _HARDLY else {}
+        self.devices = {} if is_for_a_list else self._devices()
+        self.kinds = {} if is_for_a_list else self._kinds()
+
+    @property
+    def options(self) -> list[str]:
+        return [*self.kinds, *self.devices, *self.items, READ_LIST, QUESTION, NOTHING]
+
+    @property
+    def text(self) -> str:
+        """All that the model reads anew."""
+        names = ", ".join(dict.fromkeys(one.name for one in self.devices.values()))
+        return self._reader.utterance.text + f"\n(+ {names})" * bool(names)
+
+    def is_worded(self, option: str) -> bool:
+        """Whether the order has a word for the device, so that only the action was left to pick."""
+        keys, index = {one.key for one in self._ordering if one.has(NAME)}, self._index
+        if device := self.devices.get(option):
+            return any(form & keys - index.place_keys for form in index.names[device.entity_id])
+        return any(self._shares_devices(way, keys) for way in self.kinds.get(option, ()))
+
+    def _kinds(self) -> Mapping[str, tuple[Way, ...]]:
+        nouns = {one.key for one in self._ordering if one.has(NAME) and one.key[0] == KIND}
+        nouns &= {*_NOUNS, "*lamp", "*curtain", "*speaker"}
+        is_open = not nouns or has(self._ordering, "thing", "except")
+        return {
+            option: ways
+            for option, ways in OPTIONS.items()
+            if not self._is_opposed(ways[0].action)
+            and (is_open or any(self._shares_devices(one, nouns) for one in ways))
+        }
+
+    def _shares_devices(self, way: Way, keys: set[str]) -> bool:
+        own, kinds = self._index.by_key.get(way.noun, set()), self._index.kinds
+        nouns = {one for one in keys if one[0] == KIND}
+        return way.noun in nouns or any({way.noun} <= kinds[d] and kinds[d] & nouns for d in own)
+
+    def _is_opposed(self, action: str) -> bool:
+        terms = self._ordering
+        # Within an order, "on" may well be that of "the lamp on the desk".
+        sure = [one for one in terms if not one.has("on") or one is terms[-1]]
+        return any(
+            action == own and has(sure, *_SIDES[at ^ 1][1]) and not has(terms, *words)
+            for at, (own, words) in enumerate(_SIDES)
+        )
+
+    def _devices(self) -> dict[str, OfADevice]:
+        """Those that only their name tells apart, as plugs and scenes."""
+        index, reader = self._index, self._reader
+        able = {one: domains_for(one, Amount()) for ways in OF_A_DEVICE.values() for one in ways}
+        domains = set().union(*able.values())
+        acting = {one for domain in domains for one in index.by_domain.get(domain, ())}
+        among = {one for one in acting if index.home.devices[one].domain not in _WITH_AN_OPTION}
+        among -= index.by_key.get("*blind", set())
+        keys = keys_said(reader.terms, index)
+        telling = {one for one in keys - index.place_keys if one[0] not in (KIND, ASPECT)}
+        worded = by_words(keys, by_words(telling, among, index).keys(), index)
+        # A name that is shown in vain makes the model think that the home has nothing better.
+        first = by_words(keys, acting, index) + worded + worded
+        first.update(among)
+        near = by_meaning(reader.utterance.text, acting, first, index, self._chooser)
+        least = max([*near.values(), _NEAR + _AS_NEAR]) - _AS_NEAR
+        fitting = [one for one in near if one in among and (worded[one] or near[one] >= least)]
+        room = index.by_place.get(reader.scene.room, set())
+        fitting.sort(key=lambda one: (-worded[one], -round(near[one], 2), one not in room))
+        named: dict[str, OfADevice] = {}
+        for device in (index.home.devices[one] for one in fitting[:_SHOWN]):
+            name = label(device.names[0], index.lang).lower()
+            for verb, actions in OF_A_DEVICE.items():
+                action = next((one for one in actions if device.domain in able[one]), "")
+                if action and not self._is_opposed(actions[0]):
+                    named.setdefault(f"{verb} {name}", OfADevice(action, device.id, name))
+        return {option: one for option, one in named.items() if option not in OPTIONS}
+
+    def _items(self) -> dict[str, OfAnItem]:
+        """Any run of the utterance's own words may be one, so none is made up or translated."""
+        terms = self._reader.terms
+        runs = (
+            terms[start : start + size]
+            for start in range(len(terms))
+            for size in range(1, min(_LONGEST_ITEM, len(terms) - start) + 1)
+        )
+        items = [
+            as_written(run)
+            for run in runs
+            if not has([run[0], run[-1]], *SLIGHT, "and", "it", "off", "thing")
+            and not any(one.key == "*list" for one in run)
+        ]
+        return {f"{verb} {item}": OfAnItem(verb, item) for item in items for verb in ITEM_VERBS}
