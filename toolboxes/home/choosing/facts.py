@@ -63,10 +63,11 @@ def look_up(
     shown = "\n".join([*facts, f"{text[:1].upper()}{text[1:].rstrip('?.! ')}?"])
     answer = chooser.write(FACTS, shown)
     if not answer.text or plain(answer.text).startswith(plain(UNKNOWN)):
-        is_ours = weights.get(HOME, 0) + weights.get(LISTS, 0) >= _OURS
+        is_ours = weights.get(HOME, 0) + weights.get(LISTS, 0) >= _OURS / 2
         return as_they_are if is_named and is_ours else None
     counts = map(str, range(len(ids) + shown.count(",") + 2))
-    if answer.certainty < _SURE or not _figures(answer.text) <= {*_figures(shown), *counts}:
+    is_a_toss_up = answer.certainty < _SURE and re.match(r"\w+[,.]", answer.text)  # a yes or no
+    if is_a_toss_up or not _figures(answer.text) <= {*_figures(shown), *counts}:
         return as_they_are
     return Chosen(as_they_are.calls, answer=answer.text, has_outside_text=voice.has_quoted)
 
