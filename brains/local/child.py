@@ -11,7 +11,7 @@ from pathlib import Path
 from ovos_skill_agent.agent.errors import SettingsError
 from ovos_skill_agent.brains.local import prompt_cache
 from ovos_skill_agent.brains.local.files import ensure_model
-from ovos_skill_agent.brains.local.guest import be_a_good_guest, usable_cores
+from ovos_skill_agent.brains.local.guest import be_a_good_guest, model_threads
 from ovos_skill_agent.brains.local.serving import options_for
 
 
@@ -24,7 +24,7 @@ def serve(path: str, key: str) -> None:
     params.api_keys = [key]
     params.ui = params.endpoint_slots = params.fit_params = False
     params.verbosity = 1
-    params.cpuparams.n_threads = params.cpuparams_batch.n_threads = usable_cores()
+    params.cpuparams.n_threads = params.cpuparams_batch.n_threads = model_threads()
     for name, value in options_for(Path(path)).items():
         setattr(params, name, value)
     params.slot_save_path = f"{prompt_cache.folder()}/"

@@ -8,7 +8,7 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from ovos_skill_agent.brains.local.machine import cpu_quota
+from ovos_skill_agent.brains.local import machine
 
 FOR_SERVING = (
     "PATH",
@@ -28,8 +28,15 @@ FOR_SERVING = (
 FOR_FETCHING = (*FOR_SERVING, "HF_", "SSL_", "HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY")
 
 
+_SPINS = "1000"
+"""How often a thread of llama.cpp looks for the others before it sleeps. OpenMP's own 300,000 burn
+the time that a thread on a busy core needs to catch up; with none, each step costs a wake-up."""
+_FEW_CORES = 4
+
+
 def environment(prefixes: tuple[str, ...]) -> dict[str, str]:
-    return {key: value for key, value in os.environ.items() if key.upper().startswith(prefixes)}
+    given = {key: value for key, value in os.environ.items() if key.upper().startswith(prefixes)}
+    return given if "OMP_WAIT_POLICY" in given else {"GOMP_SPINCOUNT": _SPINS} | given
 
 
 def be_a_good_guest(pid: int | None = None) -> None:
@@ -48,4 +55,11 @@ def be_a_good_guest(pid: int | None = None) -> None:
 def usable_cores() -> int:
     """A quota is rounded down, since llama.cpp's threads all wait for one that is throttled."""
     allowed = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else ()
-    return max(1, int(min(len(allowed) or os.cpu_count() or 1, cpu_quota())))
+    return max(1, int(min(len(allowed) or os.cpu_count() or 1, machine.cpu_quota())))
+
+
+def model_threads() -> int:
+    """Two threads on one core share its vector units, so a large processor gets one a core."""
+    files = (machine.ROOT / "sys/devices/system/cpu").glob("cpu*/topology/thread_siblings_list")
+    cores = len({one.read_text() for one in files})
+    return min(usable_cores(), max(cores, _FEW_CORES)) if cores else usable_cores()

@@ -14,7 +14,12 @@ from ovos_skill_agent.agent.brain import BrainState
 from ovos_skill_agent.agent.errors import SettingsError
 from ovos_skill_agent.brains.local.defaults import LARGER, SMALLER
 from ovos_skill_agent.brains.local.files import check_memory, ensure_model, find_model, model_name
-from ovos_skill_agent.brains.local.guest import usable_cores
+from ovos_skill_agent.brains.local.guest import (
+    FOR_SERVING,
+    environment,
+    model_threads,
+    usable_cores,
+)
 from ovos_skill_agent.brains.local.machine import Lacking
 from ovos_skill_agent.brains.local.process import ModelProcess
 from ovos_skill_agent.cli.doctor.local_model import check_local_model
@@ -156,6 +161,24 @@ def test_the_threads_follow_the_cpu_quota(machine, monkeypatch, files, cores):
     for name, text in files.items():
         machine.write(f"sys/fs/cgroup/{name}", text)
     assert usable_cores() == cores
+
+
+@pytest.mark.parametrize(("cores", "each", "threads"), [(4, 1, 4), (2, 2, 4), (8, 2, 8), (6, 1, 6)])
+def test_a_large_processor_gets_one_thread_a_core(machine, monkeypatch, cores, each, threads):
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: set(range(cores * each)))
+    for cpu in range(cores * each):
+        siblings = ",".join(map(str, range(cpu % cores, cores * each, cores)))
+        machine.write(f"sys/devices/system/cpu/cpu{cpu}/topology/thread_siblings_list", siblings)
+    assert model_threads() == threads
+
+
+@pytest.mark.parametrize(
+    ("given", "spins"),
+    [({}, "1000"), ({"GOMP_SPINCOUNT": "5"}, "5"), ({"OMP_WAIT_POLICY": "active"}, None)],
+)
+def test_the_threads_spin_briefly_unless_the_owner_says_otherwise(monkeypatch, given, spins):
+    monkeypatch.setattr(os, "environ", given)
+    assert environment(FOR_SERVING).get("GOMP_SPINCOUNT") == spins
 
 
 def test_without_avx2_nothing_is_downloaded_and_the_log_says_so_once(machine, monkeypatch, caplog):
