@@ -31,8 +31,12 @@ def other_brain_mark() -> Path:
 
 def models_dir() -> Path:
     """Shared by every OVOS set-up of this user, since a model is large."""
-    chosen = os.environ.get("OVOS_AGENT_MODELS")
-    return Path(chosen) if chosen else _xdg("CACHE", ".cache") / "ovos-skill-agent" / "models"
+    if chosen := os.environ.get("OVOS_AGENT_MODELS"):
+        return Path(chosen)
+    cache = _xdg("CACHE", ".cache") / "ovos-skill-agent" / "models"
+    # ovos-docker keeps the data folder in a volume, and loses the cache with each new container.
+    is_lost = os.environ.get("IS_OVOS_CONTAINER") and not cache.exists()
+    return data_dir() / "models" if is_lost else cache
 
 
 def _base() -> str:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from ovos_skill_agent.agent import limits
 from ovos_skill_agent.agent.brain import Brain, BrainState, Request
 from ovos_skill_agent.agent.cancel import Cancellation
-from ovos_skill_agent.agent.dialogue import LASTS_SECONDS, Dialogue
+from ovos_skill_agent.agent.dialogues import Dialogues
 from ovos_skill_agent.agent.errors import Reason, SettingsError, ways_to_a_brain
 from ovos_skill_agent.agent.events import Event, ToolResult
 from ovos_skill_agent.agent.history import Conversation
@@ -22,7 +22,6 @@ from ovos_skill_agent.agent.results import Outcome
 from ovos_skill_agent.agent.route import By, Route
 from ovos_skill_agent.agent.router import Router
 from ovos_skill_agent.agent.run import Run
-from ovos_skill_agent.agent.sessions import Sessions
 from ovos_skill_agent.agent.tools import Arguments, Asker, Tool, Toolbox, ToolContext
 from ovos_skill_agent.agent.understand import Understanding
 from ovos_skill_agent.agent.workers import wait_for
@@ -58,9 +57,7 @@ class Agent:
     _successors: list["Agent"] = field(default_factory=list, repr=False, compare=False)
     """At most one. A list, so that a copy of the agent learns of it too."""
     _catalogs: dict[tuple[str, ...], Catalog] = field(default_factory=dict, repr=False)
-    _dialogues: Sessions[Dialogue] = field(
-        default_factory=lambda: Sessions(LASTS_SECONDS), repr=False
-    )
+    _dialogues: Dialogues = field(default_factory=Dialogues, repr=False)
 
     def ask(
         self,
@@ -88,11 +85,9 @@ class Agent:
         approve: Approver | None = None,
     ) -> Outcome:
         """Run one tool, under the same rules as a model's call."""
-        session = (asker or Asker()).session
-        dialogue = self._dialogues.put(session, self._dialogues.get(session) or Dialogue())
-        run = self.ask("", Conversation(dialogue=dialogue), asker, approve)
-        *_, last = run.call([ToolCall(name, arguments)])
-        dialogue.move_on()
+        with self._dialogues.serving((asker or Asker()).session) as dialogue:
+            run = self.ask("", Conversation(dialogue=dialogue), asker, approve)
+            *_, last = run.call([ToolCall(name, arguments)])
         outcome = run.turn.steps[0].outcome
         assert outcome is not None and isinstance(last, ToolResult)
         return replace(outcome, result=last.result)

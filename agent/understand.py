@@ -27,7 +27,7 @@ from ovos_skill_agent.speech.word_classes import word_classes
 from ovos_skill_agent.speech.words import plain
 from ovos_skill_agent.understanding import kinds
 from ovos_skill_agent.understanding.clauses import Mood
-from ovos_skill_agent.understanding.embedder import Embedder
+from ovos_skill_agent.understanding.embedder import Embedder, is_fetched
 
 log = logging.getLogger(__name__)
 
@@ -52,12 +52,18 @@ class Understanding:
         self.on_demand = on_demand
         """The first question may load it. Otherwise only an agent that was started does."""
         self.follow_ups: FollowUps | None = None
+        self.trouble = ""
+        """Why the embedder did not load."""
         self._load = load
         self._learnt: tuple[Embedder, kinds.Classifier] | None = None
         self._personal: set[str] = set()
         self._done = threading.Event()
         self._began: float | None = None
         self._lock = threading.Lock()
+
+    @property
+    def is_fetching(self) -> bool:
+        return self._began is not None and not self._done.is_set() and not is_fetched()
 
     def begin(self, toolboxes: Sequence[Toolbox]) -> None:
         with self._lock:
@@ -155,7 +161,9 @@ class Understanding:
             for toolbox in toolboxes:
                 if toolbox.personal:
                     toolbox.warm(0)  # memories can now be indexed by meaning
+            self.trouble = ""
         except Exception as error:
+            self.trouble = str(error) or type(error).__name__
             log.error("Requests are understood by their words alone: %s", error)
         self._done.set()
 

@@ -19,6 +19,7 @@ from ovos_skill_agent.brains.backend import Backend, BackendOutput, Opening, Pro
 from ovos_skill_agent.brains.connections import Connections, hang_up
 from ovos_skill_agent.brains.dialect import Dialect, detect
 from ovos_skill_agent.brains.literals import read_json
+from ovos_skill_agent.brains.progress import Progress
 from ovos_skill_agent.brains.refusals import (
     BOTCHED_CALL,
     Again,
@@ -60,6 +61,8 @@ class OpenAIBackend(Backend):
         self._introduced = False
         self._greeting: int | None = None
         """While llama.cpp reads the instructions: how often it has reported progress."""
+        self.reading: Progress | None = None
+        """How far llama.cpp has come with the latest prompt."""
         self._down = False
         self._closed = Cancellation()
         self.name = f"{url.scheme}://{url.netloc.decode()}"
@@ -165,6 +168,7 @@ class OpenAIBackend(Backend):
             try:
                 with closing(self._attempt(options | body, options, decoder, cancel)) as outputs:
                     for output in outputs if is_bound else dialect.untagged.sift(outputs):
+                        self.reading = decoder.progress
                         dialect.reasons |= isinstance(output, Thought) and bool(output.text)
                         yield output
                 return

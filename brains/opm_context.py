@@ -38,7 +38,7 @@ class PluginContext:
 
     def __init__(self, plugin: Plugin, is_shared: bool) -> None:
         self.is_shared = is_shared
-        self._plugin = plugin
+        self.plugin = plugin
         self._lock = threading.Lock()
         self._turns_since_forgetting: Sessions[int] = Sessions()
 
@@ -46,7 +46,7 @@ class PluginContext:
         return ""
 
     def recall(self, session: str, question: str, history: list[Message]) -> list[Message]:
-        with self._plugin.in_use() as manager:
+        with self.plugin.in_use() as manager:
             context = from_opm(manager.build_conversation_context(question, session))
         notes = [each.content for each in context if each.role in ("system", "tool")]
         notes = [] if self.guidance() else notes
@@ -71,7 +71,7 @@ class PluginContext:
     def record(self, session: str, turn: Turn) -> None:
         said = [*turn.sentences, *([] if turn.heard is None else [CUT_OFF])]
         exchange = [user(turn.question), assistant(" ".join(said))]
-        with self._plugin.in_use() as manager:
+        with self.plugin.in_use() as manager:
             manager.update_history([to_opm(each) for each in exchange], session)
         with self._lock:
             if (since := self._turns_since_forgetting.get(session)) is not None:
@@ -85,7 +85,7 @@ class PluginContext:
 
 class AgentsMdContext(PluginContext):
     def guidance(self) -> str:
-        with suppress(PluginError), self._plugin.in_use() as manager:  # `recall` tells of it
+        with suppress(PluginError), self.plugin.in_use() as manager:  # `recall` tells of it
             return cut(manager.system_prompt, limits.HISTORY_CHARS)
         return ""
 

@@ -8,12 +8,15 @@ from ovos_skill_agent.settings.installed import Plugin, call, find_plugin
 _GROUPS = ("opm.agents.summarizer", "opm.solver.summarization")
 
 
-def load_summarizer(plugin_id: str, config: Mapping[str, Any]) -> Callable[[str, str], str]:
-    plugin = Plugin.load(find_plugin(plugin_id, _GROUPS, "summarizer"), config)
+class PluginSummarizer:
+    def __init__(self, plugin: Plugin) -> None:
+        self.plugin = plugin
 
-    def summarize(text: str, lang: str) -> str:
-        with plugin.in_use() as engine:
+    def __call__(self, text: str, lang: str) -> str:
+        with self.plugin.in_use() as engine:
             method = getattr(engine, "summarize", None) or engine.tldr
             return str(call(method, text, lang=lang) or "")
 
-    return summarize
+
+def load_summarizer(plugin_id: str, config: Mapping[str, Any]) -> Callable[[str, str], str]:
+    return PluginSummarizer(Plugin.load(find_plugin(plugin_id, _GROUPS, "summarizer"), config))

@@ -16,6 +16,7 @@ from ovos_skill_agent.agent.tools import legal_name
 from ovos_skill_agent.brains.backend import BackendOutput, Prompt, Truncated
 from ovos_skill_agent.brains.call_text import read_arguments
 from ovos_skill_agent.brains.literals import read_json
+from ovos_skill_agent.brains.progress import Progress
 from ovos_skill_agent.brains.refusals import BOTCHED_CALL, Again, error_text, reason_for
 
 _FAILED_ENDINGS = {
@@ -100,6 +101,7 @@ class ReplyDecoder:
 
     def __init__(self, used_ids: set[str], author: str = "") -> None:
         self.finish_reason: str | None = None
+        self.progress: Progress | None = None
         self._drafts: list[_CallDraft] = []
         self._usage = Usage()
         self._used_ids = used_ids
@@ -126,7 +128,9 @@ class ReplyDecoder:
             cached = _count(usage.get("prompt_tokens_details"), "cached_tokens")
             read = _count(usage, "prompt_tokens") - cached
             self._usage = Usage(0, read, cached, _count(usage, "completion_tokens"))
-        if chunk.get("prompt_progress"):
+        if read_so_far := chunk.get("prompt_progress"):
+            done, total = _count(read_so_far, "processed"), _count(read_so_far, "total")
+            self.progress = Progress("reading", done, total)
             yield Thought()
         for choice in (chunk.get("choices") or [])[:1]:
             delta = choice.get("delta") or choice.get("message") or {}

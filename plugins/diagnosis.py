@@ -12,7 +12,7 @@ from ovos_skill_agent.brains.model import ModelBrain
 from ovos_skill_agent.brains.openai import OpenAIBackend
 from ovos_skill_agent.brains.refusals import NoModelServer
 from ovos_skill_agent.settings.problems import BACKUPS, Problem, problem_of
-from ovos_skill_agent.settings.toolboxes import HOME, MCP
+from ovos_skill_agent.settings.toolboxes import HOME, MCP, WEB
 from ovos_skill_agent.speech.phrases import DEFAULT_FOLDER
 
 if TYPE_CHECKING:
@@ -78,6 +78,8 @@ def of_toolbox(toolbox: Toolbox) -> Iterator[Problem]:
         elif toolbox.id == HOME:
             key = "home_token" if "home_token" in text else "home_url"
             yield Problem(key, text, "", key)
+        elif toolbox.id == WEB and toolbox.config.get("searxng_url"):
+            yield Problem("searxng_url", text, "", "search")
         else:
             yield Problem(f"toolboxes.{toolbox.id}", text, "", "toolbox")
     if home := linked_home(toolbox):

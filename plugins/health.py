@@ -64,6 +64,10 @@ class Health:
             if toolbox.id in _LIVE:
                 found += of_toolbox(toolbox)
         found += oversights(self._settings, bool(self.errors or self._agent.problems))
+        if (understanding := self._agent.understanding) and understanding.trouble:
+            text = f"it did not load, so requests go by their words alone: {understanding.trouble}"
+            cure = "Check the connection to huggingface.co and the disk; it is tried again"
+            found.append(Problem("the sentence embedder", text, cure, "embedder"))
         found += unheard_speakers(self._settings)
         found += filter(None, [self.of_the_file])
         return sorted(dict.fromkeys(found), key=lambda problem: problem.row not in BRAIN_KEYS)

@@ -88,11 +88,12 @@ def status_of(settings: Settings, agent: Agent, health: Health) -> Status:
     problems = tuple(fit_to_show(one, safe) for one in health.problems())
     brains = tuple(_brain(one, safe) for one in health.brains)
     states = [one.state for one in brains]
+    fetches_embedder = agent.understanding and agent.understanding.is_fetching
     if all(state == "down" for state in states):
         state = State.DOWN
     elif problems:
         state = State.TROUBLED
-    elif states[0] in ("downloading", "loading"):
+    elif states[0] in ("downloading", "loading") or fetches_embedder:
         state = State.STARTING
     else:
         state = (
@@ -103,6 +104,7 @@ def status_of(settings: Settings, agent: Agent, health: Health) -> Status:
     toolboxes = (one.id for one in agent.toolboxes if one.id != HOME or homes)
     home = "".join(map(exposure, homes))
     progress = next(filter(None, map(_progress, health.brains)), None)
+    progress = progress or (Progress("downloading") if fetches_embedder else None)
     working = tuple(name for name in toolboxes if name not in faulty)
     return Status(state, brains, working, home, problems, progress)
 
@@ -139,6 +141,4 @@ def _brain(brain: ModelBrain, safe: Callable[[str], str]) -> BrainStatus:
 
 
 def _progress(brain: ModelBrain) -> Progress | None:
-    if brain.state is BrainState.DOWNLOADING:
-        return Progress("downloading")
-    return Progress("loading") if brain.state is BrainState.LOADING else None
+    return brain.backend.progress if isinstance(brain.backend, LocalBackend) else None

@@ -29,6 +29,8 @@ MAX_QUERY_CHARS = 500
 MAX_FIELD_CHARS = 500
 MAX_REPLY_BYTES = 2_000_000
 TIMEOUT_SECONDS = 10
+_SOUND_SECONDS = 600
+"""The server may be someone else's, and limit requests."""
 
 _STATUS_HINTS = {
     401: "it wants a login",
@@ -56,6 +58,7 @@ class WebTools(Toolbox):
     def __init__(self, config: Mapping[str, Any], host: Host) -> None:
         super().__init__(config, host)
         self._searxng = as_url("searxng_url", config.get("searxng_url") or "")
+        self._sound_until = 0.0
         self._tool = tool(
             self.web_search,
             acts=False,
@@ -72,7 +75,20 @@ class WebTools(Toolbox):
         return (self._tool,)
 
     def problems(self) -> list[str]:
-        return [] if self._searxng or find_spec("ddgs") else [missing_extra("web")]
+        if not self._searxng:
+            return [] if find_spec("ddgs") else [missing_extra("web")]
+        if time.monotonic() > self._sound_until:
+            try:
+                # SearXNG refuses an empty query with JSON of its own, and asks no engine.
+                reply = json.loads(_download(self._searxng, "", ToolContext(), (200, 400)))
+            except ToolError as error:
+                return [str(error)]
+            except (ValueError, RecursionError):
+                reply = None
+            if not isinstance(reply, dict) or reply.keys().isdisjoint({"error", "results"}):
+                return ["what answers at searxng_url is not SearXNG; check the address"]
+            self._sound_until = time.monotonic() + _SOUND_SECONDS
+        return []
 
     def web_search(self, query: str, context: ToolContext, max_results: int = 5) -> Hits:
         """Search the web for news and facts."""
@@ -120,7 +136,9 @@ def _ask_searxng(address: str, query: str, context: ToolContext) -> list[Hit]:
     return hits
 
 
-def _download(address: str, query: str, context: ToolContext) -> bytes:
+def _download(
+    address: str, query: str, context: ToolContext, taken: Sequence[int] = (200,)
+) -> bytes:
     import httpx2
 
     base = httpx2.URL(address)
@@ -139,7 +157,7 @@ def _download(address: str, query: str, context: ToolContext) -> bytes:
             proxy=proxy_for(address),
             trust_env=False,
         ) as response:
-            if response.status_code != 200:
+            if response.status_code not in taken:
                 hint = _STATUS_HINTS.get(response.status_code, "check searxng_url")
                 raise ToolError(f"SearXNG answered {response.status_code}: {hint}")
             for chunk in response.iter_bytes():

@@ -23,6 +23,7 @@ from ovos_skill_agent.brains.local.process import ModelProcess
 from ovos_skill_agent.brains.local.prompt_cache import digest
 from ovos_skill_agent.brains.local.serving import JOB_SLOT, SIDE_SLOT
 from ovos_skill_agent.brains.openai import OpenAIBackend
+from ovos_skill_agent.brains.progress import Progress
 
 log = logging.getLogger(__name__)
 
@@ -66,6 +67,18 @@ class LocalBackend(Backend):
         if process.state is BrainState.READY and self._started and self._warm_pid != process.pid:
             return BrainState.LOADING
         return process.state
+
+    @property
+    def progress(self) -> Progress | None:
+        """None once it is ready or down, and before anything has asked for the model."""
+        process, client, state = self._process, self._client, self.state
+        if process is None or state in (BrainState.READY, BrainState.DOWN):
+            return None
+        if state is BrainState.DOWNLOADING:
+            return process.fetched
+        if process.state is not BrainState.READY:
+            return Progress("loading")
+        return (client and client[0] == process.pid and client[1].reading) or Progress("reading")
 
     def protocols(self, cancel: Cancellation) -> Sequence[Protocol]:
         return _PROTOCOLS

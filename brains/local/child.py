@@ -1,6 +1,7 @@
 """The child process: `fetch MODEL` or `serve FILE`. It ends when its standard input closes.
 
 `serve` reads its key from standard input, where no other user can see it, and prints its address.
+`fetch` prints how far it is.
 """
 
 import os
@@ -39,6 +40,18 @@ def serve(path: str, key: str) -> None:
     threading.Event().wait()
 
 
+def fetch(model: str) -> None:
+    told = -1
+
+    def report(_: str, done: int, total: int) -> None:
+        nonlocal told
+        if (megabytes := done >> 20) != told:
+            told = megabytes
+            print(done, "of", total, flush=True)
+
+    ensure_model(model, report)
+
+
 def _end_with_parent() -> None:
     sys.stdin.read()
     os._exit(0)
@@ -49,7 +62,7 @@ def main(task: str, model: str) -> None:
     key = sys.stdin.readline().strip()
     threading.Thread(target=_end_with_parent, daemon=True).start()
     try:
-        serve(model, key) if task == "serve" else ensure_model(model)
+        serve(model, key) if task == "serve" else fetch(model)
     except (SettingsError, RuntimeError) as error:
         print(error, file=sys.stderr, flush=True)
         os._exit(1)

@@ -14,6 +14,8 @@ FOR_SERVING = (
     "PATH",
     "HOME",
     "LANG",
+    "IS_OVOS_CONTAINER",
+    "OVOS_CONFIG_BASE_FOLDER",
     "LC_",
     "PYTHON",
     "XDG_",

@@ -1,6 +1,7 @@
 """Keep the model's process running. Agents that name the same model share one."""
 
 import logging
+import re
 import secrets
 import subprocess
 import sys
@@ -29,6 +30,7 @@ from ovos_skill_agent.brains.local.processor import (
     check_processor,
 )
 from ovos_skill_agent.brains.local.prompt_cache import PromptCache
+from ovos_skill_agent.brains.progress import Progress
 
 log = logging.getLogger(__name__)
 
@@ -57,6 +59,7 @@ class ModelProcess:
         self.spec = spec
         self.state = BrainState.LOADING if find_model(spec) else BrainState.DOWNLOADING
         self.problem = ""
+        self.fetched = Progress("downloading")
         self.pid = 0
         self.address = ""
         self.key = secrets.token_urlsafe(24)
@@ -122,6 +125,9 @@ class ModelProcess:
             self.state = BrainState.DOWNLOADING
             log.info("Downloading the local model")
             with self._child("fetch", self.spec, FOR_FETCHING) as (child, last_words):
+                for line in child.stdout or ():
+                    if sizes := re.fullmatch(r"(\d+) of (\d+)\n", line):
+                        self.fetched = Progress("downloading", int(sizes[1]), int(sizes[2]))
                 child.wait()
             check_exit_status(child.returncode)
             if child.returncode:

@@ -65,6 +65,11 @@ class Server:
         if self._attempt is None and not self._closed:
             self._current()
 
+    def revive(self) -> None:
+        """One that was lost stays away until a call needs it, and is a problem for as long."""
+        if self._failure and self._listed and not self._closed:
+            self._current()
+
     def wait(self, seconds: float) -> None:
         if self._attempt:
             self._attempt.settled.wait(seconds)
