@@ -180,3 +180,13 @@ skillMetadata:
       type: text
       label: 'MCP servers: name to {command, args, env} or {url, headers}. A command needs system access.'
       value: '{}'
+  - name: Page
+    fields:
+    - name: page_port
+      type: number
+      label: The port of the agent's own page. 0 switches it off.
+      value: '8765'
+    - name: page_host
+      type: text
+      label: The one address at which the page listens, such as 127.0.0.1. If empty, all.
+      value: ''

@@ -22,6 +22,10 @@ from ovos_workshop.skills.fallback import FallbackSkill
 
 from ovos_skill_agent.agent.sessions import LOCAL_SESSION, UTTERANCES, session_id
 from ovos_skill_agent.agent.tools import Asker
+from ovos_skill_agent.page.announcing import announce
+from ovos_skill_agent.page.desk import Desk
+from ovos_skill_agent.page.keeper import PageKeeper
+from ovos_skill_agent.page.pairing import INVITATION_SECONDS
 from ovos_skill_agent.plugins.stage import CLAIM_ASKED, CLAIM_TOLD, NEARBY, place_stage
 from ovos_skill_agent.speech.phrases import phrase
 from ovos_skill_agent.understanding.controls import Control
@@ -86,6 +90,10 @@ class AgentSkill(FallbackSkill, ConversationalSkill):
         self._rooms = Rooms(self._agents, outlet, partial(hand_on, bus))
         self._keeper = SettingsKeeper(Path(self.settings_path), self._apply, self._agents.status)
         self._keeper.start()
+        desk = Desk(self._agents, self._keeper, self._rooms.journal, self._usual_asker)
+        self._rooms.open_page = partial(announce, desk.pairings, self._show_picture)
+        self._page = PageKeeper(desk)
+        self._page.start()
         super().bind(bus)
 
     def initialize(self) -> None:
@@ -113,6 +121,8 @@ class AgentSkill(FallbackSkill, ConversationalSkill):
         if hasattr(self, "_keeper"):
             NEARBY.pop(self.bus, None)
             place_stage(False)
+            if hasattr(self, "_page"):
+                self._page.close()
             self._keeper.close()
             self._rooms.close()
             self._agents.close()
@@ -247,9 +257,11 @@ class AgentSkill(FallbackSkill, ConversationalSkill):
         state = {"state": self._agents.current.agent.state.value, **self._rooms.count()}
         self.bus.emit(message.response(state))
 
+    def _usual_asker(self) -> Asker:
+        return Asker(self.core_lang, self.config_core.get("system_unit", "metric"))
+
     def _apply(self, raw: dict[str, Any], system_access: bool) -> None:
-        units = self.config_core.get("system_unit", "metric")
-        self._agents.apply(raw, system_access, Asker(self.core_lang, units))
+        self._agents.apply(raw, system_access, self._usual_asker())
         if self.is_fully_initialized:
             data = {"skill_id": self.skill_id, "priority": self.priority}
             self.bus.emit(Message("ovos.skills.fallback.register", data))
@@ -280,3 +292,8 @@ class AgentSkill(FallbackSkill, ConversationalSkill):
 
     def _show(self, text: str, title: str) -> None:
         self.gui.show_text(text, title, override_idle=_SCREEN_SECONDS)
+
+    def _show_picture(self, path: str, caption: str, title: str) -> None:
+        self.gui.show_image(
+            path, caption, title, "PreserveAspectFit", override_idle=INVITATION_SECONDS
+        )

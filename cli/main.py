@@ -12,12 +12,13 @@ from ovos_skill_agent.cli.doctor.command import doctor
 from ovos_skill_agent.cli.evaluate import evaluate
 from ovos_skill_agent.cli.memory import memory
 from ovos_skill_agent.cli.options import LANG, SETTINGS
+from ovos_skill_agent.cli.page import page
 from ovos_skill_agent.cli.terminal import LogHandler
 from ovos_skill_agent.cli.tools import call, tools
 
 
 @click.group(
-    commands=[ask, chat, tools, call, memory, doctor, evaluate],
+    commands=[ask, chat, tools, call, memory, doctor, evaluate, page],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="ovos-skill-agent")
@@ -37,6 +38,7 @@ def main() -> None:
 
 for _command in (main, ask, chat, tools, call, evaluate):
     _command.params += [LANG, *SETTINGS]
+page.params.append(LANG)
 for _command in (doctor, memory, *memory.commands.values()):
     _command.params += SETTINGS
 

@@ -13,6 +13,7 @@ from ovos_skill_agent.agent.errors import ToolError
 from ovos_skill_agent.cli.options import BadInput, load_settings
 from ovos_skill_agent.cli.terminal import show, show_json, tell
 from ovos_skill_agent.places import data_dir
+from ovos_skill_agent.toolboxes.memory.browsing import exported
 from ovos_skill_agent.toolboxes.memory.formats import Memory
 from ovos_skill_agent.toolboxes.memory.search import Search
 from ovos_skill_agent.toolboxes.memory.store import MemoryStore, bounded
@@ -30,7 +31,7 @@ def list_memories(as_json: bool) -> None:
     with _store() as store:
         memories = store.latest(earlier=True)[::-1]
     if as_json:
-        show_json([_record(item) for item in memories])
+        show_json(exported(memories))
     elif memories:
         show("\n".join(map(_line, memories)))
     else:
@@ -42,7 +43,7 @@ def list_memories(as_json: bool) -> None:
 def export(file: Path | None) -> None:
     """Write every memory as JSON, to standard output or to a new FILE that only you can read."""
     with _store() as store:
-        records = [_record(item) for item in store.latest(earlier=True)[::-1]]
+        records = exported(store.latest(earlier=True)[::-1])
     if file is None or str(file) == "-":
         show_json(records)
     else:
@@ -107,12 +108,6 @@ def _write_new(file: Path, text: str) -> None:
     except OSError as error:
         file.unlink()
         raise click.ClickException(f"{file}: {error.strerror}") from None
-
-
-def _record(item: Memory) -> dict[str, object]:
-    record = {"id": item.id, "text": item.text, "lang": item.lang, "created": item.created}
-    extras = {"dated": item.dated, "outranked_by": item.outranked_by}
-    return record | {key: value for key, value in extras.items() if value}
 
 
 def _line(item: Memory) -> str:

@@ -33,11 +33,7 @@ def parse_settings_text(data: bytes, name: str = "settings.json") -> dict[str, A
     """Comments are allowed, as in mycroft.conf."""
     if len(data) > MAX_BYTES:
         raise SettingsError(name, f"is larger than {MAX_BYTES} bytes")
-    tokens = JsonLexer().get_tokens_unprocessed(decode_json(data).rstrip("\x00\x1a"))
-    # Comments become blanks, so that an error's line and column stay true.
-    text = "".join(
-        re.sub(".", " ", part) if part.startswith(("//", "/*")) else part for *_, part in tokens
-    )
+    text = without_comments(decode_json(data).rstrip("\x00\x1a"))
     try:
         settings = json.loads(text, strict=False)
     except json.JSONDecodeError as error:
@@ -51,6 +47,14 @@ def parse_settings_text(data: bytes, name: str = "settings.json") -> dict[str, A
     if not isinstance(settings, dict):
         raise SettingsError(name, "must hold one JSON object, in braces")
     return settings
+
+
+def without_comments(text: str) -> str:
+    """They become blanks, so that every line and column stays true."""
+    tokens = JsonLexer().get_tokens_unprocessed(text)
+    return "".join(
+        re.sub(".", " ", part) if part.startswith(("//", "/*")) else part for *_, part in tokens
+    )
 
 
 def decode_json(data: bytes) -> str:

@@ -17,6 +17,7 @@ _SECTION_STARTS = {
     "confirm_actions": "Permissions",
     "home_url": "Home",
     "searxng_url": "Extensions",
+    "page_port": "Page",
 }
 _ON_THE_PAGE = {
     "backup_brains": "To add one, press its plus sign and enter an address or a name as a String.",

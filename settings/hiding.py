@@ -32,7 +32,7 @@ def read_settings(path: Path) -> dict[str, Any]:
     parse_settings_text(data, str(path))
     if path.resolve() == settings_file().resolve():
         return parse_settings_text(hide_secrets(settings_file(), data))
-    return parse_settings_text(_with_placeholders(data, passing=True))
+    return parse_settings_text(with_placeholders(data, passing=True))
 
 
 def hide_secrets(path: Path, data: bytes = b"") -> bytes:
@@ -55,7 +55,7 @@ def _hide_in_copy(path: Path) -> None:
 
 
 def _hide_in(path: Path, data: bytes) -> bytes:
-    hidden = _with_placeholders(data)
+    hidden = with_placeholders(data)
     if hidden != data:
         with open_vault() as vault:
             is_safe = not vault.trouble
@@ -65,7 +65,7 @@ def _hide_in(path: Path, data: bytes) -> bytes:
     return hidden
 
 
-def _with_placeholders(data: bytes, *, passing: bool = False) -> bytes:
+def with_placeholders(data: bytes, *, passing: bool = False) -> bytes:
     if not clear_secrets(data):
         return data
     with open_vault() as vault:

@@ -238,6 +238,12 @@ class Settings(BaseModel):
         "system access.",
         repr=False,
     )
+    page_port: Whole = _key(
+        8765, "The port of the agent's own page. `0` switches it off.", ge=0, le=65535
+    )
+    page_host: TypedText = _key(
+        "", "The one address at which the page listens, such as `127.0.0.1`. If empty, all."
+    )
 
     _fill_address = model_validator(mode="before")(with_address)
 

@@ -33,7 +33,7 @@ class Agents(AgentHost):
         settings, problems = parse_settings(raw, system_access=system_access)
         was_open, was_missing = self.is_open, self._missing
         if changed := self.use(settings, usual_asker):
-            self._unserved = self._serve(settings)
+            self._unserved = self._serve(settings) if self._bus else []
             self._note_brains(settings)
         self.report([*problems, *self._unserved])
         if changed and was_open:

@@ -17,13 +17,15 @@ from ovos_skill_agent.plugins.host import AgentHost
 from ovos_skill_agent.understanding.controls import Control
 from ovos_skill_agent.voice.delivery import Delivery
 from ovos_skill_agent.voice.filler import Pace
+from ovos_skill_agent.voice.journal import Journal
 from ovos_skill_agent.voice.screen import Screen
 from ovos_skill_agent.voice.speaker import Outlet, Player, Speaker
 from ovos_skill_agent.voice.states import REACTIONS, Cue, Phase, Reaction
-from ovos_skill_agent.voice.turn import SpokenTurn, Unanswered
+from ovos_skill_agent.voice.turn import PageOpener, SpokenTurn, Unanswered
 
 _ECHO_SECONDS = 2.0
 _POLL_SECONDS = 0.05
+_ALWAYS_OURS = (Control.check_settings, Control.open_page)
 
 
 @dataclass
@@ -48,6 +50,8 @@ class Rooms:
     ) -> None:
         self._hand_on = hand_on
         self.local_player = Player()
+        self.journal = Journal()
+        self.open_page: PageOpener | None = None
         self._agents = agents
         self._outlet = outlet
         self._lock = threading.RLock()
@@ -161,7 +165,7 @@ class Rooms:
 
     def _claims(self, said: Delivery, before: Conversation | None, ahead: bool) -> bool:
         setup = self._agents.current
-        if said.addressed or not ahead and said.control is Control.check_settings:
+        if said.addressed or not ahead and said.control in _ALWAYS_OURS:
             return True
         route = setup.agent.route(said.text, before, said.asker(setup.settings), hurried=ahead)
         if not setup.agent.brain or not (before or setup.settings.fallback_enabled):
@@ -210,6 +214,7 @@ class Rooms:
         old, setup = self._room(said.session), self._agents.current
         last = old.turn if old else None
         room = _RoomState(turn := self._new_turn(said, last))
+        turn.open_page = self.open_page
         if not unanswered and not self.expects(said):
             turn.hand_on = partial(self._hand_on_unless_ours, said, self._followed(said))
         if not said.asker(setup.settings).remote:
@@ -226,7 +231,7 @@ class Rooms:
             room.conversation.dialogue = dialogue
         self._dialogues.put(said.session, room.conversation.dialogue)
         self._rooms.put(said.session, room)
-        turn.start(self._agents, room.conversation, last, afresh, unanswered)
+        turn.start(self._agents, self.journal, room.conversation, last, afresh, unanswered)
 
     def _begin_when_quiet(
         self, said: Delivery, after: SpokenTurn, again: Unanswered | None = None

@@ -57,7 +57,7 @@ class SettingsKeeper:
 
         `status` takes what is wrong with the file itself, and gives the text to keep in it.
         """
-        self._path = path
+        self.path = path
         self._last_good = Path(f"{path}{LAST_GOOD}")
         self._rejected = Path(f"{path}{REJECTED}")
         self._apply = apply
@@ -82,7 +82,7 @@ class SettingsKeeper:
 
     def start(self) -> None:
         with suppress(OSError):
-            drop_drafts(self._path)
+            drop_drafts(self.path)
             with open_vault() as vault:
                 drop_drafts(vault.path)
         self.check(at_once=True)
@@ -115,6 +115,12 @@ class SettingsKeeper:
                     with self._disk_may_fail():
                         self._save_notes(before, notes)
 
+    def apply_again(self) -> None:
+        """For when the same settings can do more than before."""
+        with self._lock:
+            self._applied = None
+        self.check()
+
     def update(self, values: Mapping[str, Any]) -> None:
         """From the bus. The next poll applies it, and saves it once the disk has room."""
         for key, value in values.items():
@@ -133,9 +139,9 @@ class SettingsKeeper:
 
     def _look(self, at_once: bool) -> None:
         if self._raw is None:
-            hide_secrets(self._path)  # in the copies that an older version left
+            hide_secrets(self.path)  # in the copies that an older version left
         self._follow_editor()
-        data = _read(self._path)
+        data = _read(self.path)
         # A file in the middle of being saved is missing, empty or cut short for a while.
         self._still_polls = self._still_polls + 1 if data == self._seen else 0
         settled, self._seen = at_once or self._still_polls > 0, data
@@ -146,10 +152,10 @@ class SettingsKeeper:
                 self._exposed = None
                 self._accept({}, None)
             return
-        if self._path.stat().st_mode & 0o077:
+        if self.path.stat().st_mode & 0o077:
             # Someone else's file, or one on FAT, cannot be made private but is still to be read.
             with suppress(PermissionError):
-                self._path.chmod(0o600)
+                self.path.chmod(0o600)
         if data == self._handled and not self._exposed:
             return
         try:
@@ -164,13 +170,13 @@ class SettingsKeeper:
             self._refill(data)
 
     def _take(self, data: bytes) -> None:
-        hidden = hide_secrets(self._path, data)
+        hidden = hide_secrets(self.path, data)
         self._exposed = None
-        if hidden != data and _read(self._path) == data:
+        if hidden != data and _read(self.path) == data:
             with open_vault() as vault:
                 why = vault.trouble or "it cannot be saved"
             text = f"still shows a secret, since {why}"
-            self._exposed = Problem(self._path.name, text, "Make room, or allow it", "exposed")
+            self._exposed = Problem(self.path.name, text, "Make room, or allow it", "exposed")
         self._accept(parse_settings_text(hidden), data if self._exposed else hidden)
 
     def _follow_editor(self) -> None:
@@ -180,7 +186,7 @@ class SettingsKeeper:
         if (data := os.pread(file.fileno(), MAX_BYTES + 1, 0)) != old:
             with suppress(SettingsError):
                 parse_settings_text(data)
-                save(self._path, data)
+                save(self.path, data)
                 self._let_go()
 
     def _let_go(self) -> None:
@@ -202,7 +208,7 @@ class SettingsKeeper:
         if len(in_place or _as_json(whole)) > MAX_BYTES:
             return
         if in_place:
-            save(self._path, in_place, lambda found: _read(found) == data)
+            save(self.path, in_place, lambda found: _read(found) == data)
         else:
             self._rewrite(data, whole)
 
@@ -224,14 +230,14 @@ class SettingsKeeper:
         try:
             json.loads(data or "{}")
         except ValueError:
-            save(Path(f"{self._path}{ORIGINAL}"), data or b"")
+            save(Path(f"{self.path}{ORIGINAL}"), data or b"")
         return self._write(data, raw)
 
     def _refill(self, data: bytes) -> None:
         """The web page writes `{}` over a file that it cannot read."""
         good = self._good_copy()
         if good:
-            self._complain(f"{self._path} was emptied; restoring the last good settings")
+            self._complain(f"{self.path} was emptied; restoring the last good settings")
         self._raw = seeded(good or {})
         self._handled = None
         self._displace(data, self._raw)
@@ -242,19 +248,19 @@ class SettingsKeeper:
             "restoring the last good settings" if good else "the agent is off until it is mended"
         )
         self._complain(
-            f"{self._path.name}: {problem}; {remedy}. The text is kept as {self._rejected}"
+            f"{self.path.name}: {problem}; {remedy}. The text is kept as {self._rejected}"
         )
         cure = f"Make the change again; the text is kept as {self._rejected.name}"
-        self._problem = Problem(self._path.name, f"{problem}, so it is not in use", cure, "file")
+        self._problem = Problem(self.path.name, f"{problem}, so it is not in use", cure, "file")
         self._raw = good
         if good and len(data) > MAX_BYTES:
-            self._path.replace(self._rejected)
+            self.path.replace(self._rejected)
             self._write(None, good)
         else:
             save(self._rejected, data)
             if good:
                 self._displace(data, good)
-        hide_secrets(self._path)
+        hide_secrets(self.path)
         self._handled = None if good else data
 
     @contextmanager
@@ -262,7 +268,7 @@ class SettingsKeeper:
         try:
             yield
         except OSError as error:
-            self._complain(f"{self._path} cannot be read or saved: {error.strerror or error}")
+            self._complain(f"{self.path} cannot be read or saved: {error.strerror or error}")
 
     def _complain(self, text: str) -> None:
         """Once for as long as it lasts, though on a full disk every poll meets it again."""
@@ -280,7 +286,7 @@ class SettingsKeeper:
 
     def _displace(self, old: bytes, raw: Raw) -> None:
         self._let_go()
-        self._displaced = self._path.open("rb"), old
+        self._displaced = self.path.open("rb"), old
         self._write(old, raw)
 
     def _write(self, old: bytes | None, raw: Raw) -> bytes:
@@ -289,7 +295,7 @@ class SettingsKeeper:
             with open_vault() as vault:
                 if vault.trouble:  # a placeholder would stand for nothing after a restart
                     raise OSError(vault.trouble)
-        save(self._path, new := _as_json(raw), lambda found: _read(found) == old)
+        save(self.path, new := _as_json(raw), lambda found: _read(found) == old)
         return new
 
 

@@ -9,20 +9,22 @@ from dataclasses import dataclass, field, replace
 
 from ovos_skill_agent.agent.brain import BrainState
 from ovos_skill_agent.agent.cancel import Cancellation
+from ovos_skill_agent.agent.errors import Reason
 from ovos_skill_agent.agent.events import Failed, Sentence, ToolCalled, ToolResult
 from ovos_skill_agent.agent.history import Conversation
 from ovos_skill_agent.agent.messages import ToolCall
 from ovos_skill_agent.agent.permission import Approval
 from ovos_skill_agent.agent.run import Run
-from ovos_skill_agent.agent.tools import Arguments
+from ovos_skill_agent.agent.tools import Arguments, Asker
 from ovos_skill_agent.places import SKILL_ID
 from ovos_skill_agent.plugins.host import AgentHost, Setup
 from ovos_skill_agent.speech.phrases import phrase
 from ovos_skill_agent.understanding.controls import Control
-from ovos_skill_agent.voice import explain, status
 from ovos_skill_agent.voice.delivery import Delivery
 from ovos_skill_agent.voice.filler import Filler, Pace
 from ovos_skill_agent.voice.handing_on import is_refusal
+from ovos_skill_agent.voice.journal import Journal, Record, Spent
+from ovos_skill_agent.voice.replies import own_reply
 from ovos_skill_agent.voice.screen import Screen
 from ovos_skill_agent.voice.speaker import Speaker
 from ovos_skill_agent.voice.states import Phase, Reaction
@@ -35,6 +37,9 @@ SENTENCES_AT_A_STRETCH = 5
 LATE_YES_SECONDS = 120.0
 _ACTION_SECONDS = 2.0
 _HANDOVER_SECONDS = 2.0
+
+PageOpener = Callable[[Asker], tuple[str, list[str]]]
+"""Gives the name of a dialog, and the sentences that tell how to get in."""
 
 
 @dataclass
@@ -72,6 +77,7 @@ class SpokenTurn:
         self.ended_at: float | None = None
         self.unanswered: Unanswered | None = None
         self._said = said
+        self._record = Record("", said.lang, "")
         self._lock = lock
         self._screen = screen
         self._filler = Filler(speaker, pace)
@@ -85,15 +91,17 @@ class SpokenTurn:
         self._sent = self._stretch = 0
         self._doing = Phase.THINKING
         self._open_from = math.inf
-        self._was_agreed_to = self._was_hushed = False
+        self._was_agreed_to = self._was_hushed = self._offers_page = False
         self._approved_action_runs = False
         self._before: SpokenTurn | None = None
         self.hand_on: Callable[[Run], bool] | None = None
         """For a run that begins with a refusal: whether another skill answers instead."""
+        self.open_page: PageOpener | None = None
 
     def start(
         self,
         agents: AgentHost,
+        journal: Journal,
         conversation: Conversation,
         after: "SpokenTurn | None",
         afresh: bool,
@@ -110,11 +118,13 @@ class SpokenTurn:
             except Exception:
                 log.exception("A turn ended on an unexpected error")
                 self._outcome = "failed"
-                self.speaker.say(phrase(self.speaker.lang, "error_internal"), "error_internal")
+                self._tell(phrase(self.speaker.lang, "error_internal"), "error_internal")
             finally:
                 self._end()
+                journal.end(self._record, self._final_outcome)
 
         self._before = after
+        self._record = journal.begin(self._said.text, self._said.lang, self._said.session)
         threading.Thread(target=live, name="agent turn", daemon=True).start()
 
     def drop(self) -> None:
@@ -212,20 +222,21 @@ class SpokenTurn:
         asker, state = said.asker(setup.settings), agent.state
         if state is not BrainState.READY and agent.needs_care(said.text, lang):
             state = BrainState.READY  # the reply is prepared
+        self._offers_page = bool(self.open_page and setup.settings.page_port and not asker.remote)
         if again:
+            self._record.is_private |= any(turn.is_secret for turn in conversation.turns)
             action = again.description.replace("?", ".").replace("¿", "")
             if self._ask("confirm", phrase(lang, "confirm_late", action=action), again):
                 call = ToolCall(*again.call)
                 run = agent.ask(again.request, conversation, asker, self._approve, agreed=call)
                 self._follow(run, state)
-        elif said.control is Control.start_over:
-            self._tell(phrase(lang, "started_over"), "started_over")
-        elif said.control is Control.how_so:
-            self._tell(explain.account(conversation, lang), "account")
-        elif said.control is Control.check_settings:
-            self._tell(status.spoken(setup, lang), "status")
-        elif agent.brain and said.control is Control.what_can_you_do:
-            self._tell(explain.abilities(agent.tools(asker), lang), "abilities")
+        elif reply := own_reply(said.control, setup, conversation, asker, self._record):
+            self._tell(*reply)
+        elif said.control is Control.open_page and self.open_page:
+            self._record.is_private = True
+            dialog, sentences = self.open_page(asker)
+            for sentence in sentences:
+                self.speaker.say(sentence, dialog)  # not on the screen, which has the QR code
         elif agent.brain and not said.text:
             self._tell(phrase(lang, "what_for"), "what_for", listen=True)
         elif state is BrainState.DOWNLOADING:
@@ -242,7 +253,7 @@ class SpokenTurn:
                 self._filler.announce("model_loading")
             self._filler.allow()
             self._screen.waiting()
-            for event in run:
+            for event in self._record.follow(run):
                 match event:
                     case Sentence(text) if self._is_handed_on(run, text):
                         run.cancel()
@@ -266,6 +277,8 @@ class SpokenTurn:
                         self._filler.forbid()
                         self._release()
                         self._outcome = "failed"
+                        if reason is Reason.NO_BRAIN and self._offers_page:
+                            apology += f" {phrase(self.speaker.lang, 'page_offer')}"
                         self._tell(apology, f"error_{reason}")
             self._release(listen=True)
 
@@ -278,8 +291,12 @@ class SpokenTurn:
                 run.conversation.turns.remove(run.turn)
         return self._outcome == "handed_on"
 
+    @property
+    def _final_outcome(self) -> str:
+        return "stopped" if self._stop.cancelled else self._outcome
+
     def _end(self) -> None:
-        outcome = "stopped" if self._stop.cancelled else self._outcome
+        outcome = self._final_outcome
         self._note_what_was_heard()
         self._approved_action_runs = False
         self.ended_at = time.monotonic()
@@ -287,6 +304,7 @@ class SpokenTurn:
             # What was done is said even if the turn was cut short, unless that was by "stop".
             if self._run and not self._was_hushed and (report := self._run.speech.unreported()):
                 self.speaker.say_after_all(report, "report")
+                self._record.say(report)
             self.speaker.emit(TURN_DONE, {"outcome": outcome, "tools": self._tools})
         finally:
             self._over.set()
@@ -322,6 +340,7 @@ class SpokenTurn:
             self._stay_active()
         if sent := self.speaker.say(text, dialog, listen=listen):
             self._screen.said(text)
+            self._record.say(text)
         return sent
 
     def _approve(self, approval: Approval) -> bool:
@@ -352,7 +371,8 @@ class SpokenTurn:
             question.sent = self.speaker.say(text, dialog, listen=True)
         if question.sent:
             self._screen.said(text)
-        with self._stop.on_cancel(question.settled.set):
+            self._record.say(text)
+        with self._stop.on_cancel(question.settled.set), self._record.spending(Spent.waiting):
             while time.monotonic() < self.speaker.quiet_at + REPLY_SECONDS:
                 if question.settled.wait(0.25):
                     break
