@@ -98,6 +98,8 @@ class HomeTools(Toolbox):
         if errand.found.trouble:
             result = self._trouble(errand.found, ACT, arguments, context)
             return Assessment(True, result["say"], is_refusal=True, found=result)
+        if objection := self.features.objection(errand.steps, context):
+            return Assessment(True, objection, is_refusal=True)
         asked = dialogue.question(self.id)
         choices = asked.found.choices if asked else dialogue.it(CHOICES)
         known = (*choices, *dialogue.it(self.id))

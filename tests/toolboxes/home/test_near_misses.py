@@ -122,6 +122,6 @@ def test_the_open_item_is_changed_and_changed_back(move_in, text, items):
     ],
 )
 def test_no_model_drops_an_end(move_in, lang, text, action):
-    home, _ = move_in(home=HOME).toolbox.tools()
+    home, *_ = move_in(home=HOME).toolbox.tools()
     context = ToolContext(Asker(lang), utterance=read(text, lang))
     assert home.risk.assess({"action": action, "target": "tower"}, context).is_refusal
