@@ -8,8 +8,8 @@ from ovos_skill_agent.agent.messages import ToolCall
 from ovos_skill_agent.agent.route import HOME
 from ovos_skill_agent.agent.tools import Menu, ToolContext
 from ovos_skill_agent.speech.phrases import phrase
+from ovos_skill_agent.toolboxes.home.choosing.admitting import AdmittedOptions
 from ovos_skill_agent.toolboxes.home.choosing.facts import FACTS, look_up
-from ovos_skill_agent.toolboxes.home.choosing.listing import Listing
 from ovos_skill_agent.toolboxes.home.choosing.options import CHOOSE, NOTHING, QUESTION, READ_LIST
 from ovos_skill_agent.toolboxes.home.choosing.orders import OrderMaker
 from ovos_skill_agent.toolboxes.home.choosing.scent import LISTS, is_heard, may_be_ours, share_of
@@ -19,7 +19,7 @@ from ovos_skill_agent.toolboxes.home.targets import ACT, LONGEST_TARGET, LOOK, O
 from ovos_skill_agent.understanding.clauses import Mood
 from ovos_skill_agent.understanding.utterance import Utterance
 
-_LIKELY, _PLAIN = 0.5, 0.85
+_LIKELY, _PLAIN = 0.5, 0.9
 """Bounds on the embedder's weight for the home."""
 _GROUNDLESS, _SURE = 0.25, 0.6
 """Bounds on the model's odds: below the first it has picked nothing, below the second it offers."""
@@ -67,13 +67,13 @@ class HomeMenu(Menu):
             return Chosen(calls)
         if said.mood is Mood.question:
             return None  # it is routed next
-        listing = Listing(reader, chooser)
-        option, certainty = chooser.pick(CHOOSE, listing.text, listing.options)
+        admitted = AdmittedOptions(reader, chooser)
+        option, certainty = chooser.pick(CHOOSE, admitted.text, admitted.options)
         weights = chooser.weigh(said.text)
         share = max(share_of(reader, one) for one in (weights, chooser.weigh(whole.text)))
         # The odds are low too where the model would only have put the same in other words.
-        is_worded = listing.is_worded(option)
-        is_grounded = is_worded or option in listing.items and share >= _LIKELY
+        is_worded = admitted.is_worded(option)
+        is_grounded = is_worded or option in admitted.items and share >= _LIKELY
         if option in (QUESTION, READ_LIST) and said.mood is not Mood.remark:
             return look_up(reader, self._listening.mirror, chooser, option == READ_LIST)
         if option in ("", NOTHING, QUESTION, READ_LIST):
@@ -81,23 +81,26 @@ class HomeMenu(Menu):
         if certainty < _GROUNDLESS and not is_grounded:
             return None
         maker, found = OrderMaker(reader, chooser), Targets()
-        if device := listing.devices.get(option):
+        if device := admitted.devices.get(option):
             order = maker.of_a_device(device.action, device.entity_id)
-        elif item := listing.items.get(option):
+        elif item := admitted.items.get(option):
             order = maker.of_an_item(*item)
         else:
-            order, found = maker.of_a_kind(listing.kinds[option])
-            if listing.kinds[option][0].noun == "*media" and not _is_a_players(found, reader):
+            order, found = maker.of_a_kind(admitted.kinds[option])
+            if admitted.kinds[option][0].noun == "*media" and not _is_a_players(found, reader):
                 return None
         call = maker.call(order)
         is_lost = call.name == ACT and found.trouble not in ("", "which")
         if is_lost and (said.mood is Mood.remark or not (is_worded or share >= _LIKELY)):
             return None
-        # The model alone starts nothing: the embedder must agree, or without it the words.
-        is_backed = share >= _LIKELY if weights else is_worded
-        is_terse = said.mood is Mood.unclear and is_worded and share >= _PLAIN
+        # The model alone starts nothing. The words or the embedder must agree, in a plain order.
+        if is_worded:
+            is_backed = certainty >= _SURE and (share >= _LIKELY or not weights)
+        else:
+            is_backed = min(certainty, weights.get(HOME, 0)) >= _PLAIN and option in admitted.kinds
+        is_terse = said.mood is Mood.unclear and admitted.has_its_verb(order.action) and is_worded
         is_plain = (said.mood is Mood.request or is_terse) and not (reader.is_negated or said.times)
-        is_sure = certainty >= _SURE and is_backed and is_plain and not maker.is_in_doubt
+        is_sure = is_backed and is_plain and not maker.is_in_doubt
         return Chosen((call,), not is_sure, is_a_last_resort=is_lost)
 
 

@@ -52,7 +52,7 @@ class OfAnItem(NamedTuple):
     item: str
 
 
-class Listing:
+class AdmittedOptions:
     def __init__(self, reader: RequestReader, chooser: Chooser) -> None:
         self._reader, self._index, self._chooser = reader, reader.index, chooser
         said = reader.utterance
@@ -79,9 +79,14 @@ class Listing:
     def is_worded(self, option: str) -> bool:
         """Whether the order has a word for the device, so that only the action was left to pick."""
         keys, index = {one.key for one in self._ordering if one.has(NAME)}, self._index
+        if option in self.items:
+            return "*list" in keys
         if device := self.devices.get(option):
             return any(form & keys - index.place_keys for form in index.names[device.entity_id])
         return any(self._shares_devices(way, keys) for way in self.kinds.get(option, ()))
+
+    def has_its_verb(self, action: str) -> bool:
+        return any(action == own and has(self._ordering, *words) for own, words in _SIDES)
 
     def _kinds(self) -> Mapping[str, tuple[Way, ...]]:
         nouns = {one.key for one in self._ordering if one.has(NAME) and one.key[0] == KIND}
