@@ -1,20 +1,28 @@
 """The routes of an utterance that takes back the request before it, or gives that a new time."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 
 from ovos_skill_agent.agent.claims import Sure
-from ovos_skill_agent.agent.dialogue import Deed, Dialogue
+from ovos_skill_agent.agent.dialogue import Deed
+from ovos_skill_agent.agent.errors import ToolError
 from ovos_skill_agent.agent.messages import ToolCall
 from ovos_skill_agent.agent.offer import Catalog
+from ovos_skill_agent.agent.preparing import prepare
 from ovos_skill_agent.agent.route import (
     By,
     Route,
 )
+from ovos_skill_agent.agent.senses import Unclear
+from ovos_skill_agent.agent.terms import WHICH, Surroundings
+from ovos_skill_agent.agent.tools import Toolbox, ToolContext
 from ovos_skill_agent.speech.phrases import phrase
 from ovos_skill_agent.speech.word_classes import word_classes
+from ovos_skill_agent.speech.words import plain
 from ovos_skill_agent.understanding.clauses import Mood
+from ovos_skill_agent.understanding.conditions import condition_words
 from ovos_skill_agent.understanding.moves import Move, is_courtesy
 from ovos_skill_agent.understanding.times import When, read_when
 from ovos_skill_agent.understanding.utterance import Utterance, read
@@ -25,21 +33,25 @@ _HOURS = 12
 class Afterthoughts:
     def __init__(
         self,
-        dialogue: Dialogue,
+        context: ToolContext,
+        toolboxes: Sequence[Toolbox],
         catalog: Callable[[], Catalog],
         before: Route | None,
         was_asked: bool,
     ) -> None:
         """`was_asked`: the agent's last sentence was a question."""
-        self._dialogue, self._last, self._catalog = dialogue, dialogue.last, catalog
+        self._context, self._toolboxes, self._catalog = context, toolboxes, catalog
+        self._dialogue, self._last = context.dialogue, context.dialogue.last
         self._before, self._was_asked = before, was_asked
 
     def taking_back(self, said: Utterance) -> Route | None:
         if said.move not in (Move.undo, Move.never_mind):
-            return self._second_thought(said)
+            return self._second_thought(said) or self._answer(said)
         deeds = self._dialogue.deeds()
         if said.move is Move.never_mind or self._last.questions:
             deeds = self.last_deeds()
+        elif word_classes(said.lang, "later_words.list")["calls_off"].search(said.plain):
+            deeds = [one for one in deeds if not one.restores]
         if not deeds:
             return self._second_thought(said)
         reason = "it takes back the last change"
@@ -53,7 +65,7 @@ class Afterthoughts:
             plans = self.last_plans()
         elif said.move is Move.never_mind and before and before.mood is not Mood.request:
             is_open = last.questions or last.when or last.has_acted
-            plans = [] if is_open else self._dialogue.deeds()
+            plans = [] if is_open else [one for one in self._dialogue.deeds() if not one.restores]
         else:
             return None
         planner = self._catalog().planner
@@ -63,16 +75,97 @@ class Afterthoughts:
         route = Route(said, By.dialogue, "it may take back a plan", Sure.MUST)
         return replace(route, undoes=tuple(plans), is_in_doubt=True)
 
+    def _answer(self, said: Utterance) -> Route | None:
+        """To "which door?", asked of a condition."""
+        last = self._last
+        if not self._dialogue.question(WHICH) or not last.calls or said.mood is Mood.request:
+            return None
+        try:
+            around = Surroundings(self._toolboxes, self._context)
+            terms = around.read(last.condition, last.when, (said.correction or said).text)
+        except Unclear:
+            return None
+        condition = terms.condition.pinned() if terms.condition else ""
+        route = Route(said, By.dialogue, "the answer about a condition", Sure.MUST)
+        again = tuple(ToolCall(one.name, one.arguments) for one in last.calls)
+        return replace(route, calls=again, when=terms.when, condition=condition, until=last.until)
+
+    def going_on(self, route: Route, said: Utterance, leans_back: bool) -> Route:
+        """A correction, an answer and one more thing are wanted on the last request's terms."""
+        last, before = self._last, self._before
+        condition, until = last.condition, last.until
+        if before and not last.has_acted:  # its act may never have reached the gate
+            condition, until = condition or before.condition, until or before.until
+        if said.move or _says_now(said):
+            return route
+        is_fragment = route.mood is Mood.unclear and route.when in ("", last.when)
+        is_answer = any(one.binds and name in last.questions for name, one in route.claims.items())
+        if said.correction or is_answer or (is_fragment and (last.questions or leans_back)):
+            return replace(
+                route, condition=route.condition or condition, until=route.until or until
+            )
+        adds = word_classes(said.lang, "move_words.list")["adds"].search(said.plain)
+        has_its_own = route.when or route.condition or route.rest
+        is_planned = self.last_plans() and (last.when or (condition and not until))
+        if adds and route.mood is Mood.request and is_planned and not has_its_own:
+            return replace(route, when=last.when, condition=condition)
+        return route
+
+    def brought_forward(self, route: Route, said: Utterance) -> Route | None:
+        """ "Actually, turn it on now", after a plan for just that."""
+        last, plans = self._last, self.last_plans()
+        is_later = route.when or route.condition or route.rest or self._context.is_hurried
+        adds = word_classes(said.lang, "move_words.list")["adds"].search(said.plain)
+        if (
+            not plans
+            or is_later
+            or adds
+            or not _says_now(said)
+            or not (last.when or last.condition)
+        ):
+            return None
+        standing = condition_words(said.lang)["standing"].search(plain(last.condition))
+        if standing or (read_when(last.when, said.lang) or When()).repeat:
+            return None
+        tools, planned = self._catalog().tools, [(one.name, one.arguments) for one in last.calls]
+        for calls in (one.calls for one in route.claims.values() if one.calls):
+            context = replace(self._context, dialogue=self._dialogue.supposing({}))
+            with suppress(ToolError, KeyError):
+                made = [prepare(tools[one.name], one.arguments, context) for one in calls]
+                if [(one.tool.name, one.arguments) for one in made] == planned:
+                    reason = "a plan is wanted now"
+                    again = tuple(ToolCall(*one) for one in planned)
+                    return replace(
+                        route,
+                        by=By.dialogue,
+                        reason=reason,
+                        sure=Sure.MUST,
+                        calls=again,
+                        undoes=tuple(plans),
+                    )
+        return None
+
     def new_time(self, said: Utterance, taken: Route | None) -> Route | None:
         """As "make that 6.45" gives, or the answer to "when?"."""
         last, tools = self._last, self._catalog().tools
         acts = [(one, tools[one.name]) for one in last.calls if one.name in tools]
         calls = [call for call, tool in acts if tool.acts and not tool.risk.verbatim]
-        new = said.correction or (said if last.when and not last.has_acted else None)
-        if last.when and not self._was_asked and _hurries(said):
+        is_open = (last.when or last.until) and not last.has_acted
+        new = said.correction or (said if is_open else None)
+        if (
+            (last.when or self.last_plans() and not last.until)
+            and not self._was_asked
+            and _hurries(said)
+        ):
             new = read("now", "en")
         if not calls or not new or not (when := new.as_time):
             return None
+        route = Route(said, By.dialogue, "a new time for the last request", Sure.MUST)
+        route = replace(route, calls=tuple(ToolCall(one.name, one.arguments) for one in calls))
+        route = replace(route, condition=last.condition * (when != When()), until=last.until)
+        if last.until and (until := self._new_end(new, when)):
+            undoes = self.last_plans() if last.when or last.condition else []
+            return replace(route, when=last.when, until=until, undoes=tuple(undoes))
         if all(one.doubtful for one in new.times) and self._is_an_amount(new, taken):
             return None
         delay = read_when(self._before.when, said.lang) if self._before else None
@@ -80,7 +173,6 @@ class Afterthoughts:
             when = When(shift=delay.shift.unit * int(new.plain))
         elif delay and delay.kind == "delay" and when.length and not any(t.lead for t in new.times):
             when = when.as_delay()
-            said = read(str(when), "en")  # as a length, it would be the act's end
         elif (old := read_when(last.when, said.lang)) and _is_an_offset(new, when):
             due = None if old.repeat else old.resolve(datetime.now().astimezone())
             if due is None:
@@ -92,11 +184,16 @@ class Afterthoughts:
         elif old:
             when = old.corrected(when, datetime.now().astimezone())
         undoes = self.last_plans() if last.when else self.last_deeds()
-        route = Route(said, By.dialogue, "a new time for the last request", Sure.MUST)
-        again = tuple(ToolCall(one.name, one.arguments) for one in calls)
-        return replace(
-            route, when="" if when == When() else str(when), calls=again, undoes=tuple(undoes)
-        )
+        return replace(route, when="" if when == When() else str(when), undoes=tuple(undoes))
+
+    def _new_end(self, new: Utterance, when: When) -> str:
+        """Empty if the new time is that of the beginning."""
+        old = read_when(self._last.until, new.lang)
+        if old and old.length and new.plain.isdecimal():
+            return "" if self._last.when else str(When(length=old.length.unit * int(new.plain)))
+        leads = {one.lead for one in new.times}
+        is_end = when.length or "until" in leads or not (self._last.when or leads & {"at"})
+        return str(when) if is_end and when != When() else ""
 
     def _is_an_amount(self, new: Utterance, taken: Route | None) -> bool:
         """A bare "8" corrects the amount or the hour, whichever it is nearer to."""
@@ -114,12 +211,14 @@ class Afterthoughts:
         return any(abs(number - one) <= from_hour for one in amounts)
 
     def last_deeds(self, toolbox: str = "") -> list[Deed]:
-        return [one for one in self._dialogue.deeds(toolbox) if one.exchange is self._last]
+        deeds = self._dialogue.deeds(toolbox)
+        return [one for one in deeds if one.exchange is self._last and not one.restores]
 
     def last_plans(self) -> list[Deed]:
         """Those for the last time that the last request named."""
-        planner = self._catalog().planner
-        plans = self.last_deeds(planner.toolbox) if planner and self._last.when else []
+        last = self._last
+        planner = self._catalog().planner if last.when or last.condition or last.until else None
+        plans = self.last_deeds(planner.toolbox) if planner else []
         return plans[: len(self._last.calls)]
 
 
@@ -127,6 +226,10 @@ def _is_an_offset(said: Utterance, when: When) -> bool:
     """ "An hour later" and "ten minutes earlier" count from the plan, and not from now."""
     is_later = word_classes(said.lang, "deferring_words.list")["afterwards"].search(said.plain)
     return when.kind == "delay" and bool(is_later or when.shift.seconds < 0)
+
+
+def _says_now(said: Utterance) -> bool:
+    return bool(word_classes(said.lang, "deferring_words.list")["now"].search(said.plain, 1))
 
 
 def _hurries(said: Utterance) -> bool:

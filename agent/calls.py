@@ -150,7 +150,10 @@ class Caller:
         now, given = self._scope.conversation.dialogue.now, prepared.arguments
         call, when = ToolCall(prepared.tool.name, given), ""
         if prepared.tool.risk.plans:
-            call, when = ToolCall(given["tool"], given.get("arguments") or {}), given["when"]
+            when = given.get("when", "")
+            call = (
+                ToolCall(given["tool"], given.get("arguments") or {}) if given.get("tool") else call
+            )
         if prepared.tool.acts and when != now.when:
             now.calls, now.when = [], when
         now.calls.append(call)

@@ -1,7 +1,7 @@
 """What a session's next words may lean on: "it", an open question, and what can be taken back."""
 
 import time
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
@@ -20,6 +20,9 @@ class Exchange:
     """As prepared, and without the plan around them."""
     when: str = ""
     """The time that they were wanted for, as `read_when` reads it. Empty for now."""
+    condition: str = ""
+    until: str = ""
+    """With `when`, the terms of the request, which also hold for a correction of it."""
     has_acted: bool = False
     is_courtesy: bool = False
     about: dict[str, tuple[Any, ...]] = field(default_factory=dict)
@@ -35,6 +38,8 @@ class Deed:
     """Whatever the tool of `undo` needs beyond its arguments."""
     is_lasting: bool
     exchange: Exchange
+    restores: bool = False
+    """It brings back what its request has replaced, which only "undo" asks for."""
 
 
 class Dialogue:
@@ -83,12 +88,20 @@ class Dialogue:
     ) -> None:
         if not self._is_aside:
             self._deeds.append(Deed(toolbox, undo, way_back, is_lasting, self.now))
+        elif is_lasting and any(one.exchange is self.now for one in self._deeds):
+            self._deeds.append(Deed(toolbox, undo, way_back, False, self.now, restores=True))
 
     def deeds(self, toolbox: str = "") -> list[Deed]:
         """Those of the latest request that has any, the newest first."""
         own = [one for one in reversed(self._deeds) if toolbox in ("", one.toolbox)]
         latest = [one for one in own if one.exchange is own[0].exchange]
         return [one for one in latest if one.exchange is self.now or _is_recent(one.exchange)]
+
+    def supposing(self, about: Mapping[str, tuple[Any, ...]]) -> "Dialogue":
+        """A copy in which these have been mentioned, and whose changes are not kept."""
+        copy = Dialogue(self._last)
+        copy.now.about, copy._deeds = {**self.now.about, **about}, list(self._deeds)
+        return copy
 
     @contextmanager
     def aside(self) -> Iterator[None]:

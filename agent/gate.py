@@ -11,22 +11,20 @@ from ovos_skill_agent.agent.errors import ToolError
 from ovos_skill_agent.agent.messages import ToolCall
 from ovos_skill_agent.agent.parts import Parts
 from ovos_skill_agent.agent.permission import DENIED, Approval, Approver
+from ovos_skill_agent.agent.planning import CONDITIONAL, NOT_NOW, Planning
 from ovos_skill_agent.agent.preparing import Prepared, prepare
 from ovos_skill_agent.agent.route import NEEDS, By
 from ovos_skill_agent.agent.scope import Scope
 from ovos_skill_agent.agent.sessions import LOCAL_SESSION
+from ovos_skill_agent.agent.terms import having_heard
 from ovos_skill_agent.agent.tools import Tool, ToolContext
 from ovos_skill_agent.agent.workers import Stalled
 from ovos_skill_agent.understanding.clauses import Mood
+from ovos_skill_agent.understanding.requests import Wanted, first_request
 from ovos_skill_agent.understanding.support import unsupported
 from ovos_skill_agent.understanding.utterance import read
 
 NOT_ASKED = "The user did not ask for this, so it was not done. Answer without it, or offer it."
-CONDITIONAL = (
-    "The user set a condition, so this was not done. Look whether it holds now, or tell them that "
-    "you cannot wait for it."
-)
-NOT_NOW = "The user wants this at another time, so it was not done. Plan it, if a tool can."
 WITHDRAWN = "The owner has taken back the permission for this, so it was not done."
 STOPPED = {
     DENIED: "left_undone",
@@ -57,7 +55,7 @@ class Gate:
     def __init__(self, scope: Scope, approve: Approver | None, agreed: ToolCall | None) -> None:
         """`agreed` has had its yes, which holds once."""
         self._scope, self._approve, self._agreed = scope, approve, agreed
-        self._is_planning = False
+        self._planning = Planning(scope, self._prepare)
 
     def admit(self, tool: Tool, call: ToolCall) -> Admitted:
         """The call, or a plan of it. Raises ToolError if the request does not cover it."""
@@ -72,30 +70,24 @@ class Gate:
         is_alert = route.kind == f"{NEEDS}alerts" and tool.teaching.serves
         if tool.risk.verbatim or is_alert:
             return Admitted(tool, call, asked)
-        if route.is_conditional:
-            steps = scope.turn.steps
-            has_looked = any(not one.acts and one.outcome and one.outcome.done for one in steps)
-            if scope.profile.is_checked or not has_looked:
-                raise ToolError(CONDITIONAL)
-            asked = Asked.PERHAPS
-        if tool.risk.plans:
-            self._is_planning = True
-            return Admitted(tool, call, asked)
         is_one_of_several = route.rest and not scope.profile.is_guided and not is_read
-        if not (when := self._time_of(tool, call) if is_one_of_several else route.when):
-            return Admitted(tool, call, asked)
-        if (planner := scope.agent.catalog(scope.asker).planner) is None:
-            raise ToolError(NOT_NOW)
-        arguments = {"when": when, "tool": tool.name, "arguments": dict(call.arguments)}
-        return Admitted(planner, replace(call, name=planner.name, arguments=arguments), asked)
+        wanted = Wanted(route.utterance, route.when, route.condition, route.until)
+        if is_one_of_several and not tool.risk.plans:
+            wanted = self._request_of(tool, call)
+        elif is_one_of_several:  # the model has sorted out for itself what belongs to which
+            asked = (
+                Asked.PERHAPS if read(scope.turn.question, scope.asker.lang).conditions else asked
+            )
+            wanted = Wanted(route.utterance)
+        made, is_in_doubt = self._planning.under(wanted, tool, call, is_read)
+        return Admitted(*made, Asked.PERHAPS if is_in_doubt else asked)
 
     def prepare(self, admitted: Admitted) -> Prepared:
         (tool, call, asked), scope = admitted, self._scope
         is_guess = scope.profile.is_checked and asked is not Asked.IN_SO_MANY_WORDS
         is_guess &= scope.route.by is By.model and bool(scope.route.text)
-        context = replace(scope.context(), is_guess=is_guess)
-        is_planning = self._is_planning and (tool.risk.plans or context.dialogue.now.has_acted)
-        return self._prepare(tool, call, replace(context, is_planning=is_planning))
+        prepared = self._prepare(tool, call, replace(scope.context(), is_guess=is_guess))
+        return self._planning.unless_stopped(call, prepared)
 
     def approve(self, prepared: Prepared, asked: Asked) -> bool:
         """Whether it has had a yes. Raises ToolError if it may not run."""
@@ -183,18 +175,19 @@ class Gate:
         # A small model makes up targets and amounts.
         return Asked.PERHAPS if unsupported(values, scope.said, lang) else Asked.YES
 
-    def _time_of(self, tool: Tool, call: ToolCall) -> str:
+    def _request_of(self, tool: Tool, call: ToolCall) -> Wanted:
         """A capable model is given the requests for several times at once. Which is this for?"""
         route, lang, values = self._scope.route, self._scope.asker.lang, _free_values(tool, call)
-        said, rest = [route.utterance.first_request()[0].text], route.rest
+        wanted = first_request(route.utterance)
+        said = [wanted.part.text, wanted.condition]
         is_read = any(one.calls for one in route.claims.values())
         if self._is_as_read(tool, call) if is_read else not unsupported(values, said, lang):
-            return route.when
-        while rest:
-            part, when, rest = rest.first_request()
-            said.append(part.text)
+            return replace(wanted, when=route.when)
+        while wanted.rest:
+            wanted = first_request(wanted.rest)
+            said += [wanted.part.text, wanted.condition]
             if not unsupported(values, said, lang):
-                return when
+                return wanted
         raise ToolError(NOT_NOW)
 
     def _is_ruled_out(self, call: ToolCall) -> bool:
@@ -212,6 +205,7 @@ class Gate:
         calls = claim.calls if claim and not claim.is_in_doubt else ()
         alike = [one for one in calls if one.name == tool.name]
         context = replace(scope.context(), dialogue=Dialogue(scope.conversation.dialogue.last))
+        context = having_heard(scope.route.condition, scope.agent.toolboxes, context)
         with suppress(ToolError, Stalled):
             made = [self._prepare(tool, one, context) for one in alike and [call, *alike]]
             return any(one.arguments == made[0].arguments for one in made[1:])

@@ -47,7 +47,10 @@ class Route:
     """The requests for other times, which are routed next."""
     when: str = ""
     """The time that its acts are wanted for. Empty for now."""
-    is_conditional: bool = False
+    condition: str = ""
+    """What they depend on or wait for, in the user's words."""
+    until: str = ""
+    """When they are to be put back, likewise."""
     claims: Mapping[str, Claim] = field(default_factory=dict)
     """By toolbox, of those that are open to the asker."""
 

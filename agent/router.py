@@ -30,6 +30,7 @@ from ovos_skill_agent.agent.route import (
     By,
     Route,
 )
+from ovos_skill_agent.agent.terms import having_heard
 from ovos_skill_agent.agent.tools import Asker, Menu, ToolContext
 from ovos_skill_agent.agent.understand import is_ours, may_run
 from ovos_skill_agent.speech.phrases import has_words_for, phrase
@@ -38,6 +39,7 @@ from ovos_skill_agent.speech.word_classes import word_classes
 from ovos_skill_agent.understanding.clauses import Mood
 from ovos_skill_agent.understanding.hearing import is_only_filler
 from ovos_skill_agent.understanding.moves import Move
+from ovos_skill_agent.understanding.requests import first_request
 from ovos_skill_agent.understanding.utterance import Utterance, read
 
 log = logging.getLogger(__name__)
@@ -65,7 +67,7 @@ class Router:
         self._lang, self._last = context.asker.lang, context.dialogue.last
         self._was_asked = bool(history) and history[-1].content.endswith("?")
         self._after = Afterthoughts(
-            context.dialogue, lambda: self._catalog, before, self._was_asked
+            context, agent.toolboxes, lambda: self._catalog, before, self._was_asked
         )
 
     def route(self, said: Utterance) -> Route:
@@ -103,29 +105,31 @@ class Router:
         return self._read_whole(route, verbatim_only=True)
 
     def _request(self, said: Utterance) -> Route:
-        part, when, rest = said.first_request()
+        wanted = first_request(said)
+        part, when = wanted.part, wanted.when
         route = Route(said, mood=self._mood(said), claims=self._claims(said))
         if quoting := self._quoting(route):
             return self._read_whole(quoting) or self._for_the_model(quoting, said)
         goes_on = not self._last.has_acted or leans_back(said)
-        if part is not said or when:
+        if part is not said or when or wanted.until:
             # A toolbox may take the time or the condition as its own: "remember that ...".
             is_amount = said.correction and not self._last.when and not said.conditions
             is_amount = is_amount and all(one.doubtful for one in said.times)  # "nein, um 3"
             if taken := self._read_whole(route, verbatim_only=not is_amount):
                 return taken
-            claims = {**route.claims, **self._claims(part)}
+            self._context = having_heard(wanted.condition, self._agent.toolboxes, self._context)
+            claims = {**route.claims, **(self._claims(part) if part is not said else {})}
+            if wanted.bare and (acting := self._acting(self._claims(wanted.bare))):
+                part, claims = wanted.bare, claims | acting
             if when or said.conditions:
                 claims = {name: self._without_verbatim(one) for name, one in claims.items()}
-            route = Route(part, mood=self._mood(part), rest=rest, when=when, claims=claims)
-            route = replace(route, is_conditional=bool(said.conditions))
+            route = Route(part, mood=self._mood(part), rest=wanted.rest, when=when, claims=claims)
+            route = replace(route, condition=wanted.condition, until=wanted.until)
         elif said.correction or (route.mood is Mood.unclear and goes_on):
             route = replace(route, when=self._last.when)  # it goes on with the last request
-        if self._before and self._before.is_conditional and not self._last.has_acted:
-            # Another device, or the answer to "which one?", is wanted under the same condition.
-            is_fragment = route.mood is Mood.unclear and not said.move and not when
-            leans = said.correction or is_fragment and (self._last.questions or leans_back(said))
-            route = replace(route, is_conditional=route.is_conditional or bool(leans))
+        route = self._after.going_on(route, said, leans_back(said))
+        if hurried := self._after.brought_forward(route, said):
+            return hurried
         taken = self._read_whole(route) or self._read_anew(route)
         return self._after.new_time(said, taken) or taken or self._for_the_model(route, said)
 
@@ -135,11 +139,13 @@ class Router:
             if claim.covers and claim.sure >= _surest(route.claims):
                 around, tools = route.utterance.without([claim.covers]), self._catalog.tools
                 acts = any(tools[one.name].acts for one in claim.calls if one.name in tools)
+                wanted = first_request(around)
                 return Route(
                     route.utterance,
                     mood=Mood.request if acts else route.mood,
-                    when=around.first_request()[1],
-                    is_conditional=bool(around.conditions),
+                    when=wanted.when,
+                    condition=wanted.condition,
+                    until=wanted.until,
                     claims=route.claims,
                 )
         return None
@@ -184,6 +190,11 @@ class Router:
             if claim:
                 claims[toolbox.id] = self._catalog.renamed(toolbox.id, claim)
         return claims
+
+    def _acting(self, claims: Mapping[str, Claim]) -> dict[str, Claim]:
+        """Only an act can do without its length: a look or a model may need it."""
+        acts = {name for name, tool in self._catalog.tools.items() if tool.acts}
+        return {name: one for name, one in claims.items() if acts & {c.name for c in one.calls}}
 
     def _without_verbatim(self, claim: Claim) -> Claim:
         """Such a tool needs every word: "don't do it at eight" must not cancel the plan for 7."""
@@ -253,7 +264,7 @@ class Router:
         return replace(route, by=By.choice, otherwise=otherwise)
 
     def _as_sorted(self, route: Route, said: Utterance) -> Route:
-        if (route.when or route.is_conditional) and not self._may_plan(route):
+        if (route.when or route.condition) and not self._may_plan(route):
             route = replace(route, utterance=said, rest=None)
         return self._unless_prepared(route)
 

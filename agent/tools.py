@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +13,8 @@ from ovos_skill_agent.agent.dialogue import Dialogue
 from ovos_skill_agent.agent.errors import ToolError
 from ovos_skill_agent.agent.jobs import Job
 from ovos_skill_agent.agent.menus import Chooser, Chosen
+from ovos_skill_agent.agent.senses import Senses
+from ovos_skill_agent.understanding.times.sun import Position
 from ovos_skill_agent.understanding.utterance import Rehearing, Utterance
 
 if TYPE_CHECKING:
@@ -129,11 +132,14 @@ class Risk:
     """Its arguments may be sent elsewhere."""
     assess: Callable[[Arguments, ToolContext], Assessment] | None = None
     """For a tool whose calls differ in risk. May raise ToolError."""
+    way_back: Callable[[Arguments, ToolContext], Arguments | None] | None = None
+    """Before a pinned call: the arguments of one that puts things back as they are, for an act
+    "for ten minutes". Empty if the call changes nothing, and None if it cannot be put back."""
     verbatim: bool = False
     """It keeps the user's words, so a time or a condition among them does not govern the call."""
     plans: bool = False
-    """It makes another call later, given `when`, `tool` and `arguments`. Code calls it for any act
-    that is wanted for later, so a small model is never shown it."""
+    """It makes another call later, given `tool`, `arguments`, `when`, `condition` and `until`. Code
+    calls it for any act on such terms, so a small model is never shown it."""
 
 
 @dataclass(frozen=True)
@@ -258,6 +264,8 @@ class Toolbox:
     """Anybody may name its tools, so another toolbox's tool of the same name keeps that name."""
     requests_file: Path | None = None
     """Example requests: a line `[tool_name]`, then one a line."""
+    senses: Senses | None = None
+    """What an act may depend on, or wait for."""
     menu: Menu | None = None
     """What a small model chooses from, where `read` has not read a request whole."""
 
@@ -294,6 +302,14 @@ class Toolbox:
     def rehear(self, utterance: Utterance, context: ToolContext) -> Iterable[Rehearing]:
         """If nobody has read it: the same with words of its own that sound alike, best first."""
         return ()
+
+    def now(self) -> datetime | None:
+        """The time in the device's zone, if it keeps a clock."""
+        return None
+
+    def place(self) -> Position | None:
+        """Where the home lies, if it knows. It may block."""
+        return None
 
     def warm(self, timeout: float) -> None:
         """Do or await the costly set-up. Called off the start-up path."""

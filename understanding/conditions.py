@@ -1,22 +1,39 @@
 """Clauses that an act waits for or depends on: "if it rains", "while I'm away"."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from ovos_skill_agent.speech.phrases import has_words_for
-from ovos_skill_agent.speech.words import Plain, Span, plain, within
+from ovos_skill_agent.speech.word_classes import WordClasses, word_classes
+from ovos_skill_agent.speech.words import Plain, Span, overlap, plain, within
 from ovos_skill_agent.understanding.clauses import Clause, Mood, grammar, later_order
 
 _ACTS = (Mood.request, Mood.negation)
+
+
+def condition_words(lang: str) -> WordClasses:
+    return word_classes(lang, "condition_words.list")
 
 
 def find_conditions(
     text: str, clauses: Sequence[Clause], times: Sequence[Span], lang: str
 ) -> tuple[Span, ...]:
     """In doubt it is one, since an act that is done too early cannot be made to wait."""
-    said, words = Plain(text), grammar(lang)
-    if not has_words_for(lang) or not words["condition"].search(said.text):
+    if not has_words_for(lang):
         return ()
+    found = _with_a_conjunction(text, clauses, times, lang)
+    for span in _without_one(text, clauses, lang):
+        found += [] if any(overlap(span, other) for other in (*found, *times)) else [span]
+    return tuple(sorted(found))
+
+
+def _with_a_conjunction(
+    text: str, clauses: Sequence[Clause], times: Sequence[Span], lang: str
+) -> list[Span]:
+    said, words = Plain(text), grammar(lang)
+    if not words["condition"].search(said.text):
+        return []
     known = [said.span(*found.span()) for found in words["no_condition"].finditer(said.text)]
     starts = [clause.span[0] for clause in clauses]
     found: list[Span] = []
@@ -37,7 +54,31 @@ def find_conditions(
             found.append((start, passed))
         else:
             passed = clauses[at].span[1]
-    return tuple(found)
+    return found
+
+
+def _without_one(text: str, clauses: Sequence[Clause], lang: str) -> Iterator[Span]:
+    """ "Is it open? Then close it", "the door opens, turn it on", "above 25 degrees"."""
+    cues, words = condition_words(lang), grammar(lang)
+    for first, order in pairwise(clauses):
+        said, wanted = plain(text[slice(*first.span)]), plain(text[slice(*order.span)])
+        if order.mood is not Mood.request or order.joint not in ("", "pause", "then"):
+            continue
+        follows = order.joint == "then" or cues["in_that_case"].search(wanted)
+        if first.mood is Mood.question:
+            is_asked = "?" in text[first.span[1] : order.span[0]]
+            if cues["yes_or_no"].match(said) and (
+                follows or cues["refers"].search(wanted) and not is_asked
+            ):
+                yield first.span
+        elif first.mood is not Mood.request and cues["happens"].search(said):
+            yield first.span
+    for clause in clauses:
+        said = plain(text[slice(*clause.span)])
+        is_order = clause.mood in (*_ACTS, Mood.unclear) and not words["dictated"].search(said)
+        if is_order and not words["no_condition"].search(said):
+            for start, end in cues.spans(text[slice(*clause.span)], "circumstance"):
+                yield clause.span[0] + start, clause.span[0] + end
 
 
 def _governs_an_act(before: str, clause: Clause, lang: str) -> bool:
@@ -53,12 +94,34 @@ def _governs_an_act(before: str, clause: Clause, lang: str) -> bool:
 
 def _end(text: str, start: int, clauses: Sequence[Clause], lang: str) -> int:
     """Where the order that it leads begins, or else past all that "and" and "or" add to it."""
-    end = clauses[0].span[1]
-    rest = Plain(text[start:end])
-    if order := later_order(rest.text, 0, grammar(lang)):
-        return start + rest.span(0, order.start() - 1)[1]
-    for clause in clauses[1:]:
-        if clause.joint not in ("and", "or") or clause.mood in _ACTS:
+    words, cues, end = grammar(lang), condition_words(lang), start
+    for clause in clauses:
+        begin, is_first = max(start, clause.span[0]), clause is clauses[0]
+        said = Plain(text[begin : clause.span[1]])
+        # Portuguese for "then" is also its "after", as in "depois das 10".
+        goes_on = clause.joint in ("and", "or") or cues["after"].match(plain(text[end:]))
+        goes_on = goes_on or cues["compares"].search(plain(text[start:end]))
+        is_order = words["request"].match(said.text) or cues["tell", "remind"].match(said.text)
+        if not is_first and (not goes_on or is_order or clause.mood is Mood.negation):
+            break
+        if order := _order_in(said.text, lang, has_sequel=clause is not clauses[-1]):
+            return begin + said.span(0, order - 1)[1]
+        if not is_first and clause.mood is Mood.request:
             break
         end = clause.span[1]
-    return end
+    shorter = cues.spans(text[start:end], "before_a_particle")
+    return start + shorter[0][1] if shorter else end
+
+
+def _order_in(said: str, lang: str, has_sequel: bool) -> int | None:
+    """The first verb of "when the lights turn on, close the blinds" orders nothing."""
+    words, tells = grammar(lang), condition_words(lang)["tell", "remind"]
+    starts = [found.start() for found in tells.finditer(said, 1)]
+    at = 0
+    while order := later_order(said, at, words):
+        at, after = order.end(), said[order.end() + 1 :]
+        if not (words["later_order"].match(after) or tells.match(after) if after else has_sequel):
+            return min([order.start(), *starts])
+        if not after and not words["state"].search(order[0]):
+            return min([order.start(), *starts])
+    return min(starts, default=None)

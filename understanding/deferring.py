@@ -189,14 +189,9 @@ class _TimingReader:
         stretch, cues, first = self.stretches[at], self._cues, self.stretches[at - 1].words
         lead_up = plain(self._bare[stretch.clause.span[0] : times[0].span[0]])
         lead_up = _without_verbs(lead_up, self._lang)
-        reverses = any(
-            cues[one].search(first) and cues[other].search(stretch.words)
-            for one, other in (("starts", "ends"), ("ends", "starts"))
-        )
-        others = cues["starts", "ends", "them"].sub("", _without_verbs(stretch.words, self._lang))
-        reverses &= all(len(word) <= 3 or word in first for word in others.split())
+        is_reversal = reverses(first, stretch.words, self._lang)
         is_sequel = stretch.clause.joint == "then" or cues["again"].search(stretch.words)
-        return self._orders(stretch) and bool(reverses or is_sequel or not lead_up)
+        return self._orders(stretch) and bool(is_reversal or is_sequel or not lead_up)
 
     def _orders(self, stretch: _Stretch) -> bool:
         said = grammar(self._lang)["lead_in"].sub("", stretch.words).strip()
@@ -212,6 +207,16 @@ class _TimingReader:
         return any(found.end() == len(words) for found in self._cues[name].finditer(words))
 
 
+def reverses(first: str, second: str, lang: str) -> bool:
+    """As "off" and "turn it off" do after "turn on the fan". Both are plain words."""
+    cues = word_classes(lang, "deferring_words.list")
+    others = cues["starts", "ends", "them"].sub("", _without_verbs(second, lang))
+    return all(len(word) <= 3 or word in first for word in others.split()) and any(
+        cues[one].search(first) and cues[other].search(second)
+        for one, other in (("starts", "ends"), ("ends", "starts"))
+    )
+
+
 def _blanked(text: str, spans: Sequence[Span]) -> str:
     letters = list(text)
     for start, end in spans:
@@ -224,7 +229,10 @@ def _without_verbs(words: str, lang: str) -> str:
 
 
 def _is_precise(time: Time) -> bool:
-    return bool(time.when and (time.when.clock or time.when.kind == "delay"))
+    return bool(
+        time.when
+        and (time.when.clock or time.when.sun or time.when.every or time.when.kind == "delay")
+    )
 
 
 def _is_past(when: When) -> bool:

@@ -19,7 +19,7 @@ from ovos_utils.fakebus import FakeBus
 from ovos_skill_agent.agent.history import Conversation
 from ovos_skill_agent.agent.tools import Asker
 from ovos_skill_agent.places import SKILL_ID
-from ovos_skill_agent.toolboxes.later import toolbox
+from ovos_skill_agent.toolboxes.later import drafting
 from ovos_skill_agent.toolboxes.later.schedule import Schedule
 from ovos_skill_agent.toolboxes.later.store import PlanStore
 from support.bench import results, said
@@ -84,7 +84,7 @@ def test_an_act_that_a_model_makes_at_once_is_planned_instead(flat, brain):
 def test_a_time_that_cannot_be_read_leaves_the_act_undone(flat, brain):
     brain.script.append(calls("switch", device="lamp", on=False))
     with flat.agent() as agent:
-        (result,) = results(agent.ask("turn off the lamp at sunset"))
+        (result,) = results(agent.ask("turn off the lamp at bedtime"))
         assert result.result["say"].startswith("I couldn't tell when")
         assert (flat.done, listed(agent)) == ([], "I have nothing planned.")
 
@@ -484,7 +484,7 @@ def test_that_is_no_other_plan_once_it_has_run(flat, brain):
 
 
 def test_a_plan_that_is_made_twice_is_kept_once_and_there_is_a_limit(flat, monkeypatch):
-    monkeypatch.setattr(toolbox, "PLANS_A_SESSION", 2)
+    monkeypatch.setattr(drafting, "PLANS_A_SESSION", 2)
     with flat.agent() as agent:
         made = [plan(agent, f"at {hour}").result["done"] for hour in (7, 7, 8, 9)]
         assert made == [True, True, True, False]

@@ -57,11 +57,11 @@ en | run the daily backup at 5 pm | 10 17:00
 en | turn off the lamp later | unread
 en | turn off the lamp in a few minutes | unread
 en | turn off the lamp in five | unread
-en | close the blinds at sunset | unread
-en | start the dishwasher tomorrow | unread
-en | lock the door tonight | unread
-en | run the pump every two hours | unread
-en | water the lawn every other day at 7 | unread
+en | close the blinds at sunset | no_place
+en | start the dishwasher tomorrow | no_hour
+en | lock the door tonight | no_hour
+en | run the pump every two hours | +120
+en | water the lawn every other day at 7 | 0123456 07:00
 en | every day except sunday at 7 start the coffee | unread
 en | turn on the light at 25:70 | unread
 en | turn on the light at half past noon | 11 12:30
@@ -69,7 +69,7 @@ en | turn on the light at 7 or 8 | unread
 en | turn on the fan at 7 and off at 9 | 10 19:00, 10 21:00
 en | turn on the fan and turn it off in ten minutes | now, +10
 en | run the fan for ten minutes and then turn it off | unread
-en | open the coop at first light | unread
+en | open the coop at first light | no_place
 en | give it 15 minutes and then turn off the oven | +15
 en | switch on the hall light two weeks from tomorrow at 8 pm | 25 20:00
 en | open the gate a week from friday at six | 19 06:00
@@ -135,7 +135,7 @@ de | schalte heute Abend um acht das Licht ein | 10 20:00
 de | öffne jeden Morgen um sieben Uhr die Rollos | 0123456 07:00
 de | starte werktags um 6 Uhr 30 die Heizung | 01234 06:30
 de | starte montags um 9 den Sauger | 0 09:00
-de | schalte morgen das Licht ein | unread
+de | schalte morgen das Licht ein | no_hour
 de | guten Morgen mach das Licht an | now
 de | mach die Heizung um zwei Grad wärmer | now
 de | erhöhe die Lautstärke um 2 | now
@@ -156,7 +156,7 @@ es | enciende la cafetera mañana a las siete de la mañana | 11 07:00
 es | apaga la tele a la una | 11 01:00
 es | de lunes a viernes a las siete y media enciende la cafetera | 01234 07:30
 es | los sábados a las diez abre las persianas | 5 10:00
-es | riega el jardín mañana por la tarde | unread
+es | riega el jardín mañana por la tarde | no_hour
 es | enciende la tele y en diez minutos apaga la luz | now, +10
 es | enciende las dos luces | now
 es | recuérdame a las cinco llamar a mamá | now
@@ -187,7 +187,7 @@ pt | liga a máquina de café amanhã às sete e meia | 11 07:30
 pt | na sexta às oito da noite liga o forno | 12 20:00
 pt | todos os dias úteis às 7h liga o aquecimento | 01234 07:00
 pt | às segundas às nove liga o aspirador | 0 09:00
-pt | fecha as persianas ao pôr do sol | unread
+pt | fecha as persianas ao pôr do sol | no_place
 pt | liga o rádio e daqui a dez minutos fecha as persianas | now, +10
 pt | liga as duas luzes | now
 pt | liga a segunda luz | now

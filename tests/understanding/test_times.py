@@ -21,7 +21,7 @@ CASES = [[part.strip() for part in line.split("|")] for line in LINES if "|" in 
 def meaning(when):
     if when is None:
         return "unread"
-    if when.length:
+    if when.length or when.sun or when.every:
         return str(when)
     if when.repeat:
         pinned = when.pinned(NOW)

@@ -1,8 +1,10 @@
 """Which plans a request to cancel means."""
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import date, timedelta
 from typing import NamedTuple
 
 from ovos_skill_agent.agent.results import to_words
@@ -11,14 +13,17 @@ from ovos_skill_agent.speech.word_classes import WordClasses, word_classes
 from ovos_skill_agent.speech.words import plain
 from ovos_skill_agent.toolboxes.later.clock import ClockReading
 from ovos_skill_agent.toolboxes.later.store import StoredPlan
-from ovos_skill_agent.toolboxes.later.wording import say_entry
+from ovos_skill_agent.toolboxes.later.wording import say_plan
 from ovos_skill_agent.understanding.clauses import Mood
-from ovos_skill_agent.understanding.times import Time, When
+from ovos_skill_agent.understanding.conditions import condition_words
+from ovos_skill_agent.understanding.provisos import CUES
+from ovos_skill_agent.understanding.times import WEEK, Length, Time, When
 from ovos_skill_agent.understanding.utterance import Utterance
+from ovos_skill_agent.understanding.windows import Window
 
 PLACES = {"first": 0, "second": 1, "third": 2, "last": -1}
 _ABOUT_SECONDS = 90
-_GENERAL = ("cancel", "all", "plan", "filler", "switches", "leaves")
+_GENERAL = ("cancel", "all", "plan", "filler", "switches", "leaves", "skip", "next")
 
 
 class MeantPlans(NamedTuple):
@@ -44,19 +49,29 @@ class PlanWords:
 
     def __init__(self, said: Utterance) -> None:
         times = [one for one in said.times if _tells(one)]
+        self._is_negated = said.mood is Mood.negation
         negations = [one.negation for one in said.clauses if one.negation]
         self._lang, self._times = said.lang, [one.when for one in times if one.when]
         self._text = said.without([*negations, *(one.span for one in times)]).plain
+        self._is_told = bool((told := condition_words(said.lang)["tell"]).search(self._text))
+        self._text = condition_words(said.lang)[CUES].sub("", told.sub("", self._text))
         general = cue_words(said.lang)[(*_GENERAL, *PLACES)]
         self._way = _way(self._text, said.lang)
         if leaves_as_it_is(said):
             self._way = "starts" if self._way == "ends" else "ends"
         self._things = _stems(_ways(said.lang)["starts", "ends"].sub("", self._text), said.lang)
         self._things &= _stems(general.sub("", self._text), said.lang)
-        self.describes = bool(self._things or self._times)
+        self.describes = bool(self._things or self._times or self._is_told)
 
     def has(self, *names: str) -> bool:
         return bool(cue_words(self._lang)[names].search(self._text))
+
+    def days(self, clock: ClockReading) -> list[date]:
+        """Those whose turns it calls off. "Cancel the Friday plan" means every Friday."""
+        whens = [one for one in self._times if not one.repeat and one.kind != "delay"]
+        if not self.has("skip") and not self._is_negated:
+            whens = [one for one in whens if one.weekday is None or one.which is not None]
+        return [day for one in whens for day in days_of(one, clock.now.date())]
 
     def choose(
         self, plans: Sequence[StoredPlan], mentioned: Sequence[StoredPlan], clock: ClockReading
@@ -80,14 +95,41 @@ class PlanWords:
         )
 
     def _fits(self, plan: StoredPlan, clock: ClockReading) -> bool:
-        call, hour = plan.call, plan.schedule.due(clock).astimezone(clock.now.tzinfo).hour
-        entry = say_entry(plan.schedule, call.what, clock, self._lang)
-        words = plain(f"{entry} {to_words(call.arguments)} {hour} {hour % 12 or 12}")
+        call, due = plan.call, plan.due(clock)
+        words = f"{say_plan(plan, clock, self._lang)} {to_words(call.arguments)} {call.heard}"
+        words += f" {due.hour} {due.hour % 12 or 12}" if due else ""
+        # The "opens" of "when the door opens" is no way of switching.
+        ways = {_way(plain(one), self._lang) for one in (call.what, call.heard or call.what)}
         return (
-            self._things <= _stems(words, self._lang)
-            and {self._way, _way(plain(call.what), self._lang)} != {"starts", "ends"}
+            self._things <= _stems(plain(words), self._lang)
+            and not (self._is_told and call.tool)
+            and not (call.tool and all({self._way, one} == {"starts", "ends"} for one in ways))
             and all(_is_at(plan, when, clock) for when in self._times)
         )
+
+
+def in_order(plans: Sequence[StoredPlan], clock: ClockReading) -> list[StoredPlan]:
+    """The next first, and last those that wait for something."""
+    return sorted(plans, key=lambda one: due.timestamp() if (due := one.due(clock)) else math.inf)
+
+
+def days_of(when: When, today: date) -> list[date]:
+    """The days to come of "tomorrow", "this weekend" or "next week"."""
+    if when.repeat or not (when.names_day or when.is_period) or not (first := when.date(today)):
+        return []
+    count = (
+        {"week": 7, "weekend": 2, "month": 31}.get(when.period or "month") if when.is_period else 1
+    )
+    days = [first + timedelta(ahead) for ahead in range(count or 0)]
+    return [one for one in days if one >= today and (count != 31 or one.month == first.month)]
+
+
+def has_a_turn_on(plan: StoredPlan, day: date, clock: ClockReading) -> bool:
+    if plan.schedule is None:
+        window = plan.condition.window if plan.condition else Window()
+        return plan.repeats and day.weekday() in (window.weekdays or WEEK) or day == window.day
+    first = plan.schedule.due(clock).astimezone(clock.now.tzinfo).date()
+    return day == first or (plan.repeats and day > first and plan.schedule.falls_on(day))
 
 
 def _tells(time: Time) -> bool:
@@ -96,7 +138,15 @@ def _tells(time: Time) -> bool:
 
 
 def _is_at(plan: StoredPlan, when: When, clock: ClockReading) -> bool:
-    days, due = plan.schedule.weekdays, plan.schedule.due(clock).astimezone(clock.now.tzinfo)
+    today = clock.now.date()
+    if not (schedule := plan.schedule):
+        days = days_of(when, today)
+        return bool(plan.condition and plan.condition.window and not days) or any(
+            has_a_turn_on(plan, day, clock) for day in days
+        )
+    due = schedule.due(clock).astimezone(clock.now.tzinfo)
+    if when.sun not in ("", schedule.rule.sun):
+        return False
     if when.kind == "delay":
         # As it was said then, or as it would be said now.
         delay = when.shift.after(clock.now).timestamp() - clock.now.timestamp()
@@ -109,11 +159,16 @@ def _is_at(plan: StoredPlan, when: When, clock: ClockReading) -> bool:
     if when.part and not When(part=when.part).joined(When(clock=due.time(), exact=True)):
         return False
     if when.repeat:
-        return set(when.repeat) <= set(days)
-    if (dated := replace(when, clock=None, exact=False, part="")) == When():
+        return set(when.repeat) <= set(schedule.weekdays) and when.every in (
+            Length(),
+            schedule.rule.every,
+        )
+    if (dated := replace(when, clock=None, exact=False, part="", sun="", from_sun=0)) == When():
         return True
-    day = dated.date(clock.now.date())
-    return day is not None and (day == due.date() or day.weekday() in days)
+    return any(
+        has_a_turn_on(plan, day, clock)
+        for day in days_of(dated, today) or filter(None, [dated.date(today)])
+    )
 
 
 def _ways(lang: str) -> WordClasses:

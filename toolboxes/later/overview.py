@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
+from ovos_skill_agent.toolboxes.later.choosing import in_order
 from ovos_skill_agent.toolboxes.later.clock import DeviceClock, device_clock
 from ovos_skill_agent.toolboxes.later.store import RUNNING, PlanStore
-from ovos_skill_agent.toolboxes.later.wording import say_report, say_when
+from ovos_skill_agent.toolboxes.later.wording import say_for, say_occasion, say_report
 
 
 @dataclass(frozen=True)
@@ -38,11 +39,10 @@ class PlanOverview:
     def plans(self, lang: str) -> list[ShownPlan]:
         """Of every session, the next first."""
         clock, shown = self._clock.read(), []
-        for plan in sorted(self._store.plans(), key=lambda one: one.schedule.due(clock)):
-            schedule, when = plan.schedule, say_when(plan.schedule, clock, lang)
-            due, when = schedule.due(clock).astimezone(clock.now.tzinfo), when[0].upper() + when[1:]
-            repeats = bool(schedule.weekdays)
-            shown.append(ShownPlan(plan.id, when, plan.call.what, due, repeats, plan.call.session))
+        for plan in in_order(self._store.plans(), clock):
+            call, when = plan.call, say_occasion(plan.schedule, plan.call, clock, lang, plan.skips)
+            when, due = when[:1].upper() + when[1:], plan.due(clock)
+            shown.append(ShownPlan(plan.id, when, say_for(call), due, plan.repeats, call.session))
         return shown
 
     def failures(self, lang: str) -> list[ShownFailure]:
@@ -53,7 +53,7 @@ class PlanOverview:
                 datetime.fromtimestamp(one.written, clock.now.tzinfo), say_report(one, clock, lang)
             )
             for one in reversed(self._store.reports())
-            if one.state not in (RUNNING, "result") and not one.is_spent(clock.now.timestamp())
+            if one.state != RUNNING and not one.is_news and not one.is_spent(clock.now.timestamp())
         ]
 
     def cancel(self, plan_id: int) -> bool:

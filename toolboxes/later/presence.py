@@ -6,8 +6,12 @@ from pathlib import Path
 
 
 def announce(folder: Path) -> int | None:
-    """A descriptor to keep open for as long as that holds."""
-    return _locked(folder, fcntl.LOCK_SH)
+    """A descriptor to keep open for as long as that holds. None if it is to be tried again."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        return _locked(folder, fcntl.LOCK_SH)
+    except OSError:
+        return None
 
 
 def is_watched(folder: Path) -> bool:

@@ -1,22 +1,26 @@
 """The SQLite file of plans, which the skill, personas and the command line may share."""
 
 import json
-from collections.abc import Collection, Sequence
+import sqlite3
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime
+from functools import cache
 from pathlib import Path
 from typing import Any
 
-from ovos_skill_agent.agent.preparing import Prepared
-from ovos_skill_agent.agent.results import to_json
-from ovos_skill_agent.agent.sessions import LOCAL_SESSION
-from ovos_skill_agent.agent.tools import Asker
+from pydantic import TypeAdapter
+
+from ovos_skill_agent.agent.conditions import Condition, unpinned
 from ovos_skill_agent.toolboxes.database import Database, Format
-from ovos_skill_agent.toolboxes.later.schedule import Schedule
+from ovos_skill_agent.toolboxes.later.call import PlannedCall
+from ovos_skill_agent.toolboxes.later.clock import ClockReading
+from ovos_skill_agent.toolboxes.later.schedule import Rule, Schedule
 
 RUNNING = "running"
 REPORTS = 200
 _KEPT_SECONDS = 7 * 86_400
+_SAME_EVENT_SECONDS = 2
 _MOVE = "UPDATE plans SET next = ? WHERE id = ? AND next = ?"
 _FORMAT_1 = (
     """CREATE TABLE plans (
@@ -38,67 +42,49 @@ _FORMAT_1 = (
 _FORMAT_2 = (
     "ALTER TABLE plans ADD COLUMN boot TEXT NOT NULL DEFAULT ''",
     "ALTER TABLE plans ADD COLUMN uptime REAL NOT NULL DEFAULT 0",
+    "ALTER TABLE plans ADD COLUMN rule TEXT NOT NULL DEFAULT '{}'",
+    "ALTER TABLE plans ADD COLUMN skips TEXT NOT NULL DEFAULT ''",
+    "ALTER TABLE plans ADD COLUMN seen TEXT NOT NULL DEFAULT '{}'",
+    "ALTER TABLE plans ADD COLUMN event REAL NOT NULL DEFAULT 0",
+    "ALTER TABLE plans ADD COLUMN taken_by TEXT NOT NULL DEFAULT ''",
     "ALTER TABLE reports ADD COLUMN told INTEGER NOT NULL DEFAULT 1",
 )
 
 
 @dataclass(frozen=True)
-class PlannedCall:
-    """What was approved, and for whom."""
-
-    toolbox: str
-    tool: str
-    arguments: dict[str, Any]
-    trust_ids: list[str]
-    """They tell which MCP server or device skill took the call when it was planned."""
-    what: str
-    """As it was read back."""
-    confirmed: bool
-    """By a yes. Otherwise it was harmless or trusted, and must still be."""
-    session: str
-    lang: str
-    units: str
-    site: str
-    remote: bool
-    in_trusted_sessions: bool
-    route: dict[str, Any] | None = field(default=None, compare=False)
-    """The context of the bus message that asked, if one did."""
-
-    @staticmethod
-    def of(made: Prepared, asker: Asker, trusted: Collection[str], has_bus: bool) -> "PlannedCall":
-        route, is_own = getattr(asker.origin, "context", None), asker.session == LOCAL_SESSION
-        if route is not None:
-            # Core has closed the question's round by then, and keeps the device's session itself.
-            stale = ("utterance_id", "session") if is_own else ("utterance_id",)
-            route = {key: to_json(value) for key, value in route.items() if key not in stale}
-        return PlannedCall(
-            toolbox=made.tool.toolbox,
-            tool=made.tool.name,
-            arguments=to_json(made.arguments),
-            trust_ids=list(made.trust_ids),
-            what=made.description.lstrip("¿").rstrip(" .?"),
-            confirmed=False,
-            session=asker.session,
-            lang=asker.lang,
-            units=asker.units,
-            site=asker.site,
-            remote=asker.remote,
-            in_trusted_sessions=not is_own and asker.session in trusted,
-            route=route if has_bus else None,
-        )
-
-    def is_seen_by(self, asker: Asker) -> bool:
-        """A session that is no longer trusted does not hear what it planned while it was."""
-        is_own = self.session == asker.session and (self.remote or not asker.remote)
-        return is_own or is_device(asker)
-
-
-@dataclass(frozen=True)
 class StoredPlan:
     id: int
-    schedule: Schedule
+    schedule: Schedule | None
+    """None if it waits for its call's condition."""
     created: float
     call: PlannedCall
+    skips: tuple[str, ...] = ()
+    """The days or the minutes, in ISO 8601, on which it does not run."""
+    seen: Mapping[str, bool] = field(default_factory=dict, compare=False)
+    """What was last known of its condition."""
+
+    @property
+    def condition(self) -> Condition | None:
+        return unpinned(self.call.condition)
+
+    @property
+    def repeats(self) -> bool:
+        if self.schedule:
+            return bool(self.schedule.weekdays)
+        return bool(self.condition and self.condition.mode == "standing")
+
+    def is_skipped(self, moment: datetime) -> bool:
+        return moment.isoformat().startswith(self.skips)
+
+    def due(self, clock: ClockReading) -> datetime | None:
+        """Its next turn that is not skipped, in the clock's zone."""
+        turn = self.schedule
+        while turn and self.is_skipped(due := turn.due(clock).astimezone(clock.now.tzinfo)):
+            whole_day = due.date().isoformat() in self.skips
+            turn = turn.first_after(
+                due.replace(hour=23, minute=59, second=59) if whole_day else due
+            )
+        return due if turn else None
 
 
 @dataclass(frozen=True)
@@ -114,10 +100,15 @@ class PlanReport:
     text: str = ""
     is_told: bool = False
 
+    @property
+    def is_news(self) -> bool:
+        """It tells what the plan was for, and of no trouble."""
+        return self.state in ("result", "told", "meanwhile")
+
     def is_spent(self, now: float) -> bool:
         """Trouble is kept until it has been told, and then a week for `list_plans`."""
         is_old = now - self.written > _KEPT_SECONDS
-        return (self.is_told or is_old) if self.state == "result" else self.is_told and is_old
+        return (self.is_told or is_old) if self.is_news else self.is_told and is_old
 
 
 class PlanStore:
@@ -129,11 +120,13 @@ class PlanStore:
         return [
             StoredPlan(
                 number,
-                Schedule(datetime.fromisoformat(at), tuple(map(int, days)), boot, uptime),
+                _schedule(at, days, *timing) if at else None,
                 made,
                 PlannedCall(**json.loads(call)),
+                tuple(skips.split()),
+                json.loads(seen),
             )
-            for number, at, days, made, call, boot, uptime in self._rows("plans")
+            for number, at, days, made, call, *timing, skips, seen, _, _ in self._rows("plans")
         ]
 
     def reports(self) -> list[PlanReport]:
@@ -142,11 +135,39 @@ class PlanStore:
             for number, state, due, at, call, text, told in self._rows("reports")
         ]
 
-    def add(self, schedule: Schedule, call: PlannedCall, now: float) -> int:
-        days, written = "".join(map(str, schedule.weekdays)), json.dumps(asdict(call))
-        row = schedule.next.isoformat(), days, now, written, schedule.boot, schedule.uptime
+    def add(
+        self,
+        schedule: Schedule | None,
+        call: PlannedCall,
+        now: float,
+        seen: Mapping[str, bool | None] | None = None,
+        replaced: Sequence[StoredPlan] = (),
+        hold: Callable[[int], None] = lambda number: None,
+    ) -> StoredPlan:
+        """`hold` learns its id before any runner can see it."""
+        known = {key: one for key, one in (seen or {}).items() if one is not None}
+        row: dict[str, Any] = {"next": "", "weekdays": "", "created": now}
+        row |= {"call": json.dumps(asdict(call)), "seen": json.dumps(known)}
+        if schedule:
+            row |= {"next": schedule.next.isoformat(), "boot": schedule.boot}
+            row |= {"weekdays": "".join(map(str, schedule.weekdays)), "uptime": schedule.uptime}
+            if schedule.rule != Rule():
+                row["rule"] = _rules().dump_json(schedule.rule, exclude_defaults=True).decode()
+        insert = f"INSERT INTO plans ({','.join(row)}) VALUES ({','.join('?' * len(row))})"
         with self.file.transaction(write=True) as db:
-            return db.execute("INSERT INTO plans VALUES (NULL,?,?,?,?,?,?)", row).lastrowid or 0
+            db.executemany("DELETE FROM plans WHERE id = ?", [[one.id] for one in replaced])
+            hold(number := db.execute(insert, list(row.values())).lastrowid or 0)
+        return StoredPlan(number, schedule, now, call, seen=known)
+
+    def skip(self, plan: StoredPlan, skips: Sequence[str]) -> bool:
+        """In place of those that it had. False if it is gone."""
+        with self.file.transaction(write=True) as db:
+            change = "UPDATE plans SET skips = ? WHERE id = ?"
+            return bool(db.execute(change, [" ".join(sorted(set(skips))), plan.id]).rowcount)
+
+    def keep_seen(self, plan: StoredPlan, seen: Mapping[str, bool]) -> None:
+        with self.file.transaction(write=True) as db:
+            db.execute("UPDATE plans SET seen = ? WHERE id = ?", [json.dumps(seen), plan.id])
 
     def cancel(self, plans: Sequence[StoredPlan]) -> list[StoredPlan]:
         """Those that were still there."""
@@ -156,24 +177,32 @@ class PlanStore:
 
     def move(self, plan: StoredPlan, to: datetime) -> None:
         with self.file.transaction(write=True) as db:
-            db.execute(_MOVE, [to.isoformat(), plan.id, plan.schedule.next.isoformat()])
+            db.execute(_MOVE, [to.isoformat(), *_turn(plan)])
 
     def claim(
         self, plan: StoredPlan, following: Schedule | None, turn: PlanReport
     ) -> PlanReport | None:
         """Take this turn of the plan for good. None if another did, or it was cancelled."""
-        this = plan.id, plan.schedule.next.isoformat()
         with self.file.transaction(write=True) as db:
             if following:
-                taken = db.execute(_MOVE, [following.next.isoformat(), *this])
+                taken = db.execute(_MOVE, [following.next.isoformat(), *_turn(plan)])
             else:
-                taken = db.execute("DELETE FROM plans WHERE id = ? AND next = ?", this)
-            if not taken.rowcount:
-                return None
-            row = turn.state, turn.due, turn.written, json.dumps(asdict(turn.call)), turn.text
-            number = db.execute("INSERT INTO reports VALUES (NULL,?,?,?,?,?,0)", row).lastrowid
-            db.execute("DELETE FROM reports WHERE id <= ? - ?", [number, REPORTS])
-        return replace(turn, id=number or 0)
+                taken = db.execute("DELETE FROM plans WHERE id = ? AND next = ?", _turn(plan))
+            return _reported(db, turn) if taken.rowcount else None
+
+    def claim_event(
+        self, plan: StoredPlan, runner: str, seen: Mapping[str, bool], turn: PlanReport
+    ) -> PlanReport | None:
+        """The same for a standing plan. Every agent sees an event, at about the same moment.
+
+        One that lies far before the last was not seen late: the clock has been set back.
+        """
+        change = """UPDATE plans SET event = :at, taken_by = :runner, seen = :seen WHERE id = :id
+            AND (taken_by = :runner OR :at - event NOT BETWEEN -600 AND :near)"""
+        given = {"at": turn.due, "runner": runner, "seen": json.dumps(seen), "id": plan.id}
+        with self.file.transaction(write=True) as db:
+            taken = db.execute(change, given | {"near": _SAME_EVENT_SECONDS})
+            return _reported(db, turn) if taken.rowcount else None
 
     def settle(self, report: PlanReport, state: str, text: str = "", is_told: bool = False) -> None:
         """Unless somebody else has meanwhile."""
@@ -193,5 +222,23 @@ class PlanStore:
             return db.execute(f"SELECT * FROM {table} ORDER BY id").fetchall()
 
 
-def is_device(asker: Asker) -> bool:
-    return asker.session == LOCAL_SESSION and not asker.remote
+def _schedule(at: str, days: str, boot: str, uptime: float, rule: str) -> Schedule:
+    more = Rule() if rule == "{}" else _rules().validate_json(rule)
+    return Schedule(datetime.fromisoformat(at), tuple(map(int, days)), boot, uptime, more)
+
+
+def _turn(plan: StoredPlan) -> tuple[int, str]:
+    return plan.id, plan.schedule.next.isoformat() if plan.schedule else ""
+
+
+def _reported(db: sqlite3.Connection, turn: PlanReport) -> PlanReport:
+    row = turn.state, turn.due, turn.written, json.dumps(asdict(turn.call)), turn.text
+    number = db.execute("INSERT INTO reports VALUES (NULL,?,?,?,?,?,0)", row).lastrowid
+    newest = "SELECT id FROM reports ORDER BY id DESC LIMIT ?"
+    db.execute(f"DELETE FROM reports WHERE id NOT IN ({newest})", [REPORTS])
+    return replace(turn, id=number or 0)
+
+
+@cache
+def _rules() -> TypeAdapter[Rule]:
+    return TypeAdapter(Rule)

@@ -13,7 +13,7 @@ from ovos_skill_agent.places import SKILL_ID
 from ovos_skill_agent.speech.phrases import phrase
 from ovos_skill_agent.speech.sentences import SentenceStream
 from ovos_skill_agent.toolboxes.later.clock import DeviceClock
-from ovos_skill_agent.toolboxes.later.store import RUNNING, PlanReport, PlanStore
+from ovos_skill_agent.toolboxes.later.store import REPORTS, RUNNING, PlanReport, PlanStore
 from ovos_skill_agent.toolboxes.later.wording import say_report
 
 log = logging.getLogger(__name__)
@@ -45,6 +45,9 @@ class Teller:
         if is_heard and self._is_new((report.id, report.state)):
             said = say_report(report, self._clock.read(), call.lang)
             self._speak(report.state, said, call.lang, route or {})
+            with self._lock:  # a standing plan may tell of things for years
+                old = (one for one in self._told if isinstance(one, tuple))
+                self._told -= {one for one in old if 0 < one[0] < report.id - 10 * REPORTS}
             with suppress(ToolError):
                 self._store.settle(report, report.state, report.text, is_told=True)
 

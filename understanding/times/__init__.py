@@ -2,6 +2,6 @@
 
 from ovos_skill_agent.understanding.times.finding import Time, find_times, read_when
 from ovos_skill_agent.understanding.times.length import Length
-from ovos_skill_agent.understanding.times.when import When
+from ovos_skill_agent.understanding.times.when import WEEK, When
 
-__all__ = ["Length", "Time", "When", "find_times", "read_when"]
+__all__ = ["WEEK", "Length", "Time", "When", "find_times", "read_when"]

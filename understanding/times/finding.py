@@ -9,7 +9,8 @@ from ovos_skill_agent.speech.words import Span, fold
 from ovos_skill_agent.understanding.hearing import hear
 from ovos_skill_agent.understanding.times.grammar import Fitter
 from ovos_skill_agent.understanding.times.marks import Marked
-from ovos_skill_agent.understanding.times.pieces import Doubt, TimePiece, read_piece
+from ovos_skill_agent.understanding.times.pieces import read_piece
+from ovos_skill_agent.understanding.times.place import Doubt, TimePiece
 from ovos_skill_agent.understanding.times.when import When
 
 _PHRASE_CHARS = 200
@@ -23,7 +24,7 @@ class Time:
     span: Span
     """All of its words, with the preposition."""
     when: When | None
-    """None if one of them is not understood: "at sunset", "at 7 or 8"."""
+    """None if one of them is not understood: "at bedtime", "at 7 or 8"."""
     lead: str = ""
     """The sense of its preposition: at, for, until, since or by. Empty without one."""
     doubtful: bool = False
@@ -175,7 +176,11 @@ class _Finder:
         return mark.start if mark and (mark.name, mark.value) != ("which", "0") else None
 
     def _day_span(self, run: list[TimePiece]) -> Span | None:
-        days = [at for at, one in enumerate(run) if one.form not in ("clock", "part", "length")]
+        if any(one.form == "sun" for one in run):
+            run = [one for one in run if one.form != "offset"]
+        days = [
+            at for at, one in enumerate(run) if one.form not in ("clock", "part", "length", "sun")
+        ]
         if not days or days[-1] - days[0] >= len(days):
             return None
         return self._line.span(run[days[0]].body[0].start, run[days[-1]].fit[-1].end)

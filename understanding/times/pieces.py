@@ -2,83 +2,30 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import date, datetime, time
-from enum import IntEnum
-from fractions import Fraction
 
 from ovos_skill_agent.speech.vocabulary import region
 from ovos_skill_agent.understanding.times.days import LAST
-from ovos_skill_agent.understanding.times.grammar import Fit, Fitter
+from ovos_skill_agent.understanding.times.grammar import Fitter
 from ovos_skill_agent.understanding.times.length import Length
 from ovos_skill_agent.understanding.times.marks import Marked
+from ovos_skill_agent.understanding.times.place import (
+    AT,
+    PREPOSITIONS,
+    ROLES,
+    Doubt,
+    Place,
+    TimePiece,
+    amounts,
+)
+from ovos_skill_agent.understanding.times.repeats import by_month, by_step, by_weekday
 from ovos_skill_agent.understanding.times.when import When
 
-_ROLES = ("for", "until", "since", "by")
-_AT = ("at", "at_hour", "near", "at_last")
-_PREPOSITIONS = (*_ROLES, *_AT, "during", "on", "in_period", "at_event")
-_SMALL_WORDS = {*_PREPOSITIONS, "unknown", "opens", "the", "a", "of", "in", "and", "to", "through"}
+_SMALL_WORDS = {*PREPOSITIONS, "unknown", "opens", "the", "a", "of", "in", "and", "to", "through"}
 _SMALL_WORDS |= {"implied_clock", "implied_date", "per", "from", "past", "plus", "habit"}
 _SMALL_WORDS |= {"comma", "dot"}
 """Every piece has another among its first words, so most commands are passed over quickly."""
-_TIMELY = (*_ROLES, *_AT, "on", "in", "part", "bare_part", "days", "weekday", "which", "number")
-
-
-class Doubt(IntEnum):
-    NONE = 0
-    ALONE = 1
-    """It may be something else, unless another piece stands beside it."""
-    APART = 2
-    """No neighbour settles it, so it is a time of its own: "set it at 20 tomorrow"."""
-
-
-@dataclass(frozen=True)
-class TimePiece:
-    when: When | None
-    doubt: Doubt = Doubt.NONE
-    form: str = ""
-    fit: Fit = ()
-
-    @property
-    def lead(self) -> str:
-        name = self.fit[0].name
-        is_at = name in (*_PREPOSITIONS, "in", "part")
-        return "for" if name == "during" else name if name in _ROLES else "at" * is_at
-
-    @property
-    def body(self) -> Fit:
-        """Without the preposition."""
-        return tuple(mark for mark in self.fit if mark.name not in _PREPOSITIONS)
-
-
-class Place:
-    """Words that fit a form, with what stands around them."""
-
-    def __init__(self, line: Marked, fit: Fit, earlier: When | None) -> None:
-        self.line, self.fit, self.earlier = line, fit, earlier
-        self.start, self.end = fit[0].start, fit[-1].end
-
-    def has(self, *names: str) -> bool:
-        return any(mark.name in names for mark in self.fit)
-
-    def values(self, *names: str) -> list[str]:
-        return [mark.value for mark in self.fit if mark.name in names]
-
-    def value(self, *names: str) -> str:
-        return next(iter(self.values(*names)), "")
-
-    def number(self, *names: str) -> int | None:
-        return int(value) if (value := self.value(*names)) else None
-
-    def precedes(self, *names: str) -> bool:
-        return bool(self.line.at(self.end, *names))
-
-    @property
-    def stands_free(self) -> bool:
-        """No noun follows, as one does in "the third floor" and "the Christmas lights"."""
-        after = self.line.past(self.end, "of")
-        is_timed = self.line.at(self.line.past(after, "the"), *_TIMELY, "period")
-        return self.line.is_edge(self.end) or self.precedes("opens") or bool(is_timed)
 
 
 def read_piece(fitter: Fitter, line: Marked, at: int, earlier: When | None) -> TimePiece | None:
@@ -96,30 +43,8 @@ def read_piece(fitter: Fitter, line: Marked, at: int, earlier: When | None) -> T
     return None
 
 
-def _amounts(place: Place) -> Length | None:
-    total, count, unit = Length(), Fraction(1), Length()
-    for mark in place.fit:
-        if mark.name == "count":
-            count = Fraction(mark.value)
-        elif mark.name == "fraction":
-            count += Fraction(mark.value)
-        elif mark.name in ("unit", "whole_unit", "one_day", "weeks_on"):
-            size, _, name = (mark.value or "1 days").partition(" ")
-            unit = Length(**{name: int(size)})
-            if unit.seconds == 1 and count % 1:
-                return None
-            total, count = total + unit * count, Fraction(1)
-        elif mark.name == "half":
-            total += unit * 0.5
-        elif mark.name == "minute":  # "dans 2 heures 10"
-            if unit.seconds not in (60, 3600) or not place.stands_free:
-                return None
-            total += Length(seconds=int(mark.value) * unit.seconds // 60)
-    return total or None
-
-
 def _delay(place: Place) -> TimePiece | None:
-    length, line = _amounts(place), place.line
+    length, line = amounts(place), place.line
     if place.has("weeks_on"):  # "lundi en huit" counts from the Monday to come, or today
         if not place.earlier or not length:
             return None
@@ -134,7 +59,7 @@ def _delay(place: Place) -> TimePiece | None:
 
 
 def _offset(place: Place) -> TimePiece | None:
-    if not (length := _amounts(place)):
+    if not (length := amounts(place)):
         return None
     is_weeks = length == Length(days=length.days // 7 * 7) and place.precedes("weekday", "days")
     if not place.has("after", "before") and (place.has("in") or not is_weeks):
@@ -143,7 +68,7 @@ def _offset(place: Place) -> TimePiece | None:
 
 
 def _length(place: Place) -> TimePiece | None:
-    length, is_article = _amounts(place), place.fit[0].name == "a"
+    length, is_article = amounts(place), place.fit[0].name == "a"
     return TimePiece(When(length=length), Doubt(is_article)) if length else None
 
 
@@ -185,16 +110,16 @@ def _clock_doubt(place: Place) -> Doubt | None:
     if has("to", "past") and (place.number("hour") or 0) > 12 and not has("oclock", "hours"):
         return None
     hour = place.number("hour") or 0
-    if has("military") and not (has(*_AT) and (has("packed", "hhmm") or hour > 12)):
+    if has("military") and not (has(*AT) and (has("packed", "hhmm") or hour > 12)):
         return None
-    if has("dotted") and not has(*_AT, *_ROLES) and place.value("dotted").endswith(".25"):
+    if has("dotted") and not has(*AT, *ROLES) and place.value("dotted").endswith(".25"):
         return None  # as hearing writes "tres y cuarto"
     if is_named or has("hhmm", "oclock", "meridiem", "military", "sharp", "past"):
         return Doubt.NONE
     if has("hours"):
         # "2 heures" is a length too, and "2h" is written for the clock.
         is_glued = any(line.is_glued(mark.start) for mark in place.fit if mark.name == "hours")
-        if has(*_AT, "until", "by") or in_part or has("dotted") or 12 < hour < 24:
+        if has(*AT, "until", "by") or in_part or has("dotted") or 12 < hour < 24:
             return Doubt.NONE
         if is_glued and not has("for"):
             return Doubt.ALONE
@@ -202,9 +127,9 @@ def _clock_doubt(place: Place) -> Doubt | None:
         return Doubt.ALONE if has_day and hour > 4 else None
     if has("packed") and place.value("packed")[0] != "0" and int(place.value("packed")) < 600:
         return None
-    if has("one_oclock") and not (place.stands_free and has(*_AT)):
+    if has("one_oclock") and not (place.stands_free and has(*AT)):
         return None
-    if has("at_hour") or (has(*_AT, *_ROLES) and (in_part or has("quarter", "half"))):
+    if has("at_hour") or (has(*AT, *ROLES) and (in_part or has("quarter", "half"))):
         return Doubt.NONE
     if is_led:
         return Doubt.APART if hour > 12 or has("packed") else Doubt.ALONE
@@ -287,7 +212,7 @@ def _digits(said: str, lang: str) -> tuple[int | None, int, int]:
 
 
 def _day_of_month(place: Place) -> TimePiece | None:
-    is_ordinal, is_led = place.has("nth", "suffix"), place.has("on", *_ROLES)
+    is_ordinal, is_led = place.has("nth", "suffix"), place.has("on", *ROLES)
     is_named = place.has("weekday", "short_weekday", "abbreviated", "day_word")
     is_numbered = place.value("on") == "number" or place.has("day_word")
     is_of = place.precedes("of") or (place.earlier and place.earlier.is_period)
@@ -316,7 +241,7 @@ def _in_month(place: Place) -> TimePiece | None:
 
 
 def _holiday(place: Place) -> TimePiece | None:
-    is_led, line = place.has("on", "which", "year", *_ROLES) and not place.has("the"), place.line
+    is_led, line = place.has("on", "which", "year", *ROLES) and not place.has("the"), place.line
     describes = line.before(place.start, "of") and not line.before(place.start, "before", "after")
     if not place.earlier and (describes or not (is_led or place.stands_free)):
         return None
@@ -346,17 +271,11 @@ def _period(place: Place) -> TimePiece | None:
     return TimePiece(when, Doubt(is_bare and not when.month))
 
 
-def _repeat(place: Place) -> TimePiece | None:
-    days = [int(day) for day in place.values("weekday", "weekdays", "short_weekday")]
-    if place.has("short_weekday") and not place.stands_free:
-        return None
-    if place.fit[0].name == "habit" and place.precedes("of") and not place.precedes("part"):
-        return None  # "le lundi de la semaine prochaine"
-    if place.has("through"):
-        days = [(days[0] + step) % 7 for step in range((days[1] - days[0]) % 7 + 1)]
-    elif not days and not place.has("weekly"):
-        days = [int(day) for day in place.value("each", "repeat") or "0123456"]
-    return TimePiece(When(repeat=tuple(sorted(set(days))), part=place.value("bare_part")))
+def _sun(place: Place) -> TimePiece | None:
+    is_led = place.has(*AT, "at_event", "until", "since", "by") or place.earlier is not None
+    if not (is_led or (place.has("on") and place.stands_free)):
+        return None  # "turn on the sunset lamp"
+    return TimePiece(When(sun=place.value("sun")))
 
 
 def _maybe(place: Place) -> TimePiece | None:
@@ -375,7 +294,10 @@ _READERS: dict[str, Callable[[Place], TimePiece | None]] = {
     "length": _length,
     "part": _part,
     "days": _days,
-    "repeat": _repeat,
+    "sun": _sun,
+    "repeat": by_weekday,
+    "monthly": by_month,
+    "step": by_step,
     "date": _date,
     "nth": _in_month,
     "end": _in_month,

@@ -4,11 +4,12 @@ from dataclasses import dataclass, fields, replace
 from datetime import UTC, datetime, time, timedelta
 from typing import Any, Literal
 
-from ovos_skill_agent.understanding.times.days import Day
+from ovos_skill_agent.understanding.times.days import LAST, Day
 from ovos_skill_agent.understanding.times.length import DAY, Length
 from ovos_skill_agent.understanding.times.writing import name, written_day, written_repeat
 
 Kind = Literal["moment", "day", "part", "period", "delay", "length", "repeat"]
+WEEK = tuple(range(7))
 _DAWN = 5
 _HOURS = {
     "": range(_DAWN, 24 + _DAWN),
@@ -34,12 +35,25 @@ class When(Day):
     repeat: tuple[int, ...] = ()
     """The weekdays on which it comes round."""
     length: Length = Length()
+    every: Length = Length()
+    """The step of a repeat that is not weekly. A day beside it is that of the month, if the step
+    is in months, or else the first."""
+    sun: str = ""
+    """In place of a clock: dawn, sunrise, sunset or dusk."""
+    from_sun: int = 0
+    """The seconds after that."""
 
     def __str__(self) -> str:
         if self.length:
             return f"for {self.length}"
+        if self.every:
+            return self._written_step()
         day, clock = written_repeat(self.repeat) if self.repeat else written_day(self), self.clock
         words = [day, self.part and name(f"part {self.part}")]
+        if self.sun:
+            way = "before" if self.from_sun < 0 else "after"
+            lead = f"{abs(self.from_sun)} seconds {way}" if self.from_sun else "at"
+            words.insert(0, f"{lead} {self.sun}")
         if clock and self.exact and day.replace("-", "").isdecimal() and not self.part:
             return f"{day}T{clock.isoformat('seconds' if clock.second else 'minutes')}"
         if clock:
@@ -53,8 +67,8 @@ class When(Day):
             return "length" if self.length else "repeat"
         if self.is_period:
             return "period"
-        if self.clock or self.part:
-            return "moment" if self.clock else "part"
+        if self.clock or self.sun or self.part:
+            return "moment" if self.clock or self.sun else "part"
         return "day" if self.names_day else "delay"
 
     @property
@@ -69,7 +83,7 @@ class When(Day):
         """The next such moment, or the latest, in the zone of `now`. "Today at 9" may be over.
 
         A time that the clock skips comes an hour later, and one that it repeats comes first.
-        None without a clock or a delay, or if the calendar has no such day.
+        None without a clock or a delay, or if the calendar has no such day. A step is not counted.
         """
         try:
             if self.kind == "delay":
@@ -90,6 +104,11 @@ class When(Day):
         mine, theirs = self._said(), other._said()
         if {self.part, other.part} == {"evening", "night"}:
             mine["part"] = theirs["part"] = "night"
+        for own, more in ((mine, theirs), (theirs, mine)):
+            # "Every other week" takes its days from "on Monday".
+            if own.get("every") and own["repeat"] == WEEK and "every" not in more:
+                day = () if "weekday" not in more else (more.pop("weekday"),)
+                own["repeat"] = more.get("repeat") or day or WEEK
         both = When(**(mine | theirs))
         if both.shift.seconds and both.days == 0:
             both = replace(both, days=None)
@@ -100,8 +119,11 @@ class When(Day):
         """So much later, as in "ten to midnight" and "two days before Easter"."""
         if not by.seconds:
             return self.joined(When(shift=by))
-        if not self.clock or by.days or by.months:
+        if not (self.clock or self.sun) or by.days or by.months:
             return None
+        if self.sun:
+            is_near = abs(self.from_sun + by.seconds) < DAY // 2
+            return replace(self, from_sun=self.from_sun + by.seconds) if is_near else None
         total = self._readings()[0] + by.seconds
         if not (self.exact or self.part):
             return replace(self, clock=_clock((total - 3600) % (DAY // 2) + 3600))
@@ -117,7 +139,11 @@ class When(Day):
         dated = newer if newer._has_day() or not self._has_day() else self
         if self.is_period:
             dated = self.joined(newer) or dated
+        if newer.sun or (self.sun and not newer.clock):
+            of = newer if newer.sun else self
+            return replace(dated, clock=None, exact=False, sun=of.sun, from_sun=of.from_sun)
         clock, exact, part = newer.clock, newer.exact, newer.part
+        part = part or ("evening" * (self.sun in ("sunset", "dusk") and not exact))
         before = self.resolve(now) if self.clock else None
         if not clock and self.clock and part:
             clock = self.clock.replace(hour=self.clock.hour % 12 or 12, tzinfo=None)
@@ -130,12 +156,17 @@ class When(Day):
             clock, exact, part = _clock(total), True, "night" * (total >= DAY)
         elif not part and (kept := newer.joined(When(part=self.part))):
             part = kept.part
-        return replace(dated, clock=clock, exact=exact, part=part)
+        return replace(dated, clock=clock, exact=exact, part=part, sun="", from_sun=0)
 
     def pinned(self, now: datetime) -> "When | None":
         """The same time, in a form that means it whenever it is read. None for a period."""
-        if self.length or (self.repeat and not self.clock):
+        if self.length or (self.repeat and not self.clock) or self.every:
             return self
+        if self.sun:  # which day's is the next, only the place can tell
+            if self.is_period or not (day := self.date(now.date())):
+                return None
+            dated = When(year=day.year, month=day.month, day=day.day) if self._has_day() else When()
+            return replace(dated, sun=self.sun, from_sun=self.from_sun)
         if self.repeat:
             spill, seconds = divmod(self._readings()[0], DAY)
             days = tuple(sorted((day + spill) % 7 for day in self.repeat))
@@ -154,6 +185,20 @@ class When(Day):
         year, month, day = moment.year, moment.month, moment.day
         return When(year=year, month=month, day=day, clock=moment.timetz(), exact=True)
 
+    @property
+    def time_of_day(self) -> time | None:
+        """The likelier reading of its clock, on a day to come."""
+        return _clock(self._readings()[0]) if self.clock else None
+
+    def _written_step(self) -> str:
+        step, rest = f"every {self.every}", replace(self, every=Length(), repeat=())
+        days = "" if self.repeat == WEEK else written_repeat(self.repeat)
+        if self.every.months and (self.day or self.nth):
+            day = Day(weekday=self.repeat[0], nth=self.nth) if self.nth else Day(day=self.day)
+            step = f"{written_day(day).removesuffix(' of')} of {step}"
+            rest, days = replace(rest, day=None, nth=None), "" if self.nth else days
+        return ", ".join(filter(None, [step, days, str(rest) * (rest != When())]))
+
     def _said(self) -> dict[str, Any]:
         values = ((one, getattr(self, one.name)) for one in fields(self))
         return {one.name: value for one, value in values if value != one.default}
@@ -171,10 +216,18 @@ class When(Day):
             "": {"days", "year"} if "which" in said else set(),
         }[self.period.removesuffix("end")]
         is_long = self.month or self.year or self.period in ("month", "year")
+        beside_a_repeat = {"repeat", "clock", "exact", "part", "sun", "from_sun", "every"}
+        if self.every:
+            is_dated = self.month and self.day not in (None, LAST)
+            first = {"days", "day", "month", "year"} if is_dated else {"days"}
+            beside_a_repeat |= {"day", "nth"} if self.every.months else first
         return not (
             said & clashes
+            or (self.sun and (self.clock or self.every.seconds))
+            or (self.every and said >= {"day", "nth"})
+            or (self.every.seconds and self.part and not self.clock)
             or ((self.length or self.shift.seconds) and len(said) > 1)
-            or (self.repeat and said - {"repeat", "clock", "exact", "part"})
+            or (self.repeat and said - beside_a_repeat)
             or (is_long and "weekday" in said and not said & {"day", "nth", "easter"})
             or ((self.year or self.period == "year") and said & {"day", "nth"} and not self.month)
             or (self.clock and not self._readings())
