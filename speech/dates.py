@@ -31,3 +31,10 @@ def say_time(moment: datetime | time, lang: str) -> str:
     for mark, text in marks.items():
         form = form.replace(mark, text)
     return form
+
+
+def say_dial(moment: time, lang: str) -> str:
+    """A time that may be in either half of the day."""
+    said = say_time(moment.replace(hour=moment.hour % 12 or 12), lang)
+    bare = said.removesuffix(" AM").removesuffix(" PM")
+    return f"{bare}:00" if bare.isdecimal() else bare

@@ -11,6 +11,7 @@ from ovos_skill_agent.speech.vocabulary import table
 
 FLOAT_NOISE = 1e-12
 _SHORT_DIGITS = 6
+_EXACT_MEASURE_DIGITS = 5
 _WHOLE_DIGITS = 40
 _GIVEN_DECIMALS = 5
 _HUGE = 10**15
@@ -31,6 +32,16 @@ def say_about(value: float, lang: str, noise: float = FLOAT_NOISE) -> str:
     number = say_number(value, lang, noise)
     exact = abs(value) < noise or _rounded(value, noise) == _decimal(value)
     return number if exact else phrase(lang, "number_about", number=number)
+
+
+def say_roughly(value: float, lang: str) -> str:
+    """For a measure: 176.67 degrees are about 177. A short exact value stays as it is."""
+    number = _decimal(value)
+    if len(number.normalize().as_tuple().digits) <= _EXACT_MEASURE_DIGITS or abs(number) >= _HUGE:
+        return say_about(value, lang, noise=0)
+    rough = number.quantize(Decimal(1).scaleb(min(number.adjusted() - 2, 0)), ROUND_HALF_UP)
+    said = say_number(int(rough) if abs(rough) >= 100 else float(rough), lang, noise=0)
+    return said if rough == number else phrase(lang, "number_about", number=said)
 
 
 def say_given(value: float, lang: str, cents: bool = False) -> str:

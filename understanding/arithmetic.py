@@ -11,6 +11,7 @@ from functools import cache
 from ovos_skill_agent.speech.phrases import locale_folder
 from ovos_skill_agent.speech.vocabulary import table
 from ovos_skill_agent.speech.words import Word, tokenize
+from ovos_skill_agent.understanding.clauses import Mood
 from ovos_skill_agent.understanding.spoken.lexicon import Phrases
 from ovos_skill_agent.understanding.utterance import Utterance, read
 
@@ -18,6 +19,7 @@ _MAX_CHARS = 300
 _PLAIN = r"(?:0|[1-9][0-9]*)(?:\.[0-9]+)?"
 _NUMBER = re.compile(rf"-?(?:{_PLAIN}(?:/[1-9][0-9]*)?|\([0-9]+\+[0-9]+/[1-9][0-9]*\))")
 _SIGNS = {"+": ["+"], "-": ["-", "−"], "*": ["*", "×", "x"], "/": ["/", "÷"], "^": ["^"]}
+_CURRENCY_SIGNS = ("$", "€", "£")
 _PAUSES = frozenset(",.?!¿¡=:")
 
 _Parsed = tuple[str, int]
@@ -30,6 +32,8 @@ class _Grammar:
     percent: Phrases
     of: Phrases
     off: Phrases
+    money: Phrases
+    people: Phrases
     infix: Phrases
     prefix: Phrases
     postfix: Phrases
@@ -41,6 +45,7 @@ def arithmetic(text: str, lang: str) -> str | None:
 
 
 def sum_in(utterance: Utterance) -> str | None:
+    utterance = _as_a_difference(utterance)
     if not utterance.numbers or len(utterance.text) > _MAX_CHARS:
         return None
     if re.search(r"\d\s*!|\^\s*-?\d+/|(?<!\w)[.,]\d|\d-\d|\d:", utterance.text):
@@ -49,8 +54,28 @@ def sum_in(utterance: Utterance) -> str | None:
     terms = (
         one.key if isinstance(one, Word) else utterance.at(one.span) for one in utterance.terms
     )
-    words = _unframed(list(terms), grammar)
+    words = _bare(_unframed(list(terms), grammar), grammar)
     return _sentence(words, grammar) or _chain(words, grammar)
+
+
+def _as_a_difference(utterance: Utterance) -> Utterance:
+    """A recogniser writes "112 minus 49" as 112-49. A range rises, and a score is not asked for."""
+    found = re.fullmatch(r"(\D*)([1-9]\d{0,8})-([1-9]\d{0,8})(\D*)", utterance.text)
+    if not found or utterance.mood is not Mood.question or int(found[2]) <= int(found[3]):
+        return utterance
+    return read(f"{found[1]}{found[2]} - {found[3]}{found[4]}", utterance.lang)
+
+
+def _bare(words: list[str], grammar: _Grammar) -> list[str]:
+    """Without the currency of one amount, and the people that it is shared among."""
+    for nouns in (grammar.money, grammar.people):
+        places = [(at, found[1]) for at in range(len(words)) if (found := nouns.at(words, at))]
+        if len(places) == 1:
+            [(start, end)] = places
+            beside = words[end : end + 1] if words[start] in _CURRENCY_SIGNS else []
+            if any(map(_number, [*words[max(start - 1, 0) : start], *beside])):
+                words = words[:start] + words[end:]
+    return words
 
 
 def _unframed(words: list[str], grammar: _Grammar) -> list[str]:
@@ -174,6 +199,8 @@ def _grammar(folder: str) -> _Grammar:
         percent=named("percent", "%"),
         of=named("of"),
         off=named("off"),
+        money=named("money", *_CURRENCY_SIGNS),
+        people=named("people"),
         infix=Phrases({sign: [*rows[sign], *written] for sign, written in _SIGNS.items()}, _keys),
         prefix=Phrases(placed("before"), _keys),
         postfix=Phrases(placed("after"), _keys),

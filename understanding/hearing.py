@@ -19,6 +19,7 @@ from ovos_skill_agent.understanding.spoken.measures import (
 )
 from ovos_skill_agent.understanding.spoken.ordinary import keep_wording, settle
 from ovos_skill_agent.understanding.spoken.pairs import read_code, read_pair
+from ovos_skill_agent.understanding.spoken.short_forms import read_short_form
 from ovos_skill_agent.understanding.spoken.times import read_time
 from ovos_skill_agent.understanding.spoken.tokens import Form, Line, Token, line_of
 
@@ -61,7 +62,7 @@ def hear(text: str, lang: str) -> Hearing:
     line = line.rewritten(drop_filler)
     if not line.tokens:
         return _unchanged(text)
-    line = line.rewritten(digits).rewritten(keep_wording).rewritten(read_amount)
+    line = line.rewritten(read_short_form, digits).rewritten(keep_wording).rewritten(read_amount)
     line = line.rewritten(read_measure, read_time, read_code, read_pair)
     line = with_cents_as_currency(corrected(line.rewritten(read_negative))).rewritten(settle)
     return _written(line.tokens)

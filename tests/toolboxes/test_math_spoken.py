@@ -165,11 +165,11 @@ def test_a_unit_is_what_it_is_where_the_asker_lives(lang, value, source, target,
 @pytest.mark.parametrize(
     ("lang", "value", "source", "target", "sentence"),
     [
-        ("en-GB", 1, "pint", "ml", "1 imperial pint is about 568.26 milliliters."),
+        ("en-GB", 1, "pint", "ml", "1 imperial pint is about 568 milliliters."),
         ("en-US", 180, "cm", "feet and inches", "180 centimeters is about 5 feet 10.9 inches."),
         ("en-US", 182.8, "cm", "feet and inches", "182.8 centimeters is about 6 feet."),
         ("en-US", 135, "min", "hours and minutes", "135 minutes is 2 hours 15 minutes."),
-        ("en-GB", 11, "stone 4", "kg", "11 stone 4 pounds is about 71.67 kilograms."),
+        ("en-GB", 11, "stone 4", "kg", "11 stone 4 pounds is about 71.7 kilograms."),
         ("es-ES", 70, "pulgadas", "pies y pulgadas", "70 pulgadas son 5 pies y 10 pulgadas."),
     ],
 )

@@ -12,6 +12,7 @@ from ovos_skill_agent.agent.tools import Example, Host, Tool, Toolbox, ToolConte
 from ovos_skill_agent.toolboxes.clock import wording, zones
 from ovos_skill_agent.toolboxes.clock.operations import Clock
 from ovos_skill_agent.toolboxes.clock.plain_requests import place_asked_for
+from ovos_skill_agent.toolboxes.clock.sums import read_clock_sum
 from ovos_skill_agent.understanding.utterance import Utterance
 
 
@@ -114,6 +115,9 @@ class ClockTools(Toolbox):
         if place := place_asked_for(utterance):
             call = ToolCall("get_current_datetime", {"timezone": place})
             return Claim(Sure.CAN, "the time in a place", (call,))
+        if clock_sum := read_clock_sum(utterance):
+            whole = 0, len(utterance.text)  # its times are no plan's
+            return Claim(Sure.CAN, "a sum with a time of day", (clock_sum,), covers=whole)
         if any(one.when and one.when.month and one.when.day for one in utterance.times):
             return Claim(Sure.HELPS, "it names a date", tools=("days_until",))
         return None

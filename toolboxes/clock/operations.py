@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from datetime import date, datetime, tzinfo
+from datetime import date, datetime, timedelta, tzinfo
 
 from pydantic import BaseModel
 
@@ -28,6 +28,10 @@ class Shifted(BaseModel):
     time: str | None = None
     """Only where the question was about a time of day."""
     days_from_today: int
+    of_any_day: bool | None = None
+    """The start was a time of day alone, so the date says nothing."""
+    of_either_half: bool | None = None
+    """The start was a bare "8:40", which may be in the morning or the evening."""
 
 
 class DayCount(BaseModel):
@@ -41,6 +45,8 @@ class DayCount(BaseModel):
     """The days were asked for since the date, and so are positive though it is past."""
     years: tuple[int, int] | None = None
     """The two ends, where one was given as a year alone. The days are then only rough."""
+    minutes: int | None = None
+    """Where the ends are times of day."""
 
 
 class ConvertedTime(Moment):
@@ -73,11 +79,14 @@ class Clock:
         except (OverflowError, ValueError):
             raise ToolError("that date lies outside the years 1 to 9999") from None
         timed = step.seconds or when.clock or when.shift.seconds
+        is_a_clock = _is_a_clock(when) and abs(end - _at(when, now)) < timedelta(1)
         return Shifted(
             date=end.date().isoformat(),
             weekday=say_weekday(end, "en"),
             time=f"{end:%H:%M}" if timed else None,
             days_from_today=(end.date() - now.date()).days,
+            of_any_day=is_a_clock or None,
+            of_either_half=is_a_clock and not (when.exact or when.part) or None,
         )
 
     def days_until(
@@ -85,7 +94,8 @@ class Clock:
     ) -> DayCount:
         """`unit` only words the answer: in weeks, months or years, or as the weekday alone."""
         lang = context.asker.lang
-        today = self.now(self._zone(None, context)).date()
+        now = self.now(self._zone(None, context))
+        today = now.date()
         begin, end = read_day(start, lang) if start else None, read_day(date, lang)
         past = says_since(date, lang)
         first, last = _ends(begin, end, today, past)
@@ -98,6 +108,7 @@ class Clock:
             start=None if first == today else first.isoformat(),
             since=since or None,
             years=(first.year, last.year) if by_year else None,
+            minutes=None if past else _minutes(begin, end, now),
         )
 
     def convert_time(
@@ -136,6 +147,19 @@ def _at(when: When, now: datetime) -> datetime:
     clock = When(clock=when.clock, exact=when.exact or not when.part, part=when.part)
     dated = replace(clock, year=day.year, month=day.month, day=day.day)
     return dated.resolve(now) or datetime.combine(day, when.clock, now.tzinfo)
+
+
+def _is_a_clock(when: When) -> bool:
+    return bool(when.clock) and not when.names_day and not when.is_instant
+
+
+def _minutes(start: When | None, end: When, now: datetime) -> int | None:
+    """To the next time that the clock shows the end: "from 9 to 5" is eight hours."""
+    if not _is_a_clock(end) or (start and not _is_a_clock(start)):
+        return None
+    first = _at(start, now) if start else now.replace(second=0, microsecond=0)
+    is_on_a_dial = any(one and not (one.exact or one.part) for one in (start, end))
+    return (_at(end, now) - first) // timedelta(minutes=1) % (720 if is_on_a_dial else 1440)
 
 
 def _ends(start: When | None, end: When, today: date, past: bool) -> tuple[date, date]:

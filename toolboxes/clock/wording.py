@@ -22,6 +22,10 @@ def say_now(arguments: Arguments, result: Any, lang: str) -> str:
 
 
 def say_shifted(arguments: Arguments, result: Any, lang: str) -> str:
+    if result.get("of_any_day"):
+        clock, is_vague = time.fromisoformat(result["time"]), result.get("of_either_half")
+        said = dates.say_dial(clock, lang) if is_vague else dates.say_time(clock, lang)
+        return phrase(lang, "clock_time", time=said)
     if "time" not in result:
         name = "clock_date_past" if result["days_from_today"] < 0 else "clock_date"
     else:
@@ -30,6 +34,11 @@ def say_shifted(arguments: Arguments, result: Any, lang: str) -> str:
 
 
 def say_span(arguments: Arguments, result: Any, lang: str) -> str:
+    if "minutes" in result:
+        counts = zip(divmod(result["minutes"], 60), ("hour", "minute"), strict=True)
+        said = [_count(count, unit, lang) for count, unit in counts if count]
+        both = phrase(lang, "clock_span", first=said[0], last=said[1]) if said[1:] else ""
+        return phrase(lang, "math_result", value=both or "".join(said) or _count(0, "minute", lang))
     if "years" in result:
         early, late = sorted(result["years"])
         count = _count(late - early, "common_year", lang)
@@ -64,6 +73,8 @@ def brief_moment(result: Any) -> str:
 
 
 def brief_span(result: Any) -> str:
+    if "minutes" in result:
+        return f"{result['minutes']} minutes"
     if "years" in result:
         early, late = sorted(result["years"])
         return f"{late - early} years, {early} to {late}"

@@ -22,7 +22,7 @@ _ROLES = {"frame": "", "article": "a", "how_many": "?"}
 
 
 def read_sum(said: Utterance) -> Arguments | None:
-    if not said.numbers:
+    if not any(map(str.isdigit, said.text)):
         return None
     expression = sum_in(said) or _dozens(said)
     unit = next(word for word in reversed(said.words) if not word.is_sign)
@@ -108,5 +108,7 @@ def _words(said: Utterance) -> Iterator[tuple[str, str]]:
             yield "n" if term.form in _AMOUNTS and "(" not in written else "", written
         elif glued := re.fullmatch(r"([0-9]{1,12})([a-z]+)", term.key):
             yield from (("n", glued[1]), ("", glued[2]))
+        elif term.text == "°" and said.text[term.span[1] :].lstrip().startswith(("Cel", "Fah")):
+            continue
         elif term.text not in ",.?!¿":
             yield "", term.key

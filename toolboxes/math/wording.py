@@ -4,7 +4,7 @@ from functools import reduce
 from typing import Any
 
 from ovos_skill_agent.agent.tools import Arguments
-from ovos_skill_agent.speech.numbers import say_about, say_given, say_measure
+from ovos_skill_agent.speech.numbers import say_about, say_given, say_measure, say_roughly
 from ovos_skill_agent.speech.phrases import phrase
 from ovos_skill_agent.speech.vocabulary import table
 from ovos_skill_agent.toolboxes.math import equations, units
@@ -44,7 +44,7 @@ def say_conversion(arguments: Arguments, result: Any, lang: str) -> str | None:
 def _say_restated(done: Restated, terms: list[Measure], lang: str) -> str | None:
     amounts = terms or done.given
     given = [_given(number, unit, lang) for number, unit in amounts]
-    wanted = [_measure(say_about(n, lang, noise=0), unit, lang) for n, unit in done.wanted]
+    wanted = [_measure(say_roughly(n, lang), unit, lang) for n, unit in done.wanted]
     if not all(given + wanted):
         return None
     plus = table(lang, "sum_wording.list")["+"][0]

@@ -3,6 +3,7 @@
 from fractions import Fraction
 from typing import NamedTuple
 
+from ovos_skill_agent.understanding.spoken.short_forms import ends_an_amount, is_slang
 from ovos_skill_agent.understanding.spoken.tokens import Form, Line
 
 _SCALES = (100, 10**3, 10**6, 10**9, 10**12)
@@ -37,10 +38,9 @@ def scale(line: Line, at: int) -> int | None:
     if line.past(at, "dozen"):
         return DOZEN
     if line.past(at, "grand"):
-        # "Three grand each" is money, and "three grand pianos" is not.
-        is_noun = line[at + 1].text.isalpha() and not line.words.numbers.at(line.keys, at + 1)
-        is_closed = line.past(at + 1, "joints", "operators", "split", "each", "after_grand")
-        return None if is_noun and not is_closed else 1000
+        return 1000 if ends_an_amount(line, at) else None
+    if line.past(at, "k", "mil") and is_slang(line, at):
+        return 1000 if line.past(at, "k") else None if line.past(at + 1, "of") else 10**6
     found = line.words.numbers.at(line.keys, at)
     return int(found[0]) if found and int(found[0]) in _SCALES else None
 
@@ -60,7 +60,7 @@ def _below(line: Line, at: int, levels: int, limit: int) -> Count | None:
         if not 0 < head.value <= most:
             return head
         total = Count(head.value * size, end + 1)
-    elif size <= 1000 and not line.past(end, "grand"):
+    elif size <= 1000 and not line.past(end, "grand", "k"):
         total = Count(Fraction(size), end + 1)
     else:
         return None
