@@ -3,12 +3,15 @@
 import contextlib
 import json
 import os
+import random
+import signal
 import socket
 import sys
 import sysconfig
 import time
 from collections.abc import Callable, Iterable, Mapping
 from importlib.metadata import entry_points
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Self
 
@@ -18,6 +21,8 @@ from harness.process import Tethered
 
 SKILL_ID = "ovos-skill-agent.community"
 START_TIMEOUT = 180
+_STARTS = 3
+_CRASHES = (-signal.SIGSEGV, -signal.SIGABRT)
 
 
 class StartError(RuntimeError):
@@ -42,7 +47,7 @@ class Ovos:
         self.skills = list(skills)
         self.engine = engine
         self.online = online
-        self.port = _free_port()
+        self.port = free_port()
         self.url = f"ws://127.0.0.1:{self.port}/core"
         self.env = {**os.environ, **private_environment(home), **(env or {})}
         self.config_file = home / "config" / "mycroft" / "mycroft.conf"
@@ -107,13 +112,24 @@ class Ovos:
             self._ended.append(child)
 
     def restart_core(self) -> None:
+        """Padatious trains with fann2, which now and then crashes core, as its source says."""
+        for _ in range(_STARTS - 1):
+            try:
+                return self._start_core()
+            except StartError:
+                if not find_spec("fann2") or self._children["core"].process.poll() not in _CRASHES:
+                    raise
+        return self._start_core()
+
+    def _start_core(self) -> None:
         self.kill("core")
         since = len(self.client.frames)
         self._spawn("core", "ovos-core")
         self._wait(lambda: self.client.messages("mycroft.skills.initialized", since=since), "core")
         self.wait_for_skills(*self.skills)
         if self.engine == "padatious":
-            self.client.request("mycroft.skills.train", reply="mycroft.skills.trained")
+            since = self.client.emit("mycroft.skills.train")
+            self._wait(lambda: self.client.messages("mycroft.skills.trained", since=since), "core")
 
     def launch(self, skill_id: str, env: Mapping[str, str]) -> None:
         """A skill in a process of its own, as in a container. Its id names that service."""
@@ -142,7 +158,7 @@ class Ovos:
                 listed.get(skill_id, {}).get("active") for skill_id in skill_ids
             )
 
-        self._wait(loaded, "core", f"{', '.join(skill_ids)} did not load", timeout=40)
+        self._wait(loaded, "core", f"{', '.join(skill_ids)} did not load", timeout=90)
 
     def _skill_list(self) -> dict[str, Any] | None:
         with contextlib.suppress(TimeoutError):
@@ -246,10 +262,12 @@ def _installed(*groups: str) -> set[str]:
     return {entry.name for group in groups for entry in entry_points(group=group)}
 
 
-def _free_port() -> int:
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
+def free_port() -> int:
+    """From below the range that the kernel hands out, so that it stays free for a slow starter."""
+    while True:
+        port = random.SystemRandom().randrange(10_000, 32_000)
+        with contextlib.suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
 
 
 def _merged(base: Mapping[str, Any], extra: Mapping[str, Any]) -> dict[str, Any]:

@@ -14,7 +14,7 @@ def require(present, reason):
     pytest.skip(reason)
 
 
-def eventually(condition, timeout=20):
+def eventually(condition, timeout=60):
     """The first true value of `condition`. The timeout only ends a test that would hang."""
     deadline = time.monotonic() + timeout
     while not (value := condition()):

@@ -14,6 +14,7 @@ from pathlib import Path
 
 import pytest
 
+from harness.ovos import free_port
 from harness.process import Tethered
 from ovos_skill_agent.agent.agent import Agent
 from ovos_skill_agent.agent.errors import Cancelled, ToolError
@@ -75,11 +76,6 @@ def running(pid):
 def listening(port):
     with socket.socket() as probe:
         return probe.connect_ex(("127.0.0.1", port)) == 0
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        return server.getsockname()[1]
 
 
 @contextmanager

@@ -62,7 +62,7 @@ def device(tmp_path_factory):
             music = {"skill_id": "radio.test", "skill_name": "Wireless", "media_type": [2]}
             ovos.client.emit("ovos.common_play.announce", music)
             eventually(lambda: status(ovos)["state"] == "ready")
-            eventually(lambda: taker(ovos, "set a timer for 5 minutes") == ALERTS, 40)
+            eventually(lambda: taker(ovos, "set a timer for 5 minutes") == ALERTS, 120)
             eventually(lambda: taker(ovos, "turn on the kettle") == SKILL_ID)
             yield ovos
 

@@ -12,6 +12,7 @@ from types import SimpleNamespace
 import pytest
 
 from harness.homes import private_environment
+from harness.ovos import free_port
 from harness.process import Tethered
 from support.plugins import offered, prompt_text
 from support.real import eventually
@@ -68,9 +69,7 @@ def hive(tmp_path_factory):
 
     home = tmp_path_factory.mktemp("hive")
     env = {**os.environ, **private_environment(home)}
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
+    port = free_port()
 
     def listening():
         with socket.socket() as probe:
