@@ -28,6 +28,7 @@ from ovos_skill_agent.toolboxes.memory import claims, erasing, spoken
 from ovos_skill_agent.toolboxes.memory.corrections import corrected
 from ovos_skill_agent.toolboxes.memory.formats import Memory
 from ovos_skill_agent.toolboxes.memory.meaning import MeaningIndex
+from ovos_skill_agent.toolboxes.memory.menu import MemoryMenu
 from ovos_skill_agent.toolboxes.memory.needs import FoodQuestion, allergies, to_food
 from ovos_skill_agent.toolboxes.memory.relevance import is_anothers
 from ovos_skill_agent.toolboxes.memory.search import Search
@@ -68,6 +69,7 @@ class MemoryTools(Toolbox):
     id = "ovos-memory-tools"
     requests_file = Path(__file__).with_name("requests.txt")
     personal = True
+    menu = MemoryMenu()
 
     def __init__(self, config: Mapping[str, Any], host: Host) -> None:
         super().__init__(config, host)

@@ -10,7 +10,13 @@ from ovos_skill_agent.agent.tools import Menu, ToolContext
 from ovos_skill_agent.speech.phrases import phrase
 from ovos_skill_agent.toolboxes.home.choosing.admitting import AdmittedOptions
 from ovos_skill_agent.toolboxes.home.choosing.facts import FACTS, look_up
-from ovos_skill_agent.toolboxes.home.choosing.options import CHOOSE, NOTHING, QUESTION, READ_LIST
+from ovos_skill_agent.toolboxes.home.choosing.options import (
+    CHOOSE,
+    NOTHING,
+    QUESTION,
+    READ_LIST,
+    VACUUM_ROOMS,
+)
 from ovos_skill_agent.toolboxes.home.choosing.orders import OrderMaker
 from ovos_skill_agent.toolboxes.home.choosing.scent import LISTS, is_heard, may_be_ours, share_of
 from ovos_skill_agent.toolboxes.home.listening import Listening
@@ -27,7 +33,7 @@ _MOST_WORDS, _MOST_REQUESTS = 40, 3
 
 
 class HomeMenu(Menu):
-    tools = (ACT, LOOK)
+    tools = (ACT, LOOK, VACUUM_ROOMS)
     jobs = (CHOOSE, FACTS)
 
     def __init__(self, listening: Listening) -> None:

@@ -19,6 +19,7 @@ class Way(NamedTuple):
     aspect: str = ""
 
 
+VACUUM_ROOMS = "home_vacuum"
 NOTHING, QUESTION, READ_LIST = "nothing", "check status", "read list"
 ITEM_VERBS = BUY, NOTE, STRIKE = "buy", "todo", "cross off"
 """Each stands before the words of an item."""

@@ -9,7 +9,7 @@ from ovos_skill_agent.agent.messages import ToolCall
 from ovos_skill_agent.speech.vocabulary import table
 from ovos_skill_agent.toolboxes.home.amounts import LEVELS, Amount, amount_of, tells_amount
 from ovos_skill_agent.toolboxes.home.answers import is_in
-from ovos_skill_agent.toolboxes.home.choosing.options import NOTE, STRIKE, Way
+from ovos_skill_agent.toolboxes.home.choosing.options import NOTE, STRIKE, VACUUM_ROOMS, Way
 from ovos_skill_agent.toolboxes.home.choosing.shortlist import by_words, keys_said
 from ovos_skill_agent.toolboxes.home.index import ROOM
 from ovos_skill_agent.toolboxes.home.labels import handles, label
@@ -77,7 +77,7 @@ class OrderMaker:
         if order.action in ("start", "turn_on") and any(one.key == "*vacuum" for one in terms):
             rooms = [one for one in terms if one.key in index.place_keys or one.has("and", "here")]
             if rooms:
-                return ToolCall("home_vacuum", {"rooms": as_written(rooms)})
+                return ToolCall(VACUUM_ROOMS, {"rooms": as_written(rooms)})
         return ToolCall(ACT, order.arguments())
 
     def _by(self, way: Way) -> tuple[Order, Targets]:
@@ -120,7 +120,10 @@ class OrderMaker:
             is_whole = any(form <= keys for one in fitting for form in index.names[one])
             return bool(fitting) and term.key != ROOM and (is_beside_a_name or is_whole)
 
-        return [one for at, one in enumerate(terms) if tells(at, one)]
+        named = [one for at, one in enumerate(terms) if tells(at, one)]
+        is_any_light = [one.key for one in named if one.has(NAME)] == ["*light"]
+        # "More light" is that of the whole room, even if one lamp is called "Light".
+        return [one for one in named if not (is_any_light and one.has(NAME) and not one.plural)]
 
     def _target(self, noun: str, named: list[Tagged]) -> str:
         """In the speaker's words, so that "which one?" and "I can't find" follow as ever."""

@@ -6,6 +6,7 @@ from ovos_skill_agent.agent.menus import Chooser
 from ovos_skill_agent.agent.route import CHAT, EXPLAIN, FACT, HOME, NEEDS, OVERHEARD
 from ovos_skill_agent.toolboxes.home.choosing.shortlist import by_meaning, by_words, keys_said
 from ovos_skill_agent.toolboxes.home.reader import RequestReader
+from ovos_skill_agent.toolboxes.home.targets import ACT
 from ovos_skill_agent.toolboxes.home.words import ASPECT, KIND, has
 from ovos_skill_agent.understanding.clauses import Mood
 
@@ -20,7 +21,7 @@ def may_be_ours(reader: RequestReader, kind: str, chooser: Chooser) -> bool:
     """The example requests know nothing of this home, so its names count beside their weights."""
     index, said = reader.index, reader.utterance
     weights = chooser.weigh(said.text)
-    if not index.home.devices:
+    if not index.home.devices or kind.startswith(f"{ACT}_"):  # another of the home's tools
         return False
     if kind == HOME or share_of(reader, weights) >= _POSSIBLE:
         return True

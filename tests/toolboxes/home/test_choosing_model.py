@@ -1,0 +1,47 @@
+"""The real model chooses, and the real embedder decides whether it is asked."""
+
+from contextlib import closing
+
+import pytest
+
+from ovos_skill_agent import Settings, build_agent
+from ovos_skill_agent.agent.errors import SettingsError
+from ovos_skill_agent.agent.events import Routed
+from ovos_skill_agent.assemble import load_embedder
+from ovos_skill_agent.brains.local.files import ensure_model
+from ovos_skill_agent.understanding.embedder import EmbedderError
+from support.homes import COTTAGE
+from support.real import require
+
+pytestmark = [pytest.mark.model, pytest.mark.timeout(900)]
+
+
+def test_a_command_a_plan_and_a_memory_are_chosen(server):
+    """One test, since the model is loaded once and each test has folders of its own."""
+    try:
+        ensure_model("")
+        load_embedder()
+    except (SettingsError, EmbedderError) as error:
+        require(False, str(error))
+    server.do("furnish", COTTAGE)
+    server.home = COTTAGE
+    server.do("reset", {})
+    home = {"home_url": server.url, "home_token": server.token, "rooms": {"default": "Hall"}}
+    with closing(build_agent(Settings(brain="local", timeout=300, **home))) as agent:
+        agent.warm_toolboxes()
+        agent.understanding.begin(agent.toolboxes)
+        agent.understanding.wait(agent.ask("").cancellation, patience=600)
+
+        def changes_after(text):
+            events = list(agent.ask(text, approve=lambda _: True))
+            assert [one.by for one in events if isinstance(one, Routed)] == ["choice"], events
+            return set(server.do("report")["changed"])
+
+        assert not changes_after("in two hours start the robot that vacuums our floors")
+        assert "Dusty" in agent.call("list_plans", {}).spoken.title()
+
+        assert changes_after("dim those dazzling lights for my poor eyes") == {"light.hall"}
+
+        changes_after("for future reference the stopcock is under the stairs")
+        recalled = agent.call("recall", {"query": "stopcock"}).result
+        assert recalled["memories"] == ["the stopcock is under the stairs"]
