@@ -59,6 +59,7 @@ class Thing(Entity):
 
     async def change(self, **changes):
         fault = self.now.get("fault")
+        changes = {key: [*one] if isinstance(one, tuple) else one for key, one in changes.items()}
         if fault == "error":
             raise HomeAssistantError("the device refuses")
         if fault == "hang":

@@ -70,3 +70,21 @@ def test_a_group_stands_for_its_members(move_in):
     }
     resident.arrange({})
     assert set(resident.say("turn off all lights but the top group").changed) == {"light.utility"}
+
+
+def test_everything_leaves_out_a_fan_that_heats(move_in):
+    home = [thing("switch.blower", "Fan Heater", "Den"), thing("light.den", "Globe", "Den")]
+    turn = move_in(home=home).say("switch on everything in the den")
+    assert (
+        turn.changed == {"light.den": {"state": "on"}} and "I left out the fan heater" in turn.said
+    )
+
+
+def test_many_lights_go_in_few_calls_and_a_failure_is_still_named(move_in, monkeypatch):
+    resident = move_in(home=[thing(f"light.n{one}", f"Bulb {one}") for one in range(250)])
+    resident.arrange({"light.n7": {"fault": "error"}})
+    monkeypatch.setattr("ovos_skill_agent.toolboxes.home.kinds.lights.Light.seconds", 0)
+    turn = resident.say("turn on all the lights")
+    assert turn.service_calls == 3
+    assert sum(one == {"state": "on"} for one in turn.changed.values()) == 249
+    assert turn.said.startswith("Turned on 249 lights.") and "bulb 7" in turn.said
