@@ -10,9 +10,8 @@ from ovos_skill_agent.toolboxes.home.grammar import LIGHT_VERBS
 from ovos_skill_agent.toolboxes.home.index import Index
 from ovos_skill_agent.toolboxes.home.kinds.base import WAYS_IN
 from ovos_skill_agent.toolboxes.home.reader import RequestReader
-from ovos_skill_agent.toolboxes.home.steps import LIST_ACTIONS, Consequence, Service
+from ovos_skill_agent.toolboxes.home.steps import Consequence, Service
 from ovos_skill_agent.toolboxes.home.words import ASPECT, KIND, NAME, Tagged, has
-from ovos_skill_agent.understanding.clauses import Mood
 from ovos_skill_agent.understanding.times import Time
 
 _WAYS = (
@@ -108,23 +107,10 @@ def is_doubtful(errand: Errand, reader: RequestReader) -> bool:
     return is_added or is_qualified or not fitting.issuperset(found.ids)
 
 
-def has_an_end(errand: Errand, reader: RequestReader) -> bool:
-    """As "for ten minutes" and "until seven", which no call can hold. Not "I'm out until seven"."""
-    if errand.order.action in (*LIST_ACTIONS, "undo"):
-        return False
-    clauses = reader.utterance.clauses
-    told = [one.span for one in clauses if one.mood in (Mood.remark, Mood.question)]
-    told *= len(told) < len(clauses)
-    # "Bis sieben" is an hour, unless it is the amount.
-    times = _times(reader, or_doubtful=errand.order.amount.number is None)
-    times = [one for one in times if not any(overlap(one.span, span) for span in told)]
-    return any(one.lead == "until" or (one.when and one.when.length) for one in times)
-
-
-def _times(reader: RequestReader, or_doubtful: bool = False) -> list[Time]:
+def _times(reader: RequestReader) -> list[Time]:
     """Those that no plan has taken, and that are no part of a name."""
     spans = [term.span for term in reader.terms if not term.has(NAME)]
-    times = (one for one in reader.utterance.times if or_doubtful or not one.doubtful)
+    times = (one for one in reader.utterance.times if not one.doubtful)
     return [one for one in times if any(overlap(one.span, span) for span in spans)]
 
 

@@ -26,12 +26,13 @@ from ovos_skill_agent.settings.toolboxes import HOME
 from ovos_skill_agent.speech.phrases import DEFAULT_FOLDER
 from ovos_skill_agent.toolboxes.home import acting, answers, risks, targets, undoing, unexposed
 from ovos_skill_agent.toolboxes.home.choosing import HomeMenu
+from ovos_skill_agent.toolboxes.home.conditions import HomeSenses
 from ovos_skill_agent.toolboxes.home.features import Features
 from ovos_skill_agent.toolboxes.home.follow_ups import WhichOne
 from ovos_skill_agent.toolboxes.home.index import Index
 from ovos_skill_agent.toolboxes.home.kinds.heat import OTHER_USE
 from ovos_skill_agent.toolboxes.home.labels import handles
-from ovos_skill_agent.toolboxes.home.link import HomeError
+from ovos_skill_agent.toolboxes.home.link import REPLY_SECONDS, HomeError
 from ovos_skill_agent.toolboxes.home.listening import CHOICES, Listening
 from ovos_skill_agent.toolboxes.home.mirror import Mirror
 from ovos_skill_agent.toolboxes.home.services import Action
@@ -41,7 +42,6 @@ from ovos_skill_agent.toolboxes.home.words import ASPECT
 from ovos_skill_agent.understanding.utterance import Utterance
 
 _MOST_FACTS = 30
-_END_FIRST = "If a tool can plan, plan the call that ends this first, and then make this one again."
 _FIXES = {
     "down": "Home Assistant does not answer at home_url; check the address and its port",
     "starting": "Home Assistant is still starting, or lacks the `config` integration",
@@ -67,6 +67,7 @@ class HomeTools(Toolbox):
         self.mirror = Mirror(self._url, token)
         self.listening = Listening(self.mirror, self.rooms)
         self.menu = HomeMenu(self.listening) if self._url else None
+        self.senses = HomeSenses(self.mirror, self.listening) if self._url else None
         self._tools = self._define() if self._url else []
         self.features = Features(self.listening, host.bus if self._url else None)
 
@@ -90,11 +91,7 @@ class HomeTools(Toolbox):
         except HomeError as error:
             return Assessment(True, voice.say(error.cause), is_refusal=True)
         index, errand = self.mirror.index(voice.lang), self._errand(arguments, context)
-        may_end = context.is_planning and not context.is_guess
         reader = self.listening.reader(context.utterance, context) if context.utterance else None
-        if reader and not may_end and risks.has_an_end(errand, reader):
-            advice = None if context.is_guess else {"advice": _END_FIRST}
-            return Assessment(True, voice.say("no_end"), is_refusal=True, found=advice)
         if errand.found.trouble:
             result = self._trouble(errand.found, ACT, arguments, context)
             return Assessment(True, result["say"], is_refusal=True, found=result)
@@ -219,6 +216,11 @@ class HomeTools(Toolbox):
         value = undoing.write(before)
         return {"action": "undo", "target": handles(before), "value": value} if before else {}
 
+    def place(self) -> tuple[float, float] | None:
+        self.warm(REPLY_SECONDS)
+        position = self.mirror.index(DEFAULT_FOLDER).home.position
+        return position if position and any(position) else None
+
     def warm(self, timeout: float) -> None:
         with suppress(HomeError):  # `problems` tells of it
             if self._tools:
@@ -243,6 +245,7 @@ class HomeTools(Toolbox):
                 self.home,
                 acts=True,
                 assess=self._assess,
+                way_back=self.way_back,
                 serves=("needs/home", "needs/lists", "needs/media", "needs/volume"),
                 examples=(
                     _example("get that desk lamp off", "turn_off", "desk lamp"),

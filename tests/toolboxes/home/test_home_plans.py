@@ -79,7 +79,9 @@ def test_every_word_of_the_time_counts(home, when, said):
     assert home.listed() == f"{said}: Turn on the sofa lamp."
 
 
-@pytest.mark.parametrize("tail", ["if it rains", "while I'm away", "at sunset", "at 7 if it rains"])
+@pytest.mark.parametrize(
+    "tail", ["if it rains", "while I'm away", "at bedtime", "at 7 if it rains"]
+)
 def test_what_cannot_be_waited_for_is_neither_done_nor_planned(home, tail):
     assert home.say(f"turn on the sofa lamp {tail}", SOFA).service_calls == 0
     assert home.listed() == NOTHING
@@ -131,9 +133,10 @@ def test_a_cancelling_is_undone_and_the_plan_runs(home):
 
 def test_a_repeat_is_not_lost_to_a_dont(home):
     home.say("every day at 7 am turn on the kettle", KETTLE)
-    turn = home.say("don't turn on the kettle tomorrow", yes=False)
+    turn = home.say("don't turn on the kettle", yes=False)
     assert turn.questions == ["Every day at 7 AM: Turn on the kettle. Cancel that?"]
-    assert home.listed().startswith("Every day")
+    home.say("don't turn on the kettle tomorrow", yes=False)
+    assert home.listed() == "Every day at 7 AM, but not tomorrow: Turn on the kettle."
 
 
 def test_both_plans_those_two(home):
@@ -230,7 +233,6 @@ def test_german_um_is_an_amount_or_a_time(plan_in):
     assert change == {"temperature": 22} and home.listed() == NOTHING
     (change,) = home.say("nein, um 3", lang="de-DE").changed.values()
     assert change == {"temperature": 23} and home.listed() == NOTHING
-    home.say("mach die Stehlampe bis sieben an", ("turn_on", "Stehlampe"), lang="de-DE")
     home.say("mach die Stehlampe um 7 an", ("turn_on", "Stehlampe"), lang="de-DE")
     assert home.listed().startswith("Today at 7 PM")
     home.say("mach die Stehlampe doch nicht an", lang="de-DE")
@@ -295,17 +297,24 @@ def test_a_condition_holds_for_what_is_added_or_corrected(home, words):
     assert home.say(words, SOFA).service_calls == 0
 
 
-@pytest.mark.parametrize("tail", ["for ten minutes", "until seven", "at six for an hour"])
-def test_no_act_is_begun_whose_end_would_be_lost(home, tail):
-    home.say(f"turn on the sofa lamp {tail}", SOFA)
-    home.say(f"turn on the bedside lamp {tail}", ("turn_on", "bedside lamp"))
-    assert home.say("the left one").changed == {} and home.listed() == NOTHING
+@pytest.mark.parametrize(
+    ("tail", "planned"),
+    [
+        ("for ten minutes", "In 10 minutes: Turn off the left bedside lamp."),
+        ("until seven", "Today at 7 PM: Turn off the left bedside lamp."),
+        ("at six for an hour", "Today at 6 PM: Turn on the left bedside lamp, for 1 hour."),
+    ],
+)
+def test_an_end_outlasts_the_question_which(home, tail, planned):
+    assert not home.say(f"turn on the bedside lamp {tail}", ("turn_on", "bedside lamp")).changed
+    home.say("the left one")
+    assert home.listed() == planned
 
 
 def test_a_capable_model_that_plans_the_end_may_begin(move_in, tmp_path):
     on, off = ({"action": one, "target": "sofa lamp"} for one in ("turn_on", "turn_off"))
     end = calls("plan", when="in 10 minutes", tool="home", arguments=off)
-    script = calls("home", **on), end, calls("home", **on)
+    script = end, calls("home", **on)
     home = Planner(move_in(*script, model_size="capable", tool_calling="native"), tmp_path, True)
     turn = home.say("turn on the sofa lamp for ten minutes")
     assert (set(turn.changed), turn.service_calls) == ({"light.sofa"}, 1)
@@ -346,3 +355,28 @@ def test_the_plans_of_format_1_run(move_in, tmp_path):
     home.wait()
     things = {"light.hall", "lock.back", "climate.hall", "switch.kettle", "light.living"}
     eventually(lambda: home.changes() == things)
+
+
+def test_one_more_request_is_for_the_same_time(home):
+    home.say("turn on the kettle at seven", KETTLE)
+    assert home.say("also turn on the sofa lamp", SOFA).service_calls == 0
+    assert home.listed().endswith("Today at 7 PM: Turn on the sofa lamp.")
+
+
+def test_the_same_act_now_takes_the_place_of_its_plan_and_another_does_not(home):
+    home.say("turn on the kettle at seven", KETTLE)
+    assert set(home.say("actually turn it on now").changed) == {"switch.kettle"}
+    assert home.listed() == NOTHING
+    home.say("turn off the kettle at seven", ("turn_off", "kettle"))
+    home.say("turn on the sofa lamp now", SOFA)
+    assert home.listed() == "Today at 7 PM: Turn off the kettle."
+
+
+@pytest.mark.parametrize(
+    ("words", "left"), [("undo", "Today at 8 PM: Turn on the kettle."), ("cancel that", NOTHING)]
+)
+def test_undo_brings_back_the_time_before_a_correction(home, words, left):
+    home.say("turn on the kettle at seven", KETTLE)
+    for one in ("make that eight", "make that nine", words):
+        home.say(one)
+    assert home.listed() == left
