@@ -42,8 +42,11 @@ def answer(
     if wanted == "playing" and len(devices) > 1 and 0 < len(fitting) <= _MOST_DESCRIBED:
         return " ".join(describe(one, home.state(one), "", voice, fitting) for one in fitting)
     if len(devices) == 1:
-        told = _told(devices[0], home.state(devices[0]), "", voice, voice.name(devices[0]))
-        return _capital(told) if silent else voice.say("yes" if fitting else "no", sentence=told)
+        if silent:
+            return describe(silent[0], home.state(silent[0]), "", voice)
+        kind = as_kind(devices[0], home.state(devices[0]))
+        told = kind.tell_whether(voice, voice.name(devices[0]))
+        return voice.say("yes" if fitting else "no", sentence=told)
     state, others = (
         voice.state(wanted),
         sorted({*devices} - {*fitting, *silent}, key=lambda one: one.id),
@@ -73,7 +76,9 @@ def beside_the_point(
     for one in devices:
         name, value = voice.name(one), home.state(one).value
         if wanted in ("locked", "unlocked") and "lock" not in (one.domain, one.device_class):
-            said[one] = voice.say("no_lock", names=name)
+            is_open = is_in(one, home.state(one), "open")
+            told = [voice.say("is", name=name, state=voice.state("open"))] * is_open
+            said[one] = " ".join([*told, voice.say("no_lock", names=name)])
         elif wanted in ("on", "off") and value == other_use and len(devices) == 1:
             told = voice.word("is", name=name, state=voice.state(value))
             said[one] = voice.say("no" if wanted == "on" else "yes", sentence=told)

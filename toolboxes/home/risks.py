@@ -58,7 +58,9 @@ def reaches_the_unnamed(errand: Errand, reader: RequestReader, known: Sequence[s
             return True
         forms, whole = index.names[entity_id], every if entity_id in index.plurals else said
         if own and entity_id not in known and not any(form <= whole for form in forms):
-            if not any(form & telling for form in forms):
+            kinds = index.kinds[entity_id] & telling  # "the mower", where there is one
+            is_the_only = any(index.by_key[key] == {entity_id} for key in kinds)
+            if not is_the_only and not any(form & telling for form in forms):
                 return True
             unsure = True
     # A part of its name will do in a plain command, and not in "I could do with a coffee".

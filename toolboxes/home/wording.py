@@ -14,6 +14,7 @@ from ovos_skill_agent.toolboxes.home.amounts import Amount
 from ovos_skill_agent.toolboxes.home.devices import Device, Location
 from ovos_skill_agent.toolboxes.home.labels import is_a_value, label
 from ovos_skill_agent.toolboxes.home.steps import Service
+from ovos_skill_agent.toolboxes.home.words import KIND, home_words
 
 MOST_NAMED = 4
 _WITH_VALUES = ("set", "tilt", "arm_as")
@@ -48,6 +49,8 @@ class Voice:
             value = values[slot[1]]
             return say_given(value, self.lang) if isinstance(value, int | float) else str(value)
 
+        if f"{row}_plural" in self._rows and self._is_plural(str(values["name"])):
+            row = f"{row}_plural"
         return re.sub(r"\{(\w+)\}", filled, ", ".join(self._rows[row]))
 
     def say(self, row: str, /, **values: object) -> str:
@@ -160,7 +163,7 @@ class Voice:
             return self._known_option(amount.option) or label(amount.option, self.lang)
         if amount.color:
             return table(self.lang, "home_words.list")[f"color {amount.color}"][0]
-        return amount.mode and self.state(amount.mode)
+        return amount.mode and self.option(amount.mode)
 
     def measure(self, number: float, unit: str) -> str:
         if row := _ROWS_OF_UNITS.get(unit):
@@ -194,6 +197,11 @@ class Voice:
         if f"state_{value}" in self._rows:
             return self.word(f"state_{value}")
         return value.replace("_", " ") if is_a_value(value) else self.quote(value)
+
+    def _is_plural(self, name: str) -> bool:
+        """As "the hall lights" is, and "the lights switch" is not."""
+        nouns = [one for one in home_words(self.lang).terms(name) if one.key[:1] == KIND]
+        return bool(nouns) and nouns[-1].plural
 
     def _the(self, name: str) -> str:
         """Only a language whose article needs no gender has one here."""

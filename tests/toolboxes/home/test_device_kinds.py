@@ -26,6 +26,7 @@ ACTS = {
         ("set", "light.ceiling", "9000", {}, "from 2200 to 6500"),
         ("set", "light.strip", "candle", {"effect": "Candle"}, "to Candle"),
         ("decrease", "light.arc", "", {}, "as off"),
+        ("increase", "light.arc", "warmer", {}, "as off"),
         ("set", "light.pantry", "50%", {}, "only on and off"),
         ("set", "light.pantry", "0%", OFF, "Turned off"),
         ("set", "light.cot", "red", {}, "no colors"),
@@ -162,9 +163,10 @@ def test_a_yes_is_asked_by_consequence_and_names_what_it_is_for(home):
     for text, question in {
         "open the lawn sprinkler": None,
         "turn on the towel heater": None,
-        "start the automower": None,
+        "start the mower": None,
         "activate cinema": None,
         "close the garage door": None,
+        "open the yard gate": "Open the yard gate?",
         "open the gas main": "Open the gas main?",
         "open the garden valves": "Open the lawn sprinkler?",
         "turn on the bathroom switch": "Turn on the towel heater?",
@@ -206,6 +208,9 @@ def test_states_are_said_as_a_person_would(home):
         ("calendar.family", "en", "Nothing is coming up in the family calendar."),
     ]:
         assert said in look(home, target, lang=lang)
+    assert look(home, "light.mood_lights", "on").startswith("Yes, the mood lights are on")
+    assert look(home, "climate.ecobee", "on").startswith("Yes, the ecobee is on. It is set")
+    assert look(home, "cover.garage", "locked").startswith("The garage door is open. I can't")
     day = date.today() + timedelta(days=60)
     entry = {"summary": "Dentist", "start_date_time": f"{day} 15:30"}
     entry |= {"end_date_time": f"{day} 16:00", "entity_id": "calendar.family"}

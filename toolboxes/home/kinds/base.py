@@ -276,6 +276,10 @@ class DeviceKind:
             return self.state.number("battery_level")
         return self.level if aspect in ("", *self.aspects[:1]) else None
 
+    def tell_whether(self, voice: Voice, name: str) -> str:
+        """After a yes or a no."""
+        return self.tell("", voice, name)
+
     def tell(self, aspect: str, voice: Voice, name: str) -> str:
         """A sentence about it, whose first letter may be small."""
         word, level = voice.state(self.word), self.reading(aspect)

@@ -77,20 +77,32 @@ class Heater(DeviceKind):
     def tell(self, aspect: str, voice: Voice, name: str) -> str:
         if aspect == "humidity" and (humidity := self.reading(aspect)) is not None:
             return voice.word("reads", name=name, value=voice.word("percent", number=humidity))
-        said, (low, high) = [], map(self.state.number, _RANGE)
-        if (now := self.reading("temperature")) is not None:
-            said.append(voice.word("reads", name=name, value=voice.word("degrees", number=now)))
-        goal = ""
-        if (single := self.state.number("temperature")) is not None:
-            goal = voice.word("degrees", number=single)
-        elif low is not None and high is not None:
-            goal = voice.word("between", least=low, most=voice.word("degrees", number=high))
-        if goal and not self.is_at_rest:
-            said.append(voice.word("it_is_set" if said else "is_set", name=name, value=goal))
-        elif not (said and aspect):
-            word = voice.state(self.word)
-            said.append(voice.word("it_is" if said else "is", name=name, state=word))
-        return " ".join(said)
+        now, goal = self.reading("temperature"), self._goal(voice)
+        if now is None:
+            is_set = voice.word("is_set", name=name, value=goal)
+            return is_set if goal else self.tell_whether(voice, name)
+        said = voice.word("reads", name=name, value=voice.word("degrees", number=now))
+        if goal:
+            return f"{said} {voice.word('it_is_set', value=goal)}"
+        return said if aspect else f"{said} {voice.word('it_is', state=voice.state(self.word))}"
+
+    def tell_whether(self, voice: Voice, name: str) -> str:
+        """A thermostat that has reached its goal is on, and is not heating."""
+        doing = self.state.attributes.get("hvac_action") or f"{self.word}ing"
+        word = next((one for one in OTHER_USE if doing == f"{one}ing"), "on")
+        said = voice.word("is", name=name, state=voice.state("off" if self.is_at_rest else word))
+        goal = self._goal(voice)
+        return f"{said} {voice.word('it_is_set', value=goal)}" if goal else said
+
+    def _goal(self, voice: Voice) -> str:
+        single, low, high = map(self.state.number, ("temperature", *_RANGE))
+        if self.is_at_rest:
+            return ""
+        if single is not None:
+            return voice.word("degrees", number=single)
+        if low is None or high is None:
+            return ""
+        return voice.word("between", least=low, most=voice.word("degrees", number=high))
 
 
 class Thermostat(Heater):

@@ -111,6 +111,8 @@ class Light(DeviceKind):
             raise lacks("color")
         step = Service(self.device, "turn_on", "set", shows_as=("on",))
         if action in STEPS:
+            if self.is_at_rest:
+                raise Cannot("is_off")
             now = self.state.number("color_temp_kelvin") or _KELVIN["white"]
             kelvin = self._within_range(now - STEPS[action] * _KELVIN_STEP * SIZES[amount.size])
             deed = "warm" if action == "increase" else "cool"

@@ -28,13 +28,14 @@ class Switch(DeviceKind):
         is_opened = action == "open" and not WAYS_IN.isdisjoint(self.called)
         if action in self.if_named and not (is_opened or "*valve" in self.called):
             raise lacks()
-        return super().steps(action, amount)
+        steps = super().steps(action, amount)
+        return [replace(one, deed=action) for one in steps] if action in self.if_named else steps
 
     def consequence(self, step: Service | None) -> Consequence:
         if not WAYS_IN.isdisjoint(self.called):
             return Consequence.GUARDED  # an opener may take "off" for a press too
         if "*valve" in self.called or "*heating" in self.called:
-            return self.weight if step and step.deed == "turn_off" else Consequence.HEAVY
+            return self.weight if step and step.deed in self.harmless_deeds else Consequence.HEAVY
         return Consequence.SLIGHT if any(one in self.called for one in _HARMLESS) else self.weight
 
     def do(self, action: str) -> Service:
