@@ -128,7 +128,9 @@ class TypedTalk:
         if reply := own_reply(said.control, setup, conversation, asker, record):
             record.say(reply[0])
             return True
-        if agent.state is BrainState.DOWNLOADING and not agent.needs_care(said.text, asker.lang):
+        if agent.state is BrainState.DOWNLOADING and not agent.needs_care(
+            said.text, asker.lang, conversation
+        ):
             record.say(phrase(asker.lang, "model_downloading"))
             return False
         run = agent.ask(said.text, conversation, asker, partial(self._approve, record, stop))

@@ -225,6 +225,8 @@ class Rooms:
             room.stop_echo_until = old.stop_echo_until
             if self._is_live(old) and not afresh:
                 room.conversation, turn.unanswered = old.conversation, old.turn.unanswered
+            elif self.expects(said):  # however short `context_ttl` is
+                room.conversation.last_help = old.conversation.last_help
         dialogue = None if afresh else self._dialogues.get(said.session)
         if dialogue and dialogue is not room.conversation.dialogue:
             dialogue.move_on()  # only its deeds are left

@@ -220,7 +220,7 @@ class SpokenTurn:
     def _respond(self, setup: Setup, conversation: Conversation, again: Unanswered | None) -> None:
         said, agent, lang = self._said, setup.agent, self._said.lang
         asker, state = said.asker(setup.settings), agent.state
-        if state is not BrainState.READY and agent.needs_care(said.text, lang):
+        if state is not BrainState.READY and agent.needs_care(said.text, lang, conversation):
             state = BrainState.READY  # the reply is prepared
         self._offers_page = bool(self.open_page and setup.settings.page_port and not asker.remote)
         if again:
