@@ -193,7 +193,6 @@ class Feature:
             toolbox=HOME,
             say=lambda arguments, result, lang: result["say"],
             brings_outside_text_if=lambda result: bool(result.get("outside_text")),
-            varies=True,
             **traits,
         )
         self.tool = replace(made, run=partial(_answered, made))
