@@ -36,7 +36,7 @@ class Announcing(Feature):
         super().__init__(listening, bus)
         self._ovos = Satellites(dict(listening.rooms), bus)
         example = Example("let the den hear: tea's up", {"message": "tea's up", "target": "den"})
-        self.define(self.home_announce, self._assess, serves=("needs/home",), examples=(example,))
+        self.define(self.home_announce, self._assess, examples=(example,))
 
     def home_announce(
         self,

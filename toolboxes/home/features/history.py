@@ -40,7 +40,7 @@ class StateHistory(Feature):
     def __init__(self, listening: Listening, bus: Any) -> None:
         super().__init__(listening, bus)
         example = Example("shed door open long?", {"target": "shed door", "state": "open"})
-        self.define(self.home_history, serves=("needs/home",), examples=(example,))
+        self.define(self.home_history, examples=(example,))
 
     def home_history(
         self,

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from ovos_skill_agent.agent.claims import Claim
@@ -26,6 +27,8 @@ FEATURES = (Announcing, Entries, Agenda, StateHistory, Vacuuming, Music, Forecas
 
 
 class Features:
+    requests_file = Path(__file__).with_name("requests.txt")
+
     def __init__(self, listening: Listening, bus: Any) -> None:
         self._listening = listening
         self._all: list[Feature] = [one(listening, bus) for one in FEATURES]
