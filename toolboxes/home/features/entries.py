@@ -200,7 +200,8 @@ def _take_times(words: Unread) -> tuple[str, str]:
     for one in words.times():
         text = words.take_span(one.span)
         both = Unread(read(text, said.lang))
-        if (to := both.find("to_time")) and (since := both.find("from_time")):
+        to, since = both.find("to_time"), both.find("from_time") or [(0, 0)] * (not one.when)
+        if to and since:
             until = _as_a_clock(both.take_span((to[-1][1], len(both.said.text))), said.lang)
             day, first = both.take_span((0, since[0][0])), both.said.at((since[0][1], to[-1][0]))
             starts += filter(None, (day, _as_a_clock(first, said.lang)))

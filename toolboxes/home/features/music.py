@@ -22,7 +22,8 @@ from ovos_skill_agent.understanding.clauses import Mood
 from ovos_skill_agent.understanding.support import unsupported
 from ovos_skill_agent.understanding.utterance import read
 
-MediaClass = Literal["any", "track", "album", "artist", "playlist", "podcast"]
+MediaClass = Literal["any", "track", "album", "artist", "playlist", "podcast", "stop"]
+"""The last is no class: it ends the music that was wanted for a while."""
 _PLAY_MEDIA, _STOP, _SEARCH_MEDIA = 512, 4096, 4194304
 
 
@@ -34,7 +35,13 @@ class Music(Feature):
         example = Example(
             "I fancy Nina Simone in the den", {"query": "Nina Simone", "target": "den"}
         )
-        self.define(self.home_music, self._assess, serves=("needs/media",), examples=(example,))
+        self.define(
+            self.home_music,
+            self._assess,
+            serves=("needs/media",),
+            examples=(example,),
+            way_back=lambda arguments, context: {**arguments, "kind": "stop"},
+        )
 
     def home_music(
         self,
@@ -46,12 +53,16 @@ class Music(Feature):
         """Search for music and play it on one of the home's players."""
         view = self.view(context)
         player, voice = self._player(view, query, target, kind), view.voice
+        can_stop = view.state(player).supports(_STOP)
+        if kind == "stop":
+            view.wait(view.send(player, "media_stop" if can_stop else "media_pause"), player)
+            return view.answer(voice.say("did_stop", names=voice.name(player)))
         if not (found := _search(view, player, query, kind)):
             raise view.unable("no_music", query=query, names=voice.name(player))
         media = {key: found[key] for key in ("media_content_id", "media_content_type")}
         view.wait(view.send(player, "play_media", **media), player)
         context.dialogue.mention(HOME, [player.id])
-        action = "stop" if view.state(player).supports(_STOP) else "pause"
+        action = "stop" if can_stop else "pause"
         view.did(ToolCall(ACT, {"action": action, "target": handle(player.id)}))
         view.see(player, "playing", "buffering", "on")
         title = voice.quote(str(found.get("title") or query))
@@ -114,7 +125,11 @@ class Music(Feature):
     ) -> Assessment:
         view = self.view(context)
         player = self._player(view, query, target, kind)
-        question = view.voice.say("ask_music", query=query, names=view.voice.name(player))
+        question = view.voice.say(
+            "ask_stop" if kind == "stop" else "ask_music",
+            query=query,
+            names=view.voice.name(player),
+        )
         said = [context.utterance.text] if context.utterance else []
         is_made_up = context.is_guess and bool(unsupported([query], said, view.lang))
         pinned = {"query": query, "target": handle(player.id), "kind": kind}

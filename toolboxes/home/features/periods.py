@@ -1,5 +1,6 @@
 """The stretch of time that a question is about."""
 
+import re
 from datetime import date, datetime, time, timedelta
 from typing import NamedTuple
 
@@ -7,8 +8,9 @@ from dateutil.relativedelta import relativedelta
 
 from ovos_skill_agent.toolboxes.home.features.feature import HomeView
 from ovos_skill_agent.toolboxes.home.features.unread import Unread
-from ovos_skill_agent.understanding.times import When, read_when
+from ovos_skill_agent.understanding.times import Length, When, read_when
 
+_A_FEW = 3
 _HOURS = {
     "morning": (5, 12), "noon": (11, 14), "afternoon": (12, 18), "evening": (17, 24),
     "night": (18, 30),
@@ -35,7 +37,10 @@ def midnight(day: date, now: datetime) -> datetime:
 def take_day(words: Unread) -> str | None:
     """All the times of a question as one argument. None if one may be when to answer it."""
     when: When | None = When()
-    for one in words.times():
+    for span in words.find("coming_days"):
+        count = re.search(r"\d+", words.take_span(span))
+        when = When(length=Length(days=int(count[0]) if count else _A_FEW))
+    for one in words.times() if when == When() else ():
         is_plan = one.when and one.when.clock and one.span[0] <= words.start
         if not one.when or one.when.repeat or is_plan or one.lead in ("until", "since", "by"):
             return None
