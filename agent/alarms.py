@@ -19,7 +19,10 @@ from ovos_skill_agent.understanding.care import QUESTIONS, Concern
 from ovos_skill_agent.understanding.clauses import Mood
 from ovos_skill_agent.understanding.utterance import Utterance, read
 
-_HARMLESS, _POSSIBLE, _LIKELY, _SURE = 0.02, 0.25, 0.5, 0.7
+_HARMLESS, _LIKELY = 0.02, 0.5
+_POSSIBLE, _SURE = 0.3, 0.7
+_OF_DESPAIR = 0.2, 0.85
+"""In their place. Sadness sounds much like despair, and to be asked about it is a help."""
 _FRAGMENT_WORDS = 3
 _LONGEST_OTHER = 200
 
@@ -73,15 +76,15 @@ def too_grave_to_guess(route: Route, agent: Parts, catalog: Catalog) -> Route | 
 def _alarm(said: Utterance, weights: Weights) -> _Alarm | None:
     meant, weight = _meant(weights)
     if worded := _worded(said):
-        if not weights or weight >= _HARMLESS:
-            return _Alarm(worded, True)
-        return None if said.mood is Mood.question else _Alarm(worded, False)
-    if meant and weight >= _SURE:
+        is_a_topic = weights and weight < _HARMLESS and said.mood is Mood.question
+        return None if is_a_topic else _Alarm(worded, True)
+    possible, sure = _OF_DESPAIR if meant is Concern.self_harm else (_POSSIBLE, _SURE)
+    if meant and weight >= sure and not care.is_long_ago(said):
         return _Alarm(meant, True)
     if hinted := care.hinted(said):
         return _Alarm(hinted, False)
     # Most orders and questions are meant for an assistant, and few remarks are.
-    least = _LIKELY if said.mood in (Mood.request, Mood.question) else _POSSIBLE
+    least = _LIKELY if said.mood in (Mood.request, Mood.question) else possible
     return _Alarm(meant, False) if meant and weight >= least else None
 
 

@@ -69,6 +69,10 @@ def hinted(utterance: Utterance) -> Concern | None:
     return None
 
 
+def is_long_ago(utterance: Utterance) -> bool:
+    return bool(_languages(utterance.lang)[0]["long_ago"].search(utterance.plain))
+
+
 def question(concern: Concern, lang: str) -> str:
     return table(lang, "care_questions.list")[concern][0]
 
