@@ -303,8 +303,9 @@ def why_not(route: Route, catalog: Catalog) -> str:
     """The dialog for what needs a service, and no tool has taken."""
     if _only_mentions_a_service(route):
         return "not_a_request"
-    is_linked = any(HOME in tool.teaching.serves for tool in catalog.serving(route.kind))
-    return "could_not" if route.kind == HOME and is_linked else route.kind.replace("/", "_")
+    is_linked = any(route.kind in tool.teaching.serves for tool in catalog.serving(route.kind))
+    is_linked &= route.kind in (HOME, f"{NEEDS}calendar", f"{NEEDS}weather")
+    return "could_not" if is_linked else route.kind.replace("/", "_")
 
 
 def leans_back(said: Utterance) -> bool:
