@@ -1,5 +1,6 @@
 """Devices by the words that may mean them, in one language."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -11,6 +12,8 @@ from rapidfuzz.distance import OSA
 
 from ovos_skill_agent.speech.vocabulary import table
 from ovos_skill_agent.toolboxes.home.devices import GONE, Device, Home
+from ovos_skill_agent.toolboxes.home.glossary import Glossary, keys_for
+from ovos_skill_agent.toolboxes.home.kinds import kind_of
 from ovos_skill_agent.toolboxes.home.labels import handle, label
 from ovos_skill_agent.toolboxes.home.words import (
     ASPECT,
@@ -26,26 +29,6 @@ from ovos_skill_agent.understanding.utterance import read
 Keys = frozenset[str]
 ROOM = "=room"
 
-_BY_DOMAIN = {
-    "light": "*light *lamp @brightness @color",
-    "switch": "*switch",
-    "input_boolean": "*switch",
-    "fan": "*fan @speed",
-    "cover": "*cover @position",
-    "valve": "*valve @position",
-    "lock": "*lock *door",
-    "climate": "*thermostat @temperature",
-    "water_heater": "@temperature",
-    "weather": "@temperature @humidity =outside",
-    "media_player": "*player *media *speaker @volume",
-    "vacuum": "*vacuum",
-    "scene": "*scene",
-    "script": "*script",
-    "todo": "*list",
-    "sensor": "*sensor",
-    "binary_sensor": "*sensor",
-    "alarm_control_panel": "*alarm",
-}
 _BY_CLASS = {
     **dict.fromkeys(("blind", "shade", "shutter", "curtain"), "*blind *curtain"),
     **dict.fromkeys(("garage", "garage_door"), "*door *gate"),
@@ -69,6 +52,8 @@ _NAME_TELLS = {
 """The kinds that a name may give a device, first the one that wins: a "TV light" is no TV."""
 _ALIKE = {"*lamp": "*light", "*light": "*lamp", "*blind": "*curtain", "*curtain": "*blind"}
 _SHORTEST_MISHEARD = 5
+_PLURAL_ENDINGS = ("s", "es", "en", "n", "e")
+_OWNER = re.compile(r"(?<=\w\w)['’]?s(?= )")
 _SHOWN = 5
 
 
@@ -97,12 +82,17 @@ class Index:
     def by_handle(self) -> dict[str, str]:
         return {handle(one): one for one in self.home.devices}
 
+    @cached_property
+    def _glossary(self) -> Glossary:
+        whole = (form for forms in (*self.names.values(), *self.places.values()) for form in forms)
+        return Glossary(self.lang, self.knows, self.pairs, whole)
+
     def knows(self, key: str) -> bool:
         return key in self.by_key or key in self.place_keys
 
     def hear(self, text: str) -> list[Tagged]:
         """Words of the home's names get the class `name`, first where their neighbour agrees."""
-        words = self._mended(self.words.terms(text))
+        words = self._mended(self._glossary.translated(self.words.terms(text)))
         keys = [word.key for word in words]
         heard = []
         for at, word in enumerate(words):
@@ -132,7 +122,7 @@ class Index:
         shown = self.home.states.get(entity_id, GONE).attributes
         name = str(shown.get("friendly_name") or entity_id.partition(".")[2])
         device = Device(entity_id, (name,), str(shown.get("device_class")))
-        return self._kinds(device, self._keys(self.words.terms(name, phrases=False)))
+        return self._kinds(device, self.keys_of(name))
 
     def likely_names(self, terms: Sequence[Tagged], room: str) -> list[str]:
         """For a small model. A rare word counts for more than a common one."""
@@ -144,8 +134,16 @@ class Index:
         devices = (self.home.devices[one] for one, score in best if 2 * score > best[0][1])
         return [label(one.names[0], self.lang) for one in devices]
 
+    def is_called(self, entity_id: str, things: tuple[str, ...]) -> bool:
+        """Whether its name holds one of these rows of home_names.list."""
+        forms = self.names[entity_id]
+        return any(keys <= form for keys in keys_for(self.lang, things) for form in forms)
+
+    def keys_of(self, name: str) -> Keys:
+        return self._keys(self.words.terms(name, phrases=False))
+
     def place_named(self, name: str) -> str:
-        keys = self._keys(self.words.terms(name, phrases=False))
+        keys = self.keys_of(name)
         found = (place for place, forms in self.places.items() if keys in forms or place == name)
         return next(found, "")
 
@@ -160,6 +158,8 @@ class Index:
                 )
             elif word.has("one") and mended and (mended[-1].key, "1") in self.pairs:
                 mended.append(self.words.term("1", word.span, word.source))
+            elif singular := self._singular(word):
+                mended.append(replace(singular, plural=True, span=word.span, source=word.source))
             elif word.tags or self.knows(word.key):
                 is_part = " " in word.text and not word.has(NAME) and not self.knows(word.key)
                 parts = [self.words.term(one, word.span, word.source) for one in word.text.split()]
@@ -170,6 +170,14 @@ class Index:
                     replace(one, span=word.span, source=word.source) for one in self._meant(word)
                 ]
         return mended
+
+    def _singular(self, word: Tagged) -> Tagged | None:
+        """Of "the spots", where the names are "Spot 1" and "Spot 2"."""
+        if word.tags or word.text in self._spelt:
+            return None
+        stems = (word.text.removesuffix(one) for one in _PLURAL_ENDINGS)
+        found = (self._spelt.get(one) for one in stems if len(one) > 2)
+        return next((one for one in found if one and not one.tags), None)
 
     def _meant(self, word: Tagged) -> list[Tagged]:
         text = word.text
@@ -201,7 +209,7 @@ class Index:
 
     def _kinds(self, device: Device, named: Keys) -> Keys:
         by_class = _BY_CLASS.get(device.device_class, "")
-        kinds = {*_BY_DOMAIN.get(device.domain, "").split(), *by_class.split()}
+        kinds = {*kind_of(device.id).words.split(), *by_class.split()}
         told = next((one for one in _NAME_TELLS.get(device.domain, ()) if one in named), None)
         if device.domain == "switch" and named - {"*switch"} == {"=garage"}:
             told = "*opener"
@@ -223,11 +231,12 @@ class Index:
         forms = []
         # What is heard has its numbers in digits: "Bedroom Two" must fit "bedroom 2".
         heard = [" ".join(_in_digits(one, self.lang) for one in name.split()) for name in names]
-        for name in dict.fromkeys([*names, *heard]):
+        # "Utes Lampe" is also "die Lampe von Ute".
+        for name in dict.fromkeys([*names, *heard, *(_OWNER.sub("", one, 1) for one in names)]):
             words = self.words.terms(name, phrases=False)
             self._spelt.update({word.text: word for word in words if not word.has(NUMBER)})
             self.pairs.update(pairwise(word.key for word in words))
-            if keys := self._keys(words):
+            if (keys := self._keys(words)) and keys not in forms:
                 forms.append(keys)
                 self.lone.update(keys if len(keys) == 1 else ())
         return forms
@@ -244,7 +253,7 @@ class Index:
 
 @lru_cache(maxsize=4096)
 def _in_digits(word: str, lang: str) -> str:
-    return read(word, lang).text
+    return read(word, lang).text if not any(map(str.isdigit, word)) else word  # "2F" is no 2
 
 
 def without_room(keys: Iterable[str]) -> Keys:

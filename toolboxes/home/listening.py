@@ -1,14 +1,20 @@
 """What the home makes of an utterance: the claim that the router gets."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 
 from ovos_skill_agent.agent.claims import Claim, Sure
 from ovos_skill_agent.agent.messages import ToolCall
 from ovos_skill_agent.agent.tools import Asker, ToolContext
 from ovos_skill_agent.settings.toolboxes import HOME
+from ovos_skill_agent.speech.phrases import has_words_for
 from ovos_skill_agent.toolboxes.home import targets
+from ovos_skill_agent.toolboxes.home.assist.intents import order_for
+from ovos_skill_agent.toolboxes.home.assist.second_reader import SecondReader
+from ovos_skill_agent.toolboxes.home.assist.speech import answer_to, word_for_done
 from ovos_skill_agent.toolboxes.home.follow_ups import read_choice, read_correction
 from ovos_skill_agent.toolboxes.home.index import Index
+from ovos_skill_agent.toolboxes.home.link import HomeError
 from ovos_skill_agent.toolboxes.home.mirror import Mirror
 from ovos_skill_agent.toolboxes.home.reader import RequestReader
 from ovos_skill_agent.toolboxes.home.targets import ACT, Scene
@@ -23,20 +29,58 @@ CHOICES = f"{HOME} choices"
 class Listening:
     def __init__(self, mirror: Mirror, rooms: Mapping[str, str]) -> None:
         self.mirror, self.rooms = mirror, rooms
+        self.second = SecondReader()
+        mirror.on_refresh = self.second.dry_run.refresh
 
     def claim(self, utterance: Utterance, context: ToolContext) -> Claim | None:
         reader = self.reader(utterance, context)
         if claim := self.follow_up(reader, context):
             return claim
-        if calls := reader.calls():
-            sure = Sure.MUST if all(map(reader.is_only_for_a_home, calls)) else Sure.SHOULD
-            return Claim(sure, "a plain request to the home", tuple(calls))
+        if claim := self._read_by_either(reader, context):
+            return claim
         names = reader.index.likely_names(reader.terms, reader.scene.room)
         briefing = f"Devices: {', '.join(names)}." if names else ""
         is_order = utterance.mood in (Mood.request, Mood.negation)
         if is_order and targets.is_about_a_home([term.key for term in reader.terms]):
             return Claim(Sure.SHOULD, "an order with a word of the home", briefing=briefing)
         return Claim(Sure.HELPS, "a word of a device", briefing=briefing) if names else None
+
+    def _read_by_either(self, reader: RequestReader, context: ToolContext) -> Claim | None:
+        ours = reader.calls()
+        match = self.second.match(reader, ours, context)
+        if match and match.is_the_owners:
+            if claim := self.second.owners_claim(match, reader, context):
+                return claim
+            match = None
+        calls, is_in_doubt = self.second.verdict(match, reader, ours) if match else (ours, False)
+        if not calls:
+            return None
+        is_sure = all(map(reader.is_only_for_a_home, calls)) and bool(ours or not is_in_doubt)
+        how = "by Home Assistant's grammar" if calls != ours else "to the home"
+        return Claim(
+            Sure.MUST if is_sure else Sure.SHOULD,
+            "the two readers differ" if ours and is_in_doubt else f"a plain request {how}",
+            tuple(calls),
+            is_in_doubt=is_in_doubt,
+            finds_nothing=any(map(reader.finds_nothing, calls)),
+        )
+
+    def has_read(self, reader: RequestReader, context: ToolContext) -> bool:
+        """Whether an act is asked for in words that our own grammar has no place for."""
+        if self.follow_up(reader, context):
+            return True
+        match = self.second.dry_run.known(reader.utterance, context.asker.lang)
+        return bool(match and (match.is_the_owners or order_for(match, reader.index)))
+
+    def native_reply(self, is_an_act: bool, context: ToolContext) -> str:
+        """Home Assistant's "done", or its answer, in a language that we have no replies in."""
+        lang, said = context.asker.lang, context.utterance
+        if has_words_for(lang) or not said or not self.second.dry_run.known(said, lang):
+            return ""
+        with suppress(HomeError):
+            link = self.mirror.link()
+            return word_for_done(link, lang) if is_an_act else answer_to(link, said.said, lang)
+        return ""
 
     def follow_up(self, reader: RequestReader, context: ToolContext) -> Claim | None:
         dialogue, new = context.dialogue, reader.utterance.correction

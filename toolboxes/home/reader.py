@@ -6,11 +6,19 @@ from dataclasses import replace
 from ovos_skill_agent.agent.messages import ToolCall
 from ovos_skill_agent.speech.words import overlap
 from ovos_skill_agent.toolboxes.home import grammar, targets
-from ovos_skill_agent.toolboxes.home.amounts import COMPARATIVES, LEVELS, Amount, amount_of
+from ovos_skill_agent.toolboxes.home.amounts import (
+    COMPARATIVES,
+    LEVELS,
+    Amount,
+    amount_of,
+    read_value,
+)
 from ovos_skill_agent.toolboxes.home.grammar import LIGHT_VERBS, PLAIN_VERBS, Command, parses
 from ovos_skill_agent.toolboxes.home.index import Index
 from ovos_skill_agent.toolboxes.home.lists import read_list_change, read_list_question
+from ovos_skill_agent.toolboxes.home.named_settings import read_named_setting
 from ovos_skill_agent.toolboxes.home.questions import read_question
+from ovos_skill_agent.toolboxes.home.services import LIST_ACTIONS
 from ovos_skill_agent.toolboxes.home.targets import ACT, LOOK, Order, Scene, Targets, find
 from ovos_skill_agent.toolboxes.home.words import (
     ASPECT,
@@ -50,6 +58,8 @@ _FIXTURES |= {"*awning", "*thermostat", "*media"}
 """Nobody carries these about, so to put one down or get it out is to set it."""
 _ONLY_FOR = {"clean": ("vacuum",), "play": ("media_player", "scene", "script")}
 _FOR_A_PLAYER = ("start", "stop", "pause", "next", "previous", "mute", "unmute")
+_OF_AN_AWNING = {"turn_on": "close", "turn_off": "open"}
+"""German and Dutch have one word for "on" and "in", and one for "off" and "out"."""
 _MOST_JOINTS = 8
 
 
@@ -60,9 +70,53 @@ class RequestReader:
 
     def calls(self) -> list[ToolCall]:
         """For all that the utterance asks, or none."""
-        said, terms = self.utterance, self.terms
-        if said.conditions or self.is_negated or any(one.when for one in said.clauses):
+        if not self.is_for_now:
             return []
+        if calls := self._requests():
+            return calls
+        orders = self._without_reasons()
+        return orders._requests() if orders else []
+
+    @property
+    def is_for_now(self) -> bool:
+        said = self.utterance
+        return not (said.conditions or self.is_negated or any(one.when for one in said.clauses))
+
+    @property
+    def names_a_device(self) -> bool:
+        """Or a room or a kind of device that this home has. Music and volume are no such words."""
+        keys = {term.key for term in self.terms if term.has(NAME) and term.key[0] != ASPECT}
+        return any(map(self.index.knows, keys - {"*media", "*alarm", "=outside"}))
+
+    def finds_nothing(self, call: ToolCall) -> bool:
+        return call.name in (ACT, LOOK) and self._found(call).trouble in ("none", "none_there")
+
+    def _found(self, call: ToolCall) -> Targets:
+        given, index = call.arguments, self.index
+        if call.name == LOOK:
+            state = given.get("state", "").removeprefix("all ")
+            return targets.look(given["target"], state, index, self.scene)
+        amount = read_value(given.get("value", ""), index.lang)[0]
+        amount = amount or Amount(option=given["value"])
+        amount = Amount() if given["action"] in LIST_ACTIONS else amount
+        return find(Order(given["action"], given["target"], amount), index, self.scene)
+
+    def _without_reasons(self) -> "RequestReader | None":
+        """As "we're leaving" is. A remark that names a room or a device may bear on the order."""
+        said, index = self.utterance, self.index
+        reasons = [one for one in said.clauses if one.mood is Mood.remark]
+        orders = [one for one in said.clauses if one.mood is not Mood.remark]
+        if not reasons or not orders or any(one.joint in ("but", "or") for one in said.clauses):
+            return None
+        told = (term.key for term in self.terms if any(overlap(term.span, r.span) for r in reasons))
+        if any(key in index.place_keys or key in index.lone or key[0] == KIND for key in told):
+            return None
+        rest = said.part((orders[0].span[0], orders[-1].span[1]))
+        is_whole = orders[0].mood is Mood.request and rest.text != said.text
+        return RequestReader(rest, index, self.scene) if is_whole else None
+
+    def _requests(self) -> list[ToolCall]:
+        terms = self.terms
         joints = [at for at, term in enumerate(terms) if term.has("and")][:_MOST_JOINTS]
         calls: list[ToolCall] = []
         start = 0
@@ -78,13 +132,16 @@ class RequestReader:
 
     def is_only_for_a_home(self, call: ToolCall) -> bool:
         """Music, volume, alarms and weather have skills too, and "play Bedtime" may be a song."""
+        if call.name not in (ACT, LOOK):
+            return False
         target, state = call.arguments["target"], call.arguments.get("state", "")
+        if listed := targets.by_ids(target, self.index):
+            return not listed.trouble and not has(self.terms[:2], "play")
         terms = self.index.hear(target)
         keys = {term.key for term in terms if term.has(NAME) and term.key[0] != ASPECT}
         keys = set() if "*media" in keys else keys - {"*alarm", "=outside"}
         if call.name == LOOK:
-            found = targets.look(target, state.removeprefix("all "), self.index, self.scene)
-            if found.trouble not in ("", "which"):
+            if self._found(call).trouble not in ("", "which"):
                 return False
             keys = {key for key in keys if state or key[0] == KIND or key in self.index.place_keys}
         elif has(self.terms[:2], "play"):
@@ -117,6 +174,8 @@ class RequestReader:
                 return [ToolCall(ACT, change)]
             if orders := self._best(self._candidates(terms, mood is Mood.request, is_asked)):
                 return [ToolCall(ACT, one.arguments()) for one in orders]
+            if order := read_named_setting(terms, index, scene):
+                return [ToolCall(ACT, order.arguments())]
         asked = read_list_question(terms, index, scene)
         asked = asked or read_question(terms, is_asked, index, scene)
         return [ToolCall(LOOK, asked)] if asked else []
@@ -136,14 +195,14 @@ class RequestReader:
         for orders in (one for one in candidates if one not in tried):
             tried.append(orders)
             found = [find(order, self.index, self.scene) for order in orders]
-            if not all(map(self._is_for_the_home, orders, found)):
+            if not all(map(self.is_for_the_home, orders, found)):
                 continue
             if all(one.trouble in ("", "which") for one in found):
                 return orders
             fallback = fallback or orders
         return fallback
 
-    def _is_for_the_home(self, order: Order, found: Targets) -> bool:
+    def is_for_the_home(self, order: Order, found: Targets) -> bool:
         ids, home = (*found.ids, *found.choices), self.index.home
         if found.trouble == "none" and has(self.index.hear(order.target), "for"):
             return False  # "the hall light for the night" is no name of a missing device
@@ -161,7 +220,24 @@ class RequestReader:
             is_bare_stop = order.action == "stop" and not order.target
             states = (home.state(home.devices[one]).value for one in ids)
             return not is_bare_stop and wanted in states
-        return bool(order.target or order.amount.aspect)
+        return bool(order.target or order.amount.aspect) or order.action == "lock"
+
+    def _as_meant(self, order: Order, command: Command) -> Order:
+        """A verb may tell which of two namesakes is meant, and a device what a particle means."""
+        if order.action not in _OF_AN_AWNING:
+            return order
+        activates = has(self.terms, "activate") and has(command.verbs, "turn_on")
+        other = "start" if activates else _OF_AN_AWNING[order.action]
+        particles = {term.text for term in command.rest if term.has("on", "off", "out")}
+        if not activates and not any(
+            term.has("outward", "inward") for term in self.terms if term.text in particles
+        ):
+            return order
+        found = find(replace(order, action=other), self.index, self.scene)
+        wanted = {"*scene", "*script"} if activates else {"*awning"}
+        ids = found.choices if found.trouble == "which" else found.ids
+        is_so = ids and all(wanted & self.index.kinds[one] for one in ids)
+        return replace(order, action=other) if is_so else order
 
     def _orders(self, commands: list[Command], strictly: bool = True) -> list[Order]:
         orders: list[Order] = []
@@ -177,7 +253,7 @@ class RequestReader:
                 if has(target, "house") or keys & self.index.place_keys:
                     said = f"vacuum {said}"
                 said = said if keys or has(target, "house") else "vacuum"
-            orders.append(Order(meaning[0], said, meaning[1]))
+            orders.append(self._as_meant(Order(meaning[0], said, meaning[1]), command))
             for verb in verbs & _ONLY_FOR.keys() if strictly else ():
                 ids = find(orders[-1], self.index, self.scene).ids
                 if not all(one.startswith(_ONLY_FOR[verb]) for one in ids):
@@ -223,7 +299,7 @@ def _leads(command: Command) -> bool:
 def _carries_it_about(command: Command) -> bool:
     """As "put the lamp down", "get off the sofa" and "fridge out" may."""
     keys = {term.key for term in (*command.target, *command.rest)}
-    if has(command.rest, "out") and keys.isdisjoint(("*light", "*lamp")):
+    if has(command.rest, "out") and keys.isdisjoint(("*light", "*lamp", "*awning")):
         return True
     is_loose = has(command.verbs, "let") or (has(command.verbs, "go") and _leads(command))
     moves = has(command.verbs, "put", "go") and has(command.rest, *_DIRECTIONS)

@@ -6,6 +6,13 @@ from dataclasses import dataclass, field
 from ovos_skill_agent.agent.errors import ToolError
 from ovos_skill_agent.toolboxes.home.amounts import Amount
 from ovos_skill_agent.toolboxes.home.index import Index, Keys, without_room
+from ovos_skill_agent.toolboxes.home.kinds import kind_of
+from ovos_skill_agent.toolboxes.home.preferences import (
+    AIR,
+    is_an_appliance,
+    of_one_name,
+    of_the_air,
+)
 from ovos_skill_agent.toolboxes.home.services import ADJUSTMENTS, LIST_ACTIONS, domains_for
 from ovos_skill_agent.toolboxes.home.words import (
     ASPECT,
@@ -26,7 +33,7 @@ TARGET_TAGS = frozenset({NAME, "all", "any", "except", "and", "here", "house", "
 
 _BY_ASPECT = {
     "brightness": "*light", "color": "*light", "temperature": "*thermostat", "volume": "*player",
-    "speed": "*fan", "position": "*cover",
+    "speed": "*fan", "position": "*cover", "tilt": "*cover", "humidity": "*humidifier",
 }  # fmt: skip
 _BY_ACTION = {
     **dict.fromkeys(("turn_on", "turn_off", "toggle"), "*light"),
@@ -41,10 +48,9 @@ _BROAD = frozenset({"*light", "*cover", "*player", "*media", "*thermostat", "*do
 _RIVALS = {"*blind": "*curtain", "*curtain": "*blind"}
 _CLASSES = {"curtain": "*curtain", **dict.fromkeys(("blind", "shade", "shutter"), "*blind")}
 _OF_A_ROOM = frozenset({"*light", "*blind", "*curtain", "*cover", "*window"})
-_NEEDS_ITS_NAME = ("scene", "script", "button", "input_button")
 _ONLY_IN_HOMES = frozenset(
     {"*light", "*lamp", "*fan", "*blind", "*curtain", "*door", "*gate", "*valve", "*thermostat"}
-    | {"*heating", "*cooling", "*vacuum", "*scene", "*awning"}
+    | {"*heating", "*cooling", "*vacuum", "*scene", "*awning", "*mower", "*humidifier", "*boiler"}
 )
 _SWITCHED = ("light", "switch", "input_boolean", "fan", "media_player", "climate", "humidifier")
 STATES: Mapping[str, tuple[tuple[str, ...], ...]] = {
@@ -112,11 +118,11 @@ class _Phrase:
 def find(order: Order, index: Index, scene: Scene) -> Targets:
     """The one way from a target to devices, for code and model alike."""
     resolver = Resolver(index, scene, order.action, order.amount, index.by_domain)
-    return _by_ids(order.target, index) or resolver.resolve(_terms(order.target, index))
+    return by_ids(order.target, index) or resolver.resolve(_terms(order.target, index))
 
 
 def look(target: str, state: str, index: Index, scene: Scene) -> Targets:
-    if listed := _by_ids(target, index):
+    if listed := by_ids(target, index):
         return listed
     terms = _terms(target, index)
     for said in (terms, [*terms, Tagged("", ("thing",))]) if state else (terms,):
@@ -245,14 +251,16 @@ class Resolver:
         if is_place and not phrase.nouns and not scene.among:
             whole = phrase.has("thing") or (phrase.has("all") and not self._amount.aspect)
             named = [one for one in self._able(self._fitting(keys)) if self._is_named(one, keys)]
-            if self._kind() == "*light":  # a speaker often has its room's name
-                named = [one for one in named if not one.startswith("media_player.")]
+            if self._kind() == "*light":  # a speaker or a scene often has its room's name
+                lit = self._able(self._fitting(keys | {"*light"})) if keys else set()
+                named = [one for one in named if one in lit or not lit]
             if whole:
                 return self._everything(phrase, keys)
             if not named or phrase.has("in"):
                 if not (kind := self._kind()):
                     return Targets(trouble="none" if keys else "what")
-                noun = Tagged("", (NAME,), kind, mass=kind in _OF_A_ROOM)
+                is_every = self._action == "lock" and not phrase.has("it")  # "lock up"
+                noun = Tagged("", (NAME,), kind, is_every, kind in _OF_A_ROOM)
                 within = [Tagged("", ("in",))] * bool(keys)
                 found = self._one(_Phrase([*within, *phrase.words, noun]), has_exception)
                 is_empty = keys and found.trouble in ("none", "cannot")
@@ -262,7 +270,13 @@ class Resolver:
             fitting &= set(scene.among)
         if phrase.has("here") and scene.room:
             fitting &= index.by_place.get(scene.room, set())
-        if not (able := self._able(fitting)):
+        if self._action == LOOK and keys & AIR and keys <= AIR | index.place_keys | {"=outside"}:
+            here = fitting & index.by_place.get(scene.room, set()) if keys <= AIR else set()
+            air = not everywhere and of_the_air(here, keys, index)
+            fitting = air or (of_the_air(fitting, keys, index) if not everywhere else fitting)
+        elif "*thermostat" in keys and keys - {"*thermostat"} <= index.place_keys:
+            fitting = {one for one in fitting if not is_an_appliance(one, index)}
+        if not (able := self._able(fitting) or self._able(fitting, if_named=True)):
             nouns = {one.key for one in phrase.nouns}
             is_unmeasured = any(key[0] == ASPECT for key in nouns) and self._in_places(keys - nouns)
             trouble = "cannot" if fitting else "none_there" if is_unmeasured else "none"
@@ -277,8 +291,11 @@ class Resolver:
 
     def _narrowed(self, able: set[str], phrase: _Phrase, everywhere: bool) -> set[str] | Targets:
         index, keys, nouns = self._index, phrase.keys, phrase.nouns
-        plural, mass = any(one.plural for one in nouns), any(one.mass for one in nouns)
         telling = keys - {one.key for one in nouns}
+        things = nouns or [one for one in phrase.words if one.key not in index.place_keys]
+        plural, mass = any(one.plural for one in things), any(one.mass for one in nouns)
+        # "The light" is all that a room has, and "the desk light" is one.
+        mass &= telling <= index.place_keys or ("*light" not in keys and len(self._areas(able)) < 2)
         inside = self._in_places(keys)
         if inside is not None and not everywhere:
             # With a bedroom and a guest bedroom, "bedroom" is the first.
@@ -298,7 +315,8 @@ class Resolver:
                 }
                 able = able - (rivals - self._with_word(able, key)) or able
             if key == "*lamp" or not (plural or mass or everywhere):
-                able = self._with_word(able, key) or able
+                called = self._with_word(able, key)
+                able = called if len(called) > plural else able
         if everywhere:
             return able
         named = {one for one in able if self._is_named(one, keys)}
@@ -308,38 +326,33 @@ class Resolver:
                 one for one in named if any(f <= keys and f & telling for f in index.names[one])
             }
             named = set() if phrase.has("in") else named & index.plurals
-        elif mass and (phrase.has("in") or not telling):
+        elif mass and (phrase.has("in") or (not telling and (here or len(named) > 1))):
             named = set()
         if named:
             sizes = {one: max(len(f) for f in index.names[one] if f <= keys) for one in named}
             able = {one for one in named if sizes[one] == max(sizes.values())}
         elif plural or mass:
-            is_vague = inside is None and (not telling or bool(telling & index.place_keys))
+            is_vague = inside is None and (not nouns or not telling or telling & index.place_keys)
             spread = is_vague and len(self._areas(able)) > 1
             if not spread or self._action == LOOK or self._action == "lock":
                 return able
         if len(able) > 1:
             able = self._likeliest(able, here, keys)
-        if len(able) == 1 or (
-            self._action == LOOK and len(able) <= 4 and not self._are_lists(able)
-        ):
+        is_few = self._action == LOOK and len(able) <= 4 and not self._are_lists(able)
+        if len(able) == 1 or is_few or self._are_twin_lights(able):
             return able
         return Targets(trouble="which", choices=tuple(sorted(able)), is_plural=plural or mass)
 
     def _likeliest(self, able: set[str], here: set[str], keys: Keys) -> set[str]:
-        def of(*domains: str) -> set[str]:
-            return {one for one in able if self._devices[one].domain in domains}
-
         if len(self._scene.last) == 1:
             able = able & set(self._scene.last) or able  # "the list" that was just spoken of
         able = able & here or able
-        if len({frozenset(self._index.names[one][0] - {"*lock", "*sensor"}) for one in able}) == 1:
-            # One door may be a cover, a lock and a sensor, and one TV a player and a plug.
-            able = of("cover", "media_player") or of("binary_sensor") or able
+        able = of_one_name(able, self._action, self._index)
         if self._action == LOOK and "@temperature" in keys:
             indoors = able - self._index.by_key.get("=outside", set())
             able = (indoors if "=outside" not in keys else able) or able
-        if able == of("media_player") and self._action not in ("turn_on", "turn_off"):
+        are_players = all(one.startswith("media_player.") for one in able)
+        if are_players and self._action not in ("turn_on", "turn_off"):
             wanted = "paused" if self._action == "start" else "playing"
             states = self._index.home.state
             able = {one for one in able if states(self._devices[one]).value == wanted} or able
@@ -369,26 +382,34 @@ class Resolver:
         amount = self._amount
         if self._action in ADJUSTMENTS or (amount.is_level and amount.aspect):
             aspect = "color" if amount.color else "temperature" if amount.mode else amount.aspect
-            return _BY_ASPECT.get(aspect, "*light" if amount.unit == "percent" else "")
+            is_light = amount.unit == "kelvin" or (amount.unit == "percent" and not aspect)
+            return "*light" if is_light else _BY_ASPECT.get(aspect, "")
         return _BY_ACTION.get(self._action, "")
 
     def _fitting(self, keys: Keys) -> set[str]:
         index = self._index
         sets = sorted((index.by_key.get(key, set()) for key in keys), key=len)
         kinds = {key for key in keys if key[0] == KIND}
+        numbers = {key for key in keys if key[0].isdigit()}
+        places = (form for forms in index.places.values() for form in forms) if numbers else ()
+        numbers -= {key for form in places if form <= keys for key in form}
 
         def fits(one: str) -> bool:
+            if numbers and not any(numbers <= form for form in index.names[one]):
+                return False  # the lamp on "Floor 2" is not lamp 2
             is_named = self._is_named(one, keys)
-            if self._devices[one].domain in _NEEDS_ITS_NAME and not is_named:
+            if kind_of(one).needs_its_name and not is_named:
                 return not keys.isdisjoint(index.kinds[one]) or not (kinds or self._is_place(keys))
             is_a_reading = self._action == LOOK and any(key[0] == ASPECT for key in keys)
             return not kinds or is_named or is_a_reading or not kinds.isdisjoint(index.kinds[one])
 
         return set(filter(fits, sets[0].intersection(*sets[1:]))) if sets else set()
 
-    def _able(self, ids: Collection[str]) -> set[str]:
-        devices = self._devices
-        return {one for one in ids if one in devices and devices[one].domain in self._domains}
+    def _able(self, ids: Collection[str], if_named: bool = False) -> set[str]:
+        devices, domains = self._devices, self._domains
+        if if_named and self._action != LOOK:
+            domains = domains_for(self._action, self._amount, if_named=True)
+        return {one for one in ids if one in devices and devices[one].domain in domains}
 
     def _is_named(self, entity_id: str, keys: Keys) -> bool:
         return any(form <= keys for form in self._index.names[entity_id])
@@ -413,6 +434,13 @@ class Resolver:
     def _areas(self, ids: set[str]) -> set[object]:
         return {self._devices[one].area or one for one in ids}
 
+    def _are_twin_lights(self, ids: set[str]) -> bool:
+        """No question could tell them apart."""
+        kinds = {
+            (one.domain, one.names[0], one.area) for one in map(self._devices.__getitem__, ids)
+        }
+        return len(kinds) == 1 and kinds.pop()[0] == "light"
+
     def _are_lists(self, ids: set[str]) -> bool:
         return all(self._devices[one].domain == "todo" for one in ids)
 
@@ -423,7 +451,7 @@ def _terms(target: str, index: Index) -> list[Tagged]:
     return as_target(index.hear(read(target, index.lang).text))
 
 
-def _by_ids(target: str, index: Index) -> Targets | None:
+def by_ids(target: str, index: Index) -> Targets | None:
     ids, devices = (
         [one.strip() for one in target.replace(EITHER, ",").split(",")],
         index.home.devices,

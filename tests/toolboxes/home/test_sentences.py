@@ -6,19 +6,19 @@ from pathlib import Path
 import pytest
 
 from support.homes import COTTAGE, flat
+from support.namesakes import NAMESAKES
 
 pytestmark = [pytest.mark.alpha, pytest.mark.slow]
 
 
-def cases():
-    for line in Path(__file__).with_name("sentences.txt").read_text("utf-8").splitlines():
+def cases(filename, home_of):
+    for line in Path(__file__).with_name(filename).read_text("utf-8").splitlines():
         if line.startswith("["):
-            lang = line.strip("[]")
+            lang, _, room = line.strip("[]").partition(" ")
         elif not line.startswith("#"):
             said, changes, reply = (part.strip() for part in [*line.split("|"), ""][:3])
-            yield pytest.param(
-                lang, said.split(" // "), changes.split(), reply, id=f"{lang}-{said}"
-            )
+            case = home_of(lang), room, lang, said.split(" // "), changes.split(), reply
+            yield pytest.param(*case, id=f"{lang}{room}-{said}")
 
 
 def expected(changes, home):
@@ -34,10 +34,15 @@ def expected(changes, home):
     return found
 
 
-@pytest.mark.parametrize(("lang", "turns", "changes", "reply"), list(cases()))
-def test_a_sentence(move_in, lang, turns, changes, reply):
-    home = COTTAGE if lang == "en" else flat(lang)
-    resident = move_in(home=home)
+@pytest.mark.parametrize(
+    ("home", "room", "lang", "turns", "changes", "reply"),
+    [
+        *cases("sentences.txt", lambda lang: COTTAGE if lang == "en" else flat(lang)),
+        *cases("namesakes.txt", lambda lang: NAMESAKES),
+    ],
+)
+def test_a_sentence(move_in, home, room, lang, turns, changes, reply):
+    resident = move_in(home=home, rooms={"default": room} if room else {})
     *_, turn = [resident.say(text, lang=lang) for text in turns]
     story = f"{turn.calls} {turn.said}"
     assert bool(turn.calls) == (changes != ["-"]), story

@@ -1,0 +1,1 @@
+"""Assist, Home Assistant's own grammar, as a second reader beside ours."""
