@@ -11,6 +11,7 @@ from ovos_skill_agent.toolboxes.home.index import Index
 from ovos_skill_agent.toolboxes.home.labels import handle
 from ovos_skill_agent.toolboxes.home.targets import Order, Scene, as_said, as_target, find
 from ovos_skill_agent.toolboxes.home.words import NAME, SLIGHT, Tagged, as_written, has, home_words
+from ovos_skill_agent.understanding.enumerations import with_commas
 
 _VERBS = ("add", "remove", "complete", "take")
 _AROUND_ITEMS = ("filler", "and", "off", "out", "away", "done")
@@ -70,7 +71,8 @@ def read_list_question(words: Sequence[Tagged], index: Index, scene: Scene) -> d
 
 
 def items_of(value: str, lang: str) -> list[str]:
-    words = home_words(lang).terms(value) if len(value) <= _LONGEST_ITEMS else []
+    value = with_commas(value, lang) if len(value) <= _LONGEST_ITEMS else ""
+    words = home_words(lang).terms(value)
     pairs = [fold(one) for one in table(lang, "home_style.list")["one_item"]]
     items: list[list[Tagged]] = [[]]
     for at, word in enumerate(words):
