@@ -19,6 +19,8 @@ NAMESAKES = [
     thing("scene.reading", "Reading", "Den"),
     thing("media_player.cast", "Den Speaker", "Den", state="playing"),
     thing("media_player.copy", "Den Speaker", "Den", state="idle"),
+    thing("media_player.amp", "Amp", "Den", sources=["HDMI 1", "Phono"], features=2048),
+    thing("switch.damp", "Cave Dehumidifier", "Man Cave"),
     thing("light.porch1", "Porch Light", "Porch"),
     thing("light.porch2", "Porch Light", "Porch"),
     thing("sensor.bell", "Doorbell Battery", "Porch", "battery", state="80", unit="%"),

@@ -11,9 +11,9 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from ovos_skill_agent.speech.vocabulary import table
+from ovos_skill_agent.toolboxes.home.called import called
 from ovos_skill_agent.toolboxes.home.devices import GONE, Device, Home
 from ovos_skill_agent.toolboxes.home.glossary import Glossary, keys_for
-from ovos_skill_agent.toolboxes.home.kinds import kind_of
 from ovos_skill_agent.toolboxes.home.labels import handle, label
 from ovos_skill_agent.toolboxes.home.words import (
     ASPECT,
@@ -29,28 +29,6 @@ from ovos_skill_agent.understanding.utterance import read
 Keys = frozenset[str]
 ROOM = "=room"
 
-_BY_CLASS = {
-    **dict.fromkeys(("blind", "shade", "shutter", "curtain"), "*blind *curtain"),
-    **dict.fromkeys(("garage", "garage_door"), "*door *gate"),
-    **{name: f"*{name}" for name in ("door", "gate", "window", "awning", "tv", "lock")},
-    **{name: f"@{name}" for name in ("temperature", "humidity", "battery")},
-}
-_OPENINGS = ("*awning", "*blind", "*curtain", "*gate", "*door", "*window")
-_NAME_TELLS = {
-    "cover": _OPENINGS,
-    "binary_sensor": ("*door", "*gate", "*window"),
-    "lock": ("*gate",),
-    "media_player": ("*tv",),
-    "climate": ("*heating", "*cooling"),
-    "water_heater": ("*heating",),
-    **dict.fromkeys(
-        ("switch", "input_boolean"),
-        ("*light", "*lamp", "*fan", "*heating", "*cooling", "*tv", "*speaker", "*valve", "*lock")
-        + (*_OPENINGS, "*opener"),
-    ),
-}
-"""The kinds that a name may give a device, first the one that wins: a "TV light" is no TV."""
-_ALIKE = {"*lamp": "*light", "*light": "*lamp", "*blind": "*curtain", "*curtain": "*blind"}
 _SHORTEST_MISHEARD = 5
 _PLURAL_ENDINGS = ("s", "es", "en", "n", "e")
 _OWNER = re.compile(r"(?<=\w\w)['’]?s(?= )")
@@ -122,7 +100,7 @@ class Index:
         shown = self.home.states.get(entity_id, GONE).attributes
         name = str(shown.get("friendly_name") or entity_id.partition(".")[2])
         device = Device(entity_id, (name,), str(shown.get("device_class")))
-        return self._kinds(device, self.keys_of(name))
+        return called(device, self.home, self.keys_of(name))
 
     def likely_names(self, terms: Sequence[Tagged], room: str) -> list[str]:
         """For a small model. A rare word counts for more than a common one."""
@@ -133,6 +111,21 @@ class Index:
         best = sorted(scores.most_common(_SHOWN), key=lambda pair: (-pair[1], pair[0]))
         devices = (self.home.devices[one] for one, score in best if 2 * score > best[0][1])
         return [label(one.names[0], self.lang) for one in devices]
+
+    def is_named(self, entity_id: str, keys: Keys) -> bool:
+        return any(form <= keys for form in self.names[entity_id])
+
+    def in_places(self, keys: Keys) -> set[str] | None:
+        """The devices of the place whose name is said most fully. None if none is said whole."""
+        if keys.isdisjoint(self.place_keys):
+            return None
+        places = self.places.items()
+        said = [(len(form), place) for place, forms in places for form in forms if form <= keys]
+        longest = [place for size, place in said if size == max(said)[0]]
+        return set().union(*(self.by_place.get(one, ()) for one in longest)) if said else None
+
+    def areas(self, ids: set[str]) -> set[object]:
+        return {self.home.devices[one].area or one for one in ids}
 
     def is_called(self, entity_id: str, things: tuple[str, ...]) -> bool:
         """Whether its name holds one of these rows of home_names.list."""
@@ -195,7 +188,7 @@ class Index:
         forms = self._forms(device.names)
         if any(word.plural for word in self.words.terms(device.names[0], phrases=False)):
             self.plurals.add(device.id)
-        kinds = self.kinds[device.id] = self._kinds(device, frozenset().union(*forms))
+        kinds = self.kinds[device.id] = called(device, self.home, frozenset().union(*forms))
         if device.device_class in ("garage", "garage_door"):
             forms += self._forms(table(self.lang, "home_words.list")["=garage"][:1])
         self.names[device.id] = forms
@@ -206,26 +199,6 @@ class Index:
         for key in keys:
             self.by_key[key].add(device.id)
         self.by_domain[device.domain].add(device.id)
-
-    def _kinds(self, device: Device, named: Keys) -> Keys:
-        by_class = _BY_CLASS.get(device.device_class, "")
-        kinds = {*kind_of(device.id).words.split(), *by_class.split()}
-        told = next((one for one in _NAME_TELLS.get(device.domain, ()) if one in named), None)
-        if device.domain == "switch" and named - {"*switch"} == {"=garage"}:
-            told = "*opener"
-        if told and not (by_class and device.domain == "binary_sensor"):
-            kinds |= {told, _ALIKE.get(told, told)}
-        if told == "*awning":
-            kinds -= {"*blind", "*curtain"}
-        attributes = self.home.state(device).attributes
-        if device.domain == "climate":
-            modes = attributes.get("hvac_modes") or ("heat",)
-            uses = {"*heating": "heat", "*cooling": "cool"}
-            kinds |= {one for one, use in uses.items() if any(use in mode for mode in modes)}
-            kinds |= {"@humidity"} if "current_humidity" in attributes else set()
-        if "*tv" in kinds:
-            kinds.discard("*speaker")
-        return frozenset(kinds)
 
     def _forms(self, names: Sequence[str]) -> list[Keys]:
         forms = []

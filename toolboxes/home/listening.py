@@ -1,6 +1,6 @@
 """What the home makes of an utterance: the claim that the router gets."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 from ovos_skill_agent.agent.claims import Claim, Sure
@@ -11,12 +11,13 @@ from ovos_skill_agent.speech.phrases import has_words_for
 from ovos_skill_agent.toolboxes.home import targets
 from ovos_skill_agent.toolboxes.home.assist.intents import order_for
 from ovos_skill_agent.toolboxes.home.assist.second_reader import SecondReader
-from ovos_skill_agent.toolboxes.home.assist.speech import answer_to, word_for_done
+from ovos_skill_agent.toolboxes.home.assist.speech import answer_to, telegram
 from ovos_skill_agent.toolboxes.home.follow_ups import read_choice, read_correction
 from ovos_skill_agent.toolboxes.home.index import Index
 from ovos_skill_agent.toolboxes.home.link import HomeError
 from ovos_skill_agent.toolboxes.home.mirror import Mirror
 from ovos_skill_agent.toolboxes.home.reader import RequestReader
+from ovos_skill_agent.toolboxes.home.steps import Service
 from ovos_skill_agent.toolboxes.home.targets import ACT, Scene
 from ovos_skill_agent.toolboxes.home.words import has
 from ovos_skill_agent.understanding.clauses import Mood
@@ -72,14 +73,15 @@ class Listening:
         match = self.second.dry_run.known(reader.utterance, context.asker.lang)
         return bool(match and (match.is_the_owners or order_for(match, reader.index)))
 
-    def native_reply(self, is_an_act: bool, context: ToolContext) -> str:
-        """Home Assistant's "done", or its answer, in a language that we have no replies in."""
+    def native_reply(self, context: ToolContext, steps: Sequence[Service] = ()) -> str:
+        """For a language that we have no replies in. Without steps, it answers the question."""
         lang, said = context.asker.lang, context.utterance
         if has_words_for(lang) or not said or not self.second.dry_run.known(said, lang):
             return ""
         with suppress(HomeError):
             link = self.mirror.link()
-            return word_for_done(link, lang) if is_an_act else answer_to(link, said.said, lang)
+            home = self.mirror.index(lang).home
+            return telegram(link, steps, home, lang) if steps else answer_to(link, said.said, lang)
         return ""
 
     def follow_up(self, reader: RequestReader, context: ToolContext) -> Claim | None:

@@ -6,6 +6,7 @@ from itertools import pairwise
 from ovos_skill_agent.toolboxes.home import targets
 from ovos_skill_agent.toolboxes.home.grammar import readings
 from ovos_skill_agent.toolboxes.home.index import Index
+from ovos_skill_agent.toolboxes.home.preferences import AIR
 from ovos_skill_agent.toolboxes.home.targets import TARGET_TAGS, Scene, Targets, as_said, look
 from ovos_skill_agent.toolboxes.home.words import ASPECT, SLIGHT, Tagged, has
 
@@ -81,7 +82,7 @@ def _is_a_question(words: Sequence[Tagged], is_asked: bool, state: str, index: I
 def _is_for_the_home(
     words: Sequence[Tagged], state: str, found: Targets, index: Index, scene: Scene
 ) -> bool:
-    """ "What is a thermostat" and "how warm is it" are not."""
+    """ "What is a thermostat" and "how far is it" are not."""
     ids, keys = (*found.ids, *found.choices), found.keys
     if not keys:
         if state == "playing":
@@ -95,7 +96,7 @@ def _is_for_the_home(
     if all(key[0] == ASPECT for key in keys):
         is_plain = not any(" " in one.text and one.key in keys for one in words)
         is_here = has(words, "here", "house") or set(ids) <= set(scene.last)
-        return is_here or (is_plain and has(words, "the"))
+        return is_here or keys <= AIR or (is_plain and has(words, "the"))
     # A person's whole name needs no article: "where is Anna".
     is_a_person = all(one.startswith("person.") for one in ids)
     is_a_person = is_a_person and any(keys in index.names[one] for one in ids)

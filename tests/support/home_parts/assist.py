@@ -18,7 +18,6 @@ async def set_up(house, triggers, custom):
     folder = Path(hass.config.path("custom_sentences", "en"))
     folder.mkdir(parents=True)
     (folder / "own.yaml").write_text(json.dumps(custom))
-    assert await async_setup_component(hass, "conversation", {})
     hass.bus.async_listen("owner", lambda event: ran.append(event.data["sentence"]))
     automations = [
         {
@@ -31,6 +30,7 @@ async def set_up(house, triggers, custom):
     assert await async_setup_component(hass, "automation", {"automation": automations})
     websocket_api.async_register_command(hass, frontend.websocket_get_translations)
     agent = get_agent_manager(hass).default_agent
+    await agent.async_reload()
     recognize = agent.async_debug_recognize
 
     async def watched(said):

@@ -7,14 +7,14 @@ import pytest
 
 from ovos_skill_agent import Asker
 from ovos_skill_agent.agent.claims import Sure
-from ovos_skill_agent.toolboxes.home.assist import second_reader
 from ovos_skill_agent.toolboxes.home.assist.templates import Template
 from support.home_assistant import HomeAssistant
 from support.homes import COTTAGE, thing
+from support.patient import patient, set_patience  # noqa: F401
 from support.real import require
 from support.scripted import calls, says
 
-pytestmark = [pytest.mark.alpha, pytest.mark.slow]
+pytestmark = [pytest.mark.alpha, pytest.mark.slow, pytest.mark.usefixtures("patient")]
 
 TRIGGERS = {
     "(turn|switch) on [the] disco ball": "",
@@ -34,7 +34,7 @@ CUSTOM = {
 }
 HOME = [
     *COTTAGE,
-    thing("light.up", "Up Light", "Landing"),
+    thing("script.out", "Kitchen Lights Off"),
     thing("light.cucina", "Lampadario", "Cucina"),
     thing("cover.hatch", "Hatch", None, "window"),
     thing("lock.hatch", "Hatch", exposed=False),
@@ -147,8 +147,7 @@ def test_memories_codes_and_general_talk_are_not_sent(live):
     assert take(resident)["heard"] == []
 
 
-def test_a_sentence_is_sent_once_for_the_stage_and_the_run(live, monkeypatch):
-    monkeypatch.setattr("ovos_skill_agent.toolboxes.home.assist.dry_run._KEPT_SECONDS", 600)
+def test_a_sentence_is_sent_once_for_the_stage_and_the_run(live):
     resident = live()
     resident.toolbox.mirror.on_refresh = lambda link: None
     resident.agent.route("turn on the kettle", hurried=True)
@@ -157,9 +156,9 @@ def test_a_sentence_is_sent_once_for_the_stage_and_the_run(live, monkeypatch):
 
 
 def test_where_the_readers_differ_nothing_is_done_without_a_yes(live):
-    resident = live(trusted_tools=["ovos-home-tools"], rooms={"default": "Hall"})
-    turn = resident.say("turn up light on", yes=False)
-    assert turn.changed == {}
+    resident = live(trusted_tools=["ovos-home-tools"])
+    turn = resident.say("kitchen lights off", yes=False)
+    assert (turn.changed, turn.questions) == ({}, ["Run the kitchen lights off?"])
 
 
 def test_the_verb_for_a_hidden_lock_never_opens_its_namesake(live):
@@ -169,7 +168,8 @@ def test_the_verb_for_a_hidden_lock_never_opens_its_namesake(live):
 def test_a_language_that_we_have_no_words_for(live):
     resident = live(rooms={"default": "Cucina"})
     turn = resident.say("accendi la luce", lang="it-IT")
-    assert (turn.changed, turn.said) == ({"light.cucina": {"state": "on"}}, "Fatto.")
+    assert turn.changed == {"light.cucina": {"state": "on"}}
+    assert turn.said.startswith("Lampadario: Acces")
     assert "acces" in resident.say("il lampadario è acceso?", lang="it-IT").said
     assert (
         resident.agent.route("spegni il lampadario", None, Asker("it-IT"), True).sure is Sure.MUST
@@ -201,7 +201,7 @@ def test_a_dry_run_that_hangs_is_asked_once_and_used_again_when_it_answers(
     server.do("use", "assist", "hold", True)
     try:
         with monkeypatch.context() as hasty:
-            hasty.setattr(second_reader, "PATIENCE", dict.fromkeys(second_reader.PATIENCE, 0.05))
+            set_patience(hasty, 0.05)
             resident.say("turn on the kettle")
         turn = resident.say("turn on the sofa lamp")
         assert set(turn.changed) == {"switch.kettle", "light.sofa"}

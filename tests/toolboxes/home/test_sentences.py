@@ -7,8 +7,9 @@ import pytest
 
 from support.homes import COTTAGE, flat
 from support.namesakes import NAMESAKES
+from support.patient import patient  # noqa: F401
 
-pytestmark = [pytest.mark.alpha, pytest.mark.slow]
+pytestmark = [pytest.mark.alpha, pytest.mark.slow, pytest.mark.usefixtures("patient")]
 
 
 def cases(filename, home_of):

@@ -15,7 +15,7 @@ from ovos_skill_agent.toolboxes.home.labels import handles
 from ovos_skill_agent.toolboxes.home.lists import are_items
 from ovos_skill_agent.toolboxes.home.services import domains_for
 from ovos_skill_agent.toolboxes.home.targets import ACT, LOOK, STATES, Order
-from ovos_skill_agent.toolboxes.home.words import KIND
+from ovos_skill_agent.toolboxes.home.words import KIND, NAME, has
 
 _SWITCHING = {
     "HassTurnOn": {"lock": "lock", "cover": "open", "valve": "open", "": "turn_on"},
@@ -122,7 +122,9 @@ def loose_call_for(match: Match, index: Index) -> ToolCall | None:
         return ToolCall(ACT, order.arguments()) if is_whole else None
     tool, names = _FEATURES.get(match.intent, ("", {}))
     arguments = {ours: slots[theirs] for theirs, ours in names.items() if theirs in slots}
-    return ToolCall(tool, arguments) if tool and not match.lacks_a_room else None
+    # "Mets la lumière dans la cuisine" fits its sentence for music.
+    is_a_device = has(index.hear(arguments.get("query", "")), NAME)
+    return ToolCall(tool, arguments) if tool and not (match.lacks_a_room or is_a_device) else None
 
 
 def _amount(match: Match) -> Amount:

@@ -13,7 +13,7 @@ from ovos_skill_agent.toolboxes.home.assist.dry_run import DryRun, Match
 from ovos_skill_agent.toolboxes.home.assist.sentences import SENTENCE
 from ovos_skill_agent.toolboxes.home.reader import RequestReader
 from ovos_skill_agent.toolboxes.home.services import LIST_ACTIONS
-from ovos_skill_agent.toolboxes.home.targets import ACT, Order, find
+from ovos_skill_agent.toolboxes.home.targets import ACT, STATES, Order, find
 from ovos_skill_agent.toolboxes.home.words import NAME, has
 from ovos_skill_agent.understanding.clauses import Mood
 from ovos_skill_agent.understanding.utterance import Utterance
@@ -112,7 +112,7 @@ class SecondReader:
             return False
         if any(term.has(NAME) and index.knows(term.key) for term in reader.terms):
             return True
-        if has(reader.terms, NAME):
+        if has(reader.terms, NAME, *(f"state {one}" for one in STATES)):
             return said.mood is not Mood.remark or is_any
         is_terse = said.mood in (Mood.request, Mood.unclear) or is_any
         return is_terse and size <= _MOST_WITHOUT_A_NAME or not has_words_for(said.lang)
@@ -125,4 +125,6 @@ def _limits(said: Utterance) -> list[Span]:
 
 
 def _is_for_the_home(order: Order, reader: RequestReader) -> bool:
-    return reader.is_for_the_home(order, find(order, reader.index, reader.scene))
+    """A bare "stop" is the voice assistant's own."""
+    is_a_stop = all(one.has("stop", "filler") for one in reader.terms)
+    return not is_a_stop and reader.is_for_the_home(order, find(order, reader.index, reader.scene))

@@ -18,7 +18,7 @@ from ovos_skill_agent.toolboxes.home.wording import Voice
 
 SENTENCE = "home_sentence"
 _CHECK_SECONDS = 4
-RUN_SECONDS = 6
+_RUN_SECONDS = 6
 """Home Assistant answers when the automation has ended, which may take an hour."""
 
 
@@ -49,7 +49,7 @@ class Sentences:
         context.dialogue.mention(HOME, ())
         context.dialogue.did(HOME, ToolCall(ACT, {"action": "undo"}), [])
         try:
-            answer = converse(self._mirror.link(), sentence, lang, RUN_SECONDS)
+            answer = converse(self._mirror.link(), sentence, lang, _RUN_SECONDS)
         except (HomeError, TimeoutError) as error:
             has_failed = isinstance(error, HomeError) and error.cause != "lost"
             row = "failed" if has_failed else "unanswered"

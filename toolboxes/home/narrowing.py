@@ -1,0 +1,105 @@
+"""Of the devices that a phrase fits, those that it means: by its number, and by the room."""
+
+from ovos_skill_agent.toolboxes.home.index import Index, Keys
+from ovos_skill_agent.toolboxes.home.orders import LOOK, Phrase, Scene, Targets
+from ovos_skill_agent.toolboxes.home.preferences import (
+    of_one_name,
+)
+from ovos_skill_agent.toolboxes.home.words import (
+    KIND,
+)
+
+_BROAD = frozenset({"*light", "*cover", "*player", "*media", "*thermostat", "*door", "*list"})
+_RIVALS = {"*blind": "*curtain", "*curtain": "*blind"}
+_CLASSES = {"curtain": "*curtain", **dict.fromkeys(("blind", "shade", "shutter"), "*blind")}
+OF_A_ROOM = frozenset({"*light", "*blind", "*curtain", "*cover", "*window"})
+
+
+class Narrowing:
+    def __init__(self, index: Index, scene: Scene, action: str) -> None:
+        self._index, self._scene, self._action = index, scene, action
+        self._devices = index.home.devices
+
+    def narrowed(self, able: set[str], phrase: Phrase, everywhere: bool) -> set[str] | Targets:
+        index, keys, nouns = self._index, phrase.keys, phrase.nouns
+        telling = keys - {one.key for one in nouns}
+        things = nouns or [one for one in phrase.words if one.key not in index.place_keys]
+        plural, mass = any(one.plural for one in things), any(one.mass for one in nouns)
+        # "The light" is all that a room has, and "the desk light" is one.
+        mass &= telling <= index.place_keys or (
+            "*light" not in keys and len(self._index.areas(able)) < 2
+        )
+        inside = self._index.in_places(keys)
+        if inside is not None and not everywhere:
+            # With a bedroom and a guest bedroom, "bedroom" is the first.
+            called = {one for one in able if any(telling <= f <= keys for f in index.names[one])}
+            able = able & inside | called or able
+        here = able & index.by_place.get(self._scene.room, set())
+        is_of_a_room = not keys.isdisjoint(OF_A_ROOM)
+        if self._scene.room and not everywhere and not telling:
+            if here and not (plural and not keys.isdisjoint(("*door", "*lock"))):
+                able = here
+            elif is_of_a_room and self._action != LOOK and not self._scene.among:
+                return Targets(trouble="none")
+        for key in {one.key for one in nouns if one.key[0] == KIND} - _BROAD:
+            if key in _RIVALS:
+                rivals = self._with_word(able, _RIVALS[key]) | {
+                    one for one in able if _CLASSES.get(self._devices[one].device_class, key) != key
+                }
+                able = able - (rivals - self._with_word(able, key)) or able
+            if (key == "*lamp" and not phrase.has("a")) or not (plural or mass or everywhere):
+                called = self._with_word(able, key)
+                able = called if len(called) > plural else able
+        if everywhere:
+            return able
+        named = {one for one in able if self._index.is_named(one, keys)}
+        if plural:
+            # A name that is only "Lights" does not stand for the others of its place.
+            named = {
+                one for one in named if any(f <= keys and f & telling for f in index.names[one])
+            }
+            named = set() if phrase.has("in") else named & index.plurals
+        elif mass and (phrase.has("in") or (not telling and (here or len(named) > 1))):
+            named = set()
+        if named:
+            sizes = {one: max(len(f) for f in index.names[one] if f <= keys) for one in named}
+            able = {one for one in named if sizes[one] == max(sizes.values())}
+        elif plural or mass:
+            is_vague = inside is None and (not nouns or not telling or telling & index.place_keys)
+            spread = is_vague and len(self._index.areas(able)) > 1
+            if not spread or self._action == LOOK or self._action == "lock":
+                return able
+        if len(able) > 1:
+            able = self._likeliest(able, here, keys)
+        is_few = self._action == LOOK and len(able) <= 4 and not self._are_lists(able)
+        if len(able) == 1 or is_few or self._are_twin_lights(able):
+            return able
+        return Targets(trouble="which", choices=tuple(sorted(able)), is_plural=plural or mass)
+
+    def _likeliest(self, able: set[str], here: set[str], keys: Keys) -> set[str]:
+        if len(self._scene.last) == 1:
+            able = able & set(self._scene.last) or able  # "the list" that was just spoken of
+        able = able & here or able
+        able = of_one_name(able, self._action, self._index)
+        if self._action == LOOK and "@temperature" in keys:
+            indoors = able - self._index.by_key.get("=outside", set())
+            able = (indoors if "=outside" not in keys else able) or able
+        are_players = all(one.startswith("media_player.") for one in able)
+        if are_players and self._action not in ("turn_on", "turn_off"):
+            wanted = "paused" if self._action == "start" else "playing"
+            states = self._index.home.state
+            able = {one for one in able if states(self._devices[one]).value == wanted} or able
+        return able
+
+    def _with_word(self, ids: set[str], key: str) -> set[str]:
+        return {one for one in ids if any(key in form for form in self._index.names[one])}
+
+    def _are_twin_lights(self, ids: set[str]) -> bool:
+        """No question could tell them apart."""
+        kinds = {
+            (one.domain, one.names[0], one.area) for one in map(self._devices.__getitem__, ids)
+        }
+        return len(kinds) == 1 and kinds.pop()[0] == "light"
+
+    def _are_lists(self, ids: set[str]) -> bool:
+        return all(self._devices[one].domain == "todo" for one in ids)
