@@ -71,7 +71,8 @@ class Listening:
         if self.follow_up(reader, context):
             return True
         match = self.second.dry_run.known(reader.utterance, context.asker.lang)
-        return bool(match and (match.is_the_owners or order_for(match, reader.index)))
+        is_an_order = match and (match.is_the_owners or order_for(match, reader.index))
+        return bool(is_an_order) and not context.is_guess
 
     def native_reply(self, context: ToolContext, steps: Sequence[Service] = ()) -> str:
         """For a language that we have no replies in. Without steps, it answers the question."""
