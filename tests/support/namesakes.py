@@ -41,5 +41,7 @@ NAMESAKES = [
     thing("climate.fridge", "Wine Fridge", "Den", state="cool", current_temperature=12),
     thing("lock.front", "Front Door", "Hall", state="unlocked"),
     thing("lock.back", "Back Door", "Kitchen", state="unlocked"),
+    thing("switch.siren", "House Alarm", "Hall"),
+    thing("switch.barn", "Barn Alarm"),
     thing("todo.shopping", "Shopping List"),
 ]

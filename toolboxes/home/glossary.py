@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from ovos_skill_agent.speech.phrases import DEFAULT_FOLDER
 from ovos_skill_agent.speech.vocabulary import languages, table
-from ovos_skill_agent.toolboxes.home.words import KIND, NAME, SLIGHT, Tagged, home_words
+from ovos_skill_agent.toolboxes.home.words import NAME, SLIGHT, Tagged, home_words
 
 _LONGEST = 4
 
@@ -35,10 +35,10 @@ class Glossary:
         whole_names: Iterable[frozenset[str]],
     ) -> None:
         """`pairs` are the neighbours in the home's names."""
-        whole = set(map(_telling, whole_names))
+        whole = set(whole_names)
 
         def is_used(name: _Name) -> bool:
-            if name.folder not in (lang, DEFAULT_FOLDER) and _telling(_keys(name)) not in whole:
+            if name.folder not in (lang, DEFAULT_FOLDER) and _keys(name) not in whole:
                 return False  # a "Man Cave" is no French cellar
             return all(map(knows, _keys(name))) and all(one in pairs for one in pairwise(name.keys))
 
@@ -80,10 +80,6 @@ def keys_for(lang: str, things: tuple[str, ...]) -> list[frozenset[str]]:
 def _keys(name: _Name) -> frozenset[str]:
     telling = (one for one in name.words if one is name.words[-1] or not one.has(*SLIGHT))
     return frozenset(one.key for one in telling) - {"=room"}
-
-
-def _telling(keys: frozenset[str]) -> frozenset[str]:
-    return frozenset(key for key in keys if key[0] != KIND)
 
 
 @cache

@@ -143,7 +143,7 @@ class Index:
     def _mended(self, words: Sequence[Tagged]) -> list[Tagged]:
         """Speech-to-text splits, joins and misspells names."""
         mended: list[Tagged] = []
-        for word in words:
+        for word, after in pairwise([*words, Tagged("")]):
             joined = self._spelt.get(mended[-1].text + word.text) if mended else None
             if joined and (mended[-1].key, word.key) not in self.pairs:
                 mended[-1] = replace(
@@ -157,7 +157,11 @@ class Index:
                 is_part = " " in word.text and not word.has(NAME) and not self.knows(word.key)
                 parts = [self.words.term(one, word.span, word.source) for one in word.text.split()]
                 named = is_part and all(self.knows(one.key) for one in parts)
-                mended += parts if named and (parts[0].key, parts[1].key) in self.pairs else [word]
+                named = named and (parts[0].key, parts[1].key) in self.pairs
+                # "The house" is no place in "the house alarm".
+                opens_a_name = is_part and word.has("house", "here")
+                opens_a_name = opens_a_name and (parts[-1].key, after.key) in self.pairs
+                mended += parts if named or opens_a_name else [word]
             else:
                 mended += [
                     replace(one, span=word.span, source=word.source) for one in self._meant(word)

@@ -130,6 +130,12 @@ class Resolver:
             named = [
                 one for one in self._able(self._fitting(keys)) if self._index.is_named(one, keys)
             ]
+            if (
+                keys == {"=garage"}
+                and self._action == "lock"
+                and not self._fitting(keys | {"*lock"})
+            ):
+                named = [one for one in self._fitting(keys) if "*gate" in index.kinds[one]]
             if self._kind() == "*light":  # a speaker or a scene often has its room's name
                 lit = self._able(self._fitting(keys | {"*light"})) if keys else set()
                 named = [one for one in named if one in lit or not lit]
@@ -184,7 +190,8 @@ class Resolver:
         ids = {one for one in ids if not index.kinds[one].isdisjoint(kinds)}
         ids = set(self._devices) if self._action == LOOK else ids
         ids = self._able(ids if inside is None and not keys else ids & (inside or set()))
-        plugs = self._able(index.by_domain.get("switch", set()) & (inside or set())) - ids
+        plugs = self._able(index.by_domain.get("switch", set())) - ids
+        plugs = plugs if inside is None and not keys else plugs & (inside or set())
         if plugs and not ids:
             return Targets(trouble="left_out", choices=tuple(sorted(plugs)))
         return Targets(tuple(sorted(ids)), "" if ids else "none", left_out=tuple(sorted(plugs)))

@@ -16,31 +16,31 @@ _MUCH_THE_SAME = {
 }
 _ENDS = {100: "open", 0: "close"}
 
-Outcomes = dict[str, tuple[str, object]]
+_Effects = dict[str, tuple[str, object]]
 """By device, the deed and its setting."""
 
 
-class Verdict(NamedTuple):
+class Settled(NamedTuple):
     calls: list[ToolCall]
     is_in_doubt: bool = False
 
 
-def settle(ours: list[ToolCall], order: Order, index: Index, scene: Scene) -> Verdict:
+def settle(ours: list[ToolCall], order: Order, index: Index, scene: Scene) -> Settled:
     """What both have read is done at once. All else needs a yes; theirs is the likelier."""
     theirs = [ToolCall(ACT, order.arguments())]
     our_steps, their_steps = _steps(ours, index, scene), _steps(theirs, index, scene)
     if not our_steps:
-        return Verdict(theirs if their_steps else ours)
+        return Settled(theirs if their_steps else ours)
     own, other = _outcomes(our_steps), _outcomes(their_steps)
     if not other:
         # They may only have found no device. Then their act must come to the same on ours.
         moved = ToolCall(ACT, replace(order, target=handles(own)).arguments())
-        return Verdict(ours, not _outcomes(_steps([moved], index, scene)).items() >= own.items())
+        return Settled(ours, not _outcomes(_steps([moved], index, scene)).items() >= own.items())
     if own.items() <= other.items():
         deeds = {(one.device.id, one.deed) for one in our_steps}
         is_alike = own == other and any((s.device.id, s.deed) not in deeds for s in their_steps)
-        return Verdict(theirs if is_alike else ours)
-    return Verdict(theirs, not other.items() <= own.items())
+        return Settled(theirs if is_alike else ours)
+    return Settled(theirs, not other.items() <= own.items())
 
 
 def _steps(calls: list[ToolCall], index: Index, scene: Scene) -> list[Service]:
@@ -51,7 +51,7 @@ def _steps(calls: list[ToolCall], index: Index, scene: Scene) -> list[Service]:
     return [step for one in errands for step in one.steps] if is_whole else []
 
 
-def _outcomes(steps: list[Service]) -> Outcomes:
+def _outcomes(steps: list[Service]) -> _Effects:
     """A device's last step counts. One before it only prepares, as a thermostat's mode does."""
     return {step.device.id: _outcome(step) for step in steps}
 

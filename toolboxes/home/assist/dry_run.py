@@ -27,7 +27,7 @@ _ODD_SHAPE = (LookupError, TypeError, AttributeError, ValueError)
 
 
 @dataclass(frozen=True)
-class Match:
+class Recognition:
     intent: str
     """Empty for a sentence trigger."""
     slots: Mapping[str, Any]
@@ -39,7 +39,7 @@ class Match:
 
 
 @dataclass(frozen=True, eq=False)
-class _Request:
+class _Asking:
     reply: Future[Any]
     sent: float = field(default_factory=time.monotonic)
 
@@ -55,8 +55,8 @@ class DryRun:
         """They are what most custom sentences run. Those sentences cannot be listed."""
         self._link: Link | None = None
         self._lock = threading.Lock()
-        self._requests: dict[tuple[str, str], _Request] = {}
-        self._missed: set[_Request] = set()
+        self._requests: dict[tuple[str, str], _Asking] = {}
+        self._missed: set[_Asking] = set()
         """Those that were waited for in vain, since the last answer that came in time."""
         self._loaded: set[str] = set()
         self._refreshed = 0.0
@@ -77,7 +77,7 @@ class DryRun:
         """Home Assistant loads a language's grammar with its first sentence."""
         return lang in self._loaded
 
-    def match(self, text: str, lang: str, patience: float) -> Match | None:
+    def match(self, text: str, lang: str, patience: float) -> Recognition | None:
         """`patience` counts from the first asking, however often a turn asks."""
         if not (request := self._request(text, lang)):
             return None
@@ -94,14 +94,14 @@ class DryRun:
             self._missed = set()
         return _match(result)
 
-    def known(self, said: Utterance, lang: str) -> Match | None:
+    def known(self, said: Utterance, lang: str) -> Recognition | None:
         """What it has answered already. Nothing is sent."""
         asked = (self._requests.get((text, lang)) for text in (said.said, said.text))
         replies = (one.reply for one in asked if one and one.reply.done())
         matches = (_match(one.result()) for one in replies if one.exception() is None)
         return next(filter(None, matches), None)
 
-    def _request(self, text: str, lang: str) -> _Request | None:
+    def _request(self, text: str, lang: str) -> _Asking | None:
         with self._lock:
             kept = {key: one for key, one in self._requests.items() if one.age < _KEPT_SECONDS}
             self._requests = kept
@@ -111,11 +111,11 @@ class DryRun:
             self._missed = {one for one in self._missed if one.reply.done() or _is_due(one)}
             if not self._link or not all(one.reply.done() for one in self._missed):
                 return None
-            request = kept[text, lang] = _Request(_send(self._link, text, lang))
+            request = kept[text, lang] = _Asking(_send(self._link, text, lang))
         request.reply.add_done_callback(lambda _: self._answered(request, lang))
         return request
 
-    def _answered(self, request: _Request, lang: str) -> None:
+    def _answered(self, request: _Asking, lang: str) -> None:
         if request.reply.exception() is None and request.age < _QUICK_SECONDS:
             self._missed = set()
         with suppress(HomeError):
@@ -131,14 +131,14 @@ class DryRun:
             self.has_intent_scripts = "intent_script" in result["components"]
 
 
-def match_now(link: Link, text: str, lang: str, seconds: float) -> Match | None:
+def match_now(link: Link, text: str, lang: str, seconds: float) -> Recognition | None:
     """For the moment of an act, when no earlier answer will do."""
     with suppress(HomeError, TimeoutError):
         return _match(_send(link, text, lang).result(seconds))
     return None
 
 
-def _is_due(request: _Request) -> bool:
+def _is_due(request: _Asking) -> bool:
     return request.age < _LOST_SECONDS
 
 
@@ -146,7 +146,7 @@ def _send(link: Link, text: str, lang: str) -> Future[Any]:
     return link.send(_DEBUG, sentences=[text], language=lang)
 
 
-def _match(result: Json) -> Match | None:
+def _match(result: Json) -> Recognition | None:
     """Only where every word has its place. A fuzzy match takes "don't" for noise."""
     with suppress(*_ODD_SHAPE):
         (found,) = result["results"]
@@ -160,5 +160,5 @@ def _match(result: Json) -> Match | None:
         intent = "" if found.get("source") == "trigger" else str(found["intent"]["name"])
         is_the_owners = found.get("source") == "custom" or not intent.startswith("Hass")
         targets, template = tuple(found.get("targets", ())), Template(found["sentence_template"])
-        return Match(intent, slots, targets, template, is_the_owners, not found["match"])
+        return Recognition(intent, slots, targets, template, is_the_owners, not found["match"])
     return None

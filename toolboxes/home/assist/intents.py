@@ -9,7 +9,7 @@ from ovos_skill_agent.speech.phrases import DEFAULT_FOLDER
 from ovos_skill_agent.speech.vocabulary import table
 from ovos_skill_agent.speech.words import plain
 from ovos_skill_agent.toolboxes.home.amounts import Amount
-from ovos_skill_agent.toolboxes.home.assist.dry_run import Match
+from ovos_skill_agent.toolboxes.home.assist.dry_run import Recognition
 from ovos_skill_agent.toolboxes.home.index import Index
 from ovos_skill_agent.toolboxes.home.labels import handles
 from ovos_skill_agent.toolboxes.home.lists import are_items
@@ -69,7 +69,7 @@ _KNOWN = {"name", "area", "floor", "domain", "device_class", "color", "temperatu
 _OPENINGS = ("door", "garage_door", "window", "opening")
 
 
-def order_for(match: Match, index: Index, scale: str = "") -> Order | None:
+def order_for(match: Recognition, index: Index, scale: str = "") -> Order | None:
     """None if it asks for no act on a device, or for more than an order can hold."""
     slots = match.slots
     if not slots.keys() <= _KNOWN | _PERCENTS.keys():
@@ -93,7 +93,7 @@ def order_for(match: Match, index: Index, scale: str = "") -> Order | None:
     return Order(action, target, amount)
 
 
-def look_for(match: Match, index: Index) -> ToolCall | None:
+def look_for(match: Recognition, index: Index) -> ToolCall | None:
     slots, state = match.slots, str(match.slots.get("state", ""))
     if match.intent == "HassClimateGetTemperature":
         target = _target(match, "@temperature", frozenset(index.by_domain), index)
@@ -111,7 +111,7 @@ def look_for(match: Match, index: Index) -> ToolCall | None:
     return ToolCall(LOOK, {"target": target, **wanted}) if target else None
 
 
-def loose_call_for(match: Match, index: Index) -> ToolCall | None:
+def loose_call_for(match: Recognition, index: Index) -> ToolCall | None:
     """Of a sentence with a gap for any words, which so fits much that was not meant."""
     slots = {name: str(value).strip() for name, value in match.slots.items()}
     if action := _LISTS.get(match.intent):
@@ -127,7 +127,7 @@ def loose_call_for(match: Match, index: Index) -> ToolCall | None:
     return ToolCall(tool, arguments) if tool and not (match.lacks_a_room or is_a_device) else None
 
 
-def _amount(match: Match) -> Amount:
+def _amount(match: Recognition) -> Amount:
     slots = match.slots
     for slot, aspect in _PERCENTS.items():
         if slot in slots:
@@ -149,7 +149,7 @@ def _number(value: Any) -> float | None:
         return None
 
 
-def _domains(match: Match, index: Index) -> set[str]:
+def _domains(match: Recognition, index: Index) -> set[str]:
     """One intent both locks and opens, and the dry run does not tell which its verb was."""
     if "name" not in match.slots:
         domains = match.slots.get("domain", "light")
@@ -163,7 +163,7 @@ def _domains(match: Match, index: Index) -> set[str]:
     return found - {"binary_sensor", "sensor"}
 
 
-def _named(match: Match, index: Index) -> list[str]:
+def _named(match: Recognition, index: Index) -> list[str]:
     """It has no targets if the name is that of two devices, or of none that is exposed."""
     devices = index.home.devices
     if targets := [one for one in match.targets if one in devices]:
@@ -172,7 +172,7 @@ def _named(match: Match, index: Index) -> list[str]:
     return [one.id for one in devices.values() if name in one.names]
 
 
-def _target(match: Match, noun: str, domains: frozenset[str], index: Index) -> str | None:
+def _target(match: Recognition, noun: str, domains: frozenset[str], index: Index) -> str | None:
     slots: Mapping[str, Any] = match.slots
     place = str(slots.get("area") or slots.get("floor") or "")
     where = [_word("in", index), place] if place else []
@@ -195,13 +195,13 @@ def _target(match: Match, noun: str, domains: frozenset[str], index: Index) -> s
     return " ".join(filter(None, [*everywhere, said, *where]))
 
 
-def _is_for_all(match: Match) -> bool:
+def _is_for_all(match: Recognition) -> bool:
     """Of lights and fans, a sentence for one room would have lacked that room."""
     is_general = match.intent in _SWITCHING and match.slots.get("domain") in ("light", "fan")
     return is_general and not match.lacks_a_room
 
 
-def _everywhere(match: Match, index: Index) -> list[str]:
+def _everywhere(match: Recognition, index: Index) -> list[str]:
     return [_word("all", index)] * match.slots.keys().isdisjoint(("name", "area", "floor"))
 
 

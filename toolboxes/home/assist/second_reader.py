@@ -1,6 +1,7 @@
 """Which utterances Home Assistant gets to read, and what becomes of its reading."""
 
 import re
+from dataclasses import replace
 
 from ovos_skill_agent.agent.claims import Claim, Sure
 from ovos_skill_agent.agent.messages import ToolCall
@@ -8,8 +9,8 @@ from ovos_skill_agent.agent.tools import ToolContext
 from ovos_skill_agent.speech.phrases import has_words_for
 from ovos_skill_agent.speech.words import Span, plain
 from ovos_skill_agent.toolboxes.home.assist import intents
-from ovos_skill_agent.toolboxes.home.assist.agreement import Verdict, settle
-from ovos_skill_agent.toolboxes.home.assist.dry_run import DryRun, Match
+from ovos_skill_agent.toolboxes.home.assist.agreement import Settled, settle
+from ovos_skill_agent.toolboxes.home.assist.dry_run import DryRun, Recognition
 from ovos_skill_agent.toolboxes.home.assist.sentences import SENTENCE
 from ovos_skill_agent.toolboxes.home.reader import RequestReader
 from ovos_skill_agent.toolboxes.home.services import LIST_ACTIONS
@@ -31,7 +32,7 @@ class SecondReader:
 
     def match(
         self, reader: RequestReader, ours: list[ToolCall], context: ToolContext
-    ) -> Match | None:
+    ) -> Recognition | None:
         said, lang = reader.utterance, context.asker.lang
         triggers = [one for one in self.dry_run.triggers if one.fits(said.said)]
         is_a_trigger = any(not (one.has_slots and context.is_spoken_for) for one in triggers)
@@ -47,7 +48,7 @@ class SecondReader:
         return None if found and found.is_the_owners else found
 
     def owners_claim(
-        self, match: Match, reader: RequestReader, context: ToolContext
+        self, match: Recognition, reader: RequestReader, context: ToolContext
     ) -> Claim | None:
         """The owner's own words are no negation, time or condition. Those in a gap may be."""
         said, template = reader.utterance, match.template
@@ -74,28 +75,34 @@ class SecondReader:
         )
 
     def verdict(
-        self, match: Match, reader: RequestReader, ours: list[ToolCall], is_the_owners: bool = False
-    ) -> Verdict:
+        self,
+        match: Recognition,
+        reader: RequestReader,
+        ours: list[ToolCall],
+        is_the_owners: bool = False,
+    ) -> Settled:
         index, scene, said = reader.index, reader.scene, reader.utterance
         if not (is_the_owners or reader.is_for_now):
-            return Verdict(ours)
+            return Settled(ours)
         acts = any(one.name == ACT for one in ours)
         if look := intents.look_for(match, index):
             if acts and said.mood is Mood.request:
-                return Verdict(ours, is_in_doubt=True)
+                return Settled(ours, is_in_doubt=True)
             is_ours = ours and not acts and not any(map(reader.finds_nothing, ours))
-            return Verdict(ours if is_ours else [look])
+            return Settled(ours if is_ours else [look])
         scales = [tag.split()[1] for one in reader.terms for tag in one.tags if "scale " in tag]
         if not (order := intents.order_for(match, index, "".join(scales[:1]))):
             loose = None if ours else intents.loose_call_for(match, index)
-            return Verdict([loose] if loose else ours)
+            return Settled([loose] if loose else ours)
+        if order.amount.aspect == "speed" and not has(reader.terms, "percent"):
+            order = replace(order, amount=replace(order.amount, unit=""))  # "speed 2" is a step
         if ours:
-            return settle(ours, order, index, scene) if acts else Verdict(ours)
+            return settle(ours, order, index, scene) if acts else Settled(ours)
         if match.lacks_a_room and not _is_for_the_home(order, reader):
-            return Verdict([])
+            return Settled([])
         is_asked = not has_words_for(said.lang) and _QUESTION_MARK.search(said.said)
         is_in_doubt = bool(is_asked) or said.mood is Mood.remark or reader.only_sounds_like_an_order
-        return Verdict([ToolCall(ACT, order.arguments())], is_in_doubt and not is_the_owners)
+        return Settled([ToolCall(ACT, order.arguments())], is_in_doubt and not is_the_owners)
 
     def _may_see(self, reader: RequestReader, ours: list[ToolCall], context: ToolContext) -> bool:
         """Only what it might read. So no memory, no code, and little of general talk."""
