@@ -32,6 +32,8 @@ def read_question(
         state = _state(reading)
         if state is None or not _is_a_question(reading, is_asked, state, index):
             continue
+        if state in ("on", "off") and any(one.key in AIR for one in reading):
+            continue  # the Dutch "in" of "hoe warm is het in de gang" is also "on"
         named = (one for one in reading if one.has(*TARGET_TAGS, *SLIGHT) or one.key[:1] == ASPECT)
         target = as_said(list(named))
         found = look(target, state, index, scene)

@@ -170,7 +170,7 @@ def test_a_language_that_we_have_no_words_for(live):
     turn = resident.say("accendi la luce", lang="it-IT")
     assert turn.changed == {"light.cucina": {"state": "on"}}
     assert turn.said.startswith("Lampadario: Acces")
-    assert "acces" in resident.say("il lampadario è acceso?", lang="it-IT").said
+    assert resident.say("il lampadario è acceso?", lang="it-IT").said.startswith("Sì")
     assert (
         resident.agent.route("spegni il lampadario", None, Asker("it-IT"), True).sure is Sure.MUST
     )
