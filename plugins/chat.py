@@ -61,6 +61,7 @@ class _Exposure:
     used: float = 0.0
     holds_outside_text: bool = False
     holds_private_text: bool = False
+    last_help: str = ""
     dialogue: Dialogue = field(default_factory=Dialogue)
     suspect: deque[int] = field(default_factory=lambda: deque(maxlen=_QUESTIONS_KEPT))
     withheld: deque[int] = field(default_factory=lambda: deque(maxlen=_QUESTIONS_KEPT))
@@ -70,7 +71,7 @@ class _Exposure:
         """A persona's history never expires, so it is made harmless by leaving turns out."""
         self.withheld.extend(self.suspect)
         self.suspect.clear()
-        self.dialogue = Dialogue()
+        self.dialogue, self.last_help = Dialogue(), ""
         self.holds_outside_text = self.holds_private_text = False
 
     def shown(self, messages: Iterable[Message]) -> list[Message]:
@@ -119,10 +120,11 @@ class Chats:
         last = max((at for at, each in enumerate(given) if each.role == "user"), default=None)
         if last is None:
             raise ValueError("there is no user message to answer")
-        if not agent.needs_care(given[last].content, asker.lang):
-            self._await_tools([each for each in agent.toolboxes if each.open_to(asker)])
         session = self._session(asker.session)
         conversation = Conversation(session.shown(given[:last]), session.dialogue)
+        conversation.last_help = session.last_help
+        if not agent.needs_care(given[last].content, asker.lang, conversation):
+            self._await_tools([each for each in agent.toolboxes if each.open_to(asker)])
         conversation.holds_outside_text = session.holds_outside_text
         conversation.holds_private_text = session.holds_private_text
         notes = _CallersNotes([each for each in given if each.role == "system"])
@@ -132,7 +134,7 @@ class Chats:
             yield from sentences(run, apologize)
         finally:
             self._runs.discard(run)
-            session.used = time.monotonic()
+            session.used, session.last_help = time.monotonic(), conversation.last_help
             session.holds_outside_text |= conversation.holds_outside_text
             session.holds_private_text |= conversation.holds_private_text
             if conversation.last_help or run.turn.is_secret:
