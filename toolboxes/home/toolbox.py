@@ -70,6 +70,7 @@ class HomeTools(Toolbox):
         self.senses = HomeSenses(self.mirror, self.listening) if self._url else None
         self._tools = self._define() if self._url else []
         self.features = Features(self.listening, host.bus if self._url else None)
+        self.requests_file = self.features.requests_file if self._url else None
 
     def tools(self) -> Sequence[Tool]:
         if self._tools:
