@@ -16,7 +16,7 @@ from ovos_skill_agent.toolboxes.home.link import Link
 from ovos_skill_agent.toolboxes.home.lists import items_of, same_item
 from ovos_skill_agent.toolboxes.home.mirror import Mirror
 from ovos_skill_agent.toolboxes.home.options import option_meant
-from ovos_skill_agent.toolboxes.home.steps import LIST_ACTIONS, Cannot, Consequence, Service
+from ovos_skill_agent.toolboxes.home.steps import LIST_ACTIONS, Cannot, Service
 from ovos_skill_agent.toolboxes.home.targets import LONGEST_TARGET, Order, Scene, Targets, find
 from ovos_skill_agent.toolboxes.home.words import has
 
@@ -82,9 +82,7 @@ def work_out(action: str, target: str, value: str, index: Index, scene: Scene) -
 
 
 def viewed(device: Device, index: Index) -> DeviceKind:
-    """A "fan heater" counts as a fan, and is a heater all the same."""
-    heats = {"*heating"}.intersection(*(index.names.get(device.id) or [()])[:1])
-    return as_kind(device, index.home.state(device), index.kinds_of(device.id) | heats)
+    return as_kind(device, index.home.state(device), index.kinds_of(device.id))
 
 
 def why_not(devices: Sequence[Device]) -> list[Service]:
@@ -203,7 +201,7 @@ def _opened(ids: Sequence[str], action: str, amount: Amount, home: Home) -> tupl
 def _without_heaters(found: Targets, target: str, index: Index) -> Targets:
     """ "Everything" leaves out a plug whose name makes it a fan or a lamp, and a heater too."""
     plugs = (index.home.devices[one] for one in found.ids if one.startswith("switch."))
-    heavy = [one.id for one in plugs if viewed(one, index).consequence(None) is Consequence.HEAVY]
+    heavy = [one.id for one in plugs if viewed(one, index).consequence(None)]
     if not heavy or found.keys - index.place_keys or not has(index.hear(target), "thing", "all"):
         return found
     if ids := tuple(one for one in found.ids if one not in heavy):
@@ -219,7 +217,8 @@ def _with_use(action: str, amount: Amount, found: Targets, index: Index) -> Amou
         return amount
     if action == "set" and not amount.is_level:
         return amount
-    is_started = action == "set" and all(index.home.state(one).value == "off" for one in units)
+    is_started = action == "set" or (action, *uses) == ("increase", "heat")
+    is_started &= all(index.home.state(one).value == "off" for one in units)
     is_meant = action in ("turn_on", "start") or is_started or use_named(found.keys, units, index)
     return replace(amount, mode=uses[0]) if is_meant else amount
 

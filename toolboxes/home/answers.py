@@ -31,7 +31,8 @@ def answer(
     devices: Sequence[Device], home: Home, wanted: str, of_all: bool, aspect: str, voice: Voice
 ) -> str:
     """`wanted` is the state that was asked about, and `of_all` whether all are in it."""
-    if not wanted or not any(kind_of(one.id).is_yes_or_no for one in devices):
+    is_a_level = aspect and wanted == "on" and len(devices) == 1  # "how fast is it running"
+    if not wanted or is_a_level or not any(kind_of(one.id).is_yes_or_no for one in devices):
         if len(devices) <= _MOST_DESCRIBED:
             return " ".join(
                 describe(one, home.state(one), aspect, voice, devices) for one in devices
@@ -54,7 +55,10 @@ def answer(
     if len(fitting) == len(devices) and (of_all or len(devices) > _MOST_LISTED):
         return voice.say("all_are", count=len(devices), state=state)
     if of_all and 0 < len(others) <= _MOST_DESCRIBED:
-        first, *rest = (_told(one, home.state(one), "", voice, voice.name(one)) for one in others)
+        first, *rest = (
+            as_kind(one, home.state(one)).tell_whether(voice, _name_among(one, devices, voice))
+            for one in others
+        )
         said = " ".join([voice.say("no", sentence=first), *map(_capital, rest)])
     elif not fitting:
         said = voice.say("none_is", state=state) if others else ""
@@ -102,8 +106,7 @@ def of_lists(lists: Mapping[Device, list[str]], voice: Voice) -> dict[str, Any]:
 def describe(
     device: Device, state: EntityState, aspect: str, voice: Voice, among: Sequence[Device] = ()
 ) -> str:
-    has_twin = any(one.names[0] == device.names[0] and one.area != device.area for one in among)
-    return _capital(_told(device, state, aspect, voice, voice.name(device, has_twin)))
+    return _capital(_told(device, state, aspect, voice, _name_among(device, among, voice)))
 
 
 def facts(device: Device, state: EntityState, voice: Voice) -> dict[str, Any]:
@@ -123,6 +126,11 @@ def facts(device: Device, state: EntityState, voice: Voice) -> dict[str, Any]:
         **{key: state.number(key) for key in kept},
     }
     return {key: value for key, value in found.items() if value is not None}
+
+
+def _name_among(device: Device, among: Sequence[Device], voice: Voice) -> str:
+    has_twin = any(one.names[0] == device.names[0] and one.area != device.area for one in among)
+    return voice.name(device, has_twin)
 
 
 def _told(device: Device, state: EntityState, aspect: str, voice: Voice, name: str) -> str:

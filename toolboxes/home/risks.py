@@ -27,7 +27,7 @@ _PREPOSITIONS = ("in", "of", "to", "from", "on", "off", "out")
 
 
 def lets_in(step: Service, index: Index) -> bool:
-    """It lets somebody in, or does what only its author knows. In a scene, so does any heat."""
+    """It lets somebody in, or does what only its author knows. A scene names none of its plugs."""
     own, inner = _consequences(step, index)
     least = Consequence.HEAVY if step.device.domain == "scene" else Consequence.GUARDED
     return own is Consequence.GUARDED or inner >= least

@@ -28,6 +28,7 @@ HOME = [
     thing("switch.hidden", "Side Gate", exposed=False),
     thing("switch.strip", "Garage Door Light"),
     thing("scene.arrive", "Arrival", **holding("light.loft", "switch.hidden")),
+    thing("scene.fire", "Firing", **holding("light.loft", "switch.kiln")),
     thing("scene.cosy", "Cosy", **holding("light.loft", "switch.strip")),
 ]
 
@@ -39,6 +40,7 @@ HOME = [
         ("en", "turn on the garage switch", True),
         ("de", "schalte den Haustüröffner ein", True),
         ("en", "activate arrival", True),
+        ("en", "activate firing", True),
         ("en", "activate cosy", False),
         ("en", "turn on the garage door light", False),
         ("en", "turn on the kiln", False),
@@ -72,11 +74,13 @@ def test_a_group_stands_for_its_members(move_in):
     assert set(resident.say("turn off all lights but the top group").changed) == {"light.utility"}
 
 
-def test_everything_leaves_out_a_fan_that_heats(move_in):
-    home = [thing("switch.blower", "Fan Heater", "Den"), thing("light.den", "Globe", "Den")]
+@pytest.mark.parametrize("name", ["Fan Heater", "Heat Lamp", "Heizlüfter"])
+def test_everything_leaves_out_a_fan_or_a_lamp_that_heats(move_in, name):
+    home = [thing("switch.blower", name, "Den"), thing("light.den", "Globe", "Den")]
     turn = move_in(home=home).say("switch on everything in the den")
     assert (
-        turn.changed == {"light.den": {"state": "on"}} and "I left out the fan heater" in turn.said
+        turn.changed == {"light.den": {"state": "on"}}
+        and f"I left out the {name.lower()}" in turn.said
     )
 
 

@@ -56,6 +56,7 @@ ACTS = {
         ("decrease", "climate.ecobee", "cool mode", {"target_temp_high": 24}, "24 degrees"),
         ("set", "climate.ecobee", "27 heat mode", {}, "from 7 to 25"),
         ("turn_off", "climate.ecobee", "cool mode", {"state": "heat"}, "heating"),
+        ("turn_on", "climate.ecobee", "heat mode", {}, "Turned on"),
         ("set", "climate.ecobee", "eco", {"preset_mode": "eco"}, "to eco"),
         ("set", "climate.ecobee", "fan only", {"state": "fan_only"}, "to fan only"),
         ("set", "climate.trv", "22", {"temperature": 22}, "once you turn on"),

@@ -11,6 +11,7 @@ from ovos_skill_agent.toolboxes.home.wording import Voice
 OTHER_USE = {"heat": "cool", "cool": "heat"}
 _ONE_TARGET = 1
 _RANGE = ("target_temp_low", "target_temp_high")
+_AUTOMATIC = ("heat_cool", "auto")
 _STARTS = ("turn_on", "start")
 
 
@@ -136,11 +137,12 @@ class Thermostat(Heater):
                     raise lacks("one_use")
                 return [self._mode(other)]
         elif amount.mode and not amount.is_level and action in (*_STARTS, "set"):
-            return [self._mode(amount.mode)]
+            is_served = other and action != "set" and value in _AUTOMATIC
+            return [self._mode("" if is_served else amount.mode)]
         return super().steps(action, amount)
 
     def adjust(self, action: str, amount: Amount) -> list[Service]:
-        is_served = amount.mode in OTHER_USE and self.state.value in ("heat_cool", "auto")
+        is_served = amount.mode in OTHER_USE and self.state.value in _AUTOMATIC
         is_started = action in (*_STARTS, "set") or (action == "increase" and self.is_at_rest)
         if not amount.mode or is_served or not is_started:
             return super().adjust(action, amount)

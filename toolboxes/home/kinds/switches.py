@@ -1,7 +1,11 @@
 """What is only on or off. Its name is all that tells what it switches."""
 
+import re
 from dataclasses import replace
+from functools import cache
 
+from ovos_skill_agent.speech.vocabulary import languages, table
+from ovos_skill_agent.speech.words import fold
 from ovos_skill_agent.toolboxes.home.amounts import Amount
 from ovos_skill_agent.toolboxes.home.kinds.base import (
     WAYS_IN,
@@ -34,9 +38,17 @@ class Switch(DeviceKind):
     def consequence(self, step: Service | None) -> Consequence:
         if not WAYS_IN.isdisjoint(self.called):
             return Consequence.GUARDED  # an opener may take "off" for a press too
-        if "*valve" in self.called or "*heating" in self.called:
-            return self.weight if step and step.deed in self.harmless_deeds else Consequence.HEAVY
-        return Consequence.SLIGHT if any(one in self.called for one in _HARMLESS) else self.weight
+        flows = "*valve" in self.called or "*heating" in self.called or self._is_named_as_hot
+        if not flows and (not self.weight or any(one in self.called for one in _HARMLESS)):
+            return Consequence.SLIGHT
+        is_started = flows and step and step.deed not in self.harmless_deeds
+        return Consequence.HEAVY if is_started or not step else self.weight
+
+    @property
+    def _is_named_as_hot(self) -> bool:
+        """A "fan heater" and a "heat lamp" count as a fan and a lamp. Names mix languages."""
+        name = fold(str(self.state.attributes.get("friendly_name")))
+        return bool(_words_of_heat().search(name))
 
     def do(self, action: str) -> Service:
         """An opener falls back to off by itself, perhaps before it has told of the on."""
@@ -70,3 +82,10 @@ class EntityGroup(DeviceKind):
     def takes(cls, action: str, amount: Amount, is_named: bool = False) -> bool:
         """Its members may, where they are exposed."""
         return is_named or super().takes(action, amount)
+
+
+@cache
+def _words_of_heat() -> re.Pattern[str]:
+    """At the start of a word, since a theatre makes no heat."""
+    rows = (table(lang, "home_style.list")["makes_heat"] for lang in languages())
+    return re.compile(rf"\b(?:{'|'.join(fold(one) for row in rows for one in row)})")
