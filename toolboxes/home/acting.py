@@ -70,7 +70,7 @@ def work_out(action: str, target: str, value: str, index: Index, scene: Scene) -
         found = Targets(trouble="bad_value")
     elif not found.trouble:
         found = replace(found, ids=_opened(found.ids, action, amount, home))
-        found = _without_heaters(found, target, index)
+        found = _without_heaters(found, target, index, scene)
     if found.trouble:
         return Errand(Order(action, target, amount), found)
     devices = [home.devices[one] for one in found.ids]
@@ -140,7 +140,7 @@ def carry_out(errand: Errand, index: Index, link: Link, mirror: Mirror, is_await
         errand.troubles = [one for one in errand.troubles if one.deed not in _NO_NEED]
     as_it_was = undoing.remember(steps, home)
     outcomes = sending.send(steps, link)
-    taken = [step for step, cause in outcomes if not cause]
+    taken = [step for step, cause in outcomes if cause in ("", sending.PARTLY)]
     errand.steps = []
     for step, cause in sending.follow(outcomes, before, home, link, mirror, is_awaited):
         if cause:
@@ -198,11 +198,12 @@ def _opened(ids: Sequence[str], action: str, amount: Amount, home: Home) -> tupl
     return tuple(dict.fromkeys(found))
 
 
-def _without_heaters(found: Targets, target: str, index: Index) -> Targets:
+def _without_heaters(found: Targets, target: str, index: Index, scene: Scene) -> Targets:
     """ "Everything" leaves out a plug whose name makes it a fan or a lamp, and a heater too."""
     plugs = (index.home.devices[one] for one in found.ids if one.startswith("switch."))
     heavy = [one.id for one in plugs if viewed(one, index).consequence(None)]
-    if not heavy or found.keys - index.place_keys or not has(index.hear(target), "thing", "all"):
+    is_named = "." in target or found.keys - index.place_keys or set(found.ids) <= set(scene.last)
+    if not heavy or is_named or not has(index.hear(target), "thing", "all"):
         return found
     if ids := tuple(one for one in found.ids if one not in heavy):
         return replace(found, ids=ids, left_out=(*found.left_out, *heavy))

@@ -18,6 +18,8 @@ _BATCH = 100
 """Home Assistant drops a link on which some thousand messages wait, and each device sends one."""
 _UNATTENDED_SECONDS = 30
 """Nobody waits for a plan, so it can see a garage door to its end."""
+PARTLY = "partly"
+"""The error of a batch may be that of one device, so the states must tell."""
 Outcomes = list[tuple[Service, str]]
 """Each step with the row that tells of its failure, or with none."""
 
@@ -39,10 +41,9 @@ def send(steps: Sequence[Service], link: Link) -> Outcomes:
                 outcomes += [(one, "") for one in batch]
             except (TimeoutError, HomeError) as error:
                 cause = error.cause if isinstance(error, HomeError) else "no_reply"
-                failed.update(one.device.id for one in batch)
-                # The error of a batch may be that of one device, so the states must tell.
-                is_shared = cause == "rejected" and len(batch) > 1
-                outcomes += [(one, "" if is_shared and one.shows_as else cause) for one in batch]
+                cause = PARTLY if cause == "rejected" and batch[1:] else cause
+                failed.update(one.device.id for one in batch if cause != PARTLY)
+                outcomes += [(one, cause) for one in batch]
         if any(cause in ("no_reply", "lost") for _, cause in outcomes):
             taken = {id(one) for one, _ in outcomes}
             return outcomes + [(one, "no_reply") for one in steps if id(one) not in taken]
@@ -58,7 +59,7 @@ def follow(
     is_awaited: bool,
 ) -> Outcomes:
     """A listener, if one `is_awaited`, is told that a blind has begun, and sees the rest."""
-    last = {one.device.id: one for one, cause in outcomes if not cause}
+    last = {one.device.id: one for one, cause in outcomes if cause in ("", PARTLY)}
     pending = list(last.values())
 
     def has_ended(step: Service) -> bool:
@@ -74,6 +75,9 @@ def follow(
 
     def verdict(step: Service, cause: str) -> str:
         now, was = as_kind(step.device, home.state(step.device)), before[step.device.id]
+        if cause == PARTLY:
+            is_proven = now.state is not was or (step.shows_as and not step.data)
+            return "" if is_proven and now.shows(step, was) else "rejected"
         if cause:
             # Some integrations answer only long after the device has done it.
             is_done = cause == "no_reply" and now.state.value in set(step.shows_as) - {was.value}

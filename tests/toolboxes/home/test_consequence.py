@@ -91,4 +91,11 @@ def test_many_lights_go_in_few_calls_and_a_failure_is_still_named(move_in, monke
     turn = resident.say("turn on all the lights")
     assert turn.service_calls == 3
     assert sum(one == {"state": "on"} for one in turn.changed.values()) == 249
-    assert turn.said.startswith("Turned on 249 lights.") and "bulb 7" in turn.said
+    assert turn.said == "Turned on 249 lights. Home Assistant reported an error for the bulb 7."
+
+
+def test_plugs_that_were_just_listed_count_as_named(move_in):
+    resident = move_in(home=[*HOME, thing("switch.all_pumps", "Pumps", state="on")])
+    assert "chest" in resident.say("which switches are on").said
+    turn = resident.say("turn them all off")
+    assert set(turn.changed) == {"switch.chest", "switch.all_pumps"} and not turn.questions

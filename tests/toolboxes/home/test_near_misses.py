@@ -2,10 +2,8 @@
 
 import pytest
 
-from ovos_skill_agent import Asker
-from ovos_skill_agent.agent.tools import ToolContext
-from ovos_skill_agent.understanding.utterance import read
 from support.homes import thing
+from support.scripted import calls
 
 pytestmark = [pytest.mark.alpha, pytest.mark.slow]
 ON, OFF = {"state": "on"}, {"state": "off"}
@@ -122,6 +120,7 @@ def test_the_open_item_is_changed_and_changed_back(move_in, text, items):
     ],
 )
 def test_no_model_drops_an_end(move_in, lang, text, action):
-    home, *_ = move_in(home=HOME).toolbox.tools()
-    context = ToolContext(Asker(lang), utterance=read(text, lang))
-    assert home.risk.assess({"action": action, "target": "tower"}, context).is_refusal
+    """Nothing here can plan the end."""
+    written = calls("home", action=action, target="tower")
+    turn = move_in(written, home=HOME, model_size="capable").say(text, lang=lang)
+    assert turn.calls and turn.service_calls == 0

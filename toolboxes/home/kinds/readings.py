@@ -55,7 +55,9 @@ class Sensor(DeviceKind):
         return voice.measure(round(number, 1 if abs(number) >= 10 else 2), self.unit)
 
     def tell(self, aspect: str, voice: Voice, name: str) -> str:
-        if self.reading("") is None and (when := voice.when(self.state.value)):
+        # A sensor's "01:30" may as well be the time that is left.
+        is_a_time = "-" in self.state.value or self.device.domain != "sensor"
+        if is_a_time and self.reading("") is None and (when := voice.when(self.state.value)):
             return voice.word("is_when", name=name, when=when)
         return voice.word("reads", name=name, value=self.measure(voice))
 
