@@ -71,6 +71,8 @@ class House:
 
     async def edit(self, name, changes):
         fields = {key: changes[key] for key in ("aliases", "name") if key in changes}
+        if "aliases" in fields:  # Assist knows an entity's own name only as one of its aliases
+            fields["aliases"] = [entity_registry.COMPUTED_NAME, *fields["aliases"]]
         if "area" in changes:
             areas = area_registry.async_get(self.hass)
             fields["area_id"] = changes["area"] and areas.async_get_or_create(changes["area"]).id

@@ -43,7 +43,9 @@ def with_members(step: Service, index: Index) -> Service:
     return replace(step, members=weighty) if weighty else step
 
 
-def reaches_the_unnamed(errand: Errand, reader: RequestReader, known: Sequence[str]) -> bool:
+def reaches_the_unnamed(
+    errand: Errand, reader: RequestReader, known: Sequence[str], is_read: bool
+) -> bool:
     """What may feed a freezer, heat or flood must itself be named, or have just been spoken of."""
     index, unsure = reader.index, False
     said = {
@@ -64,7 +66,7 @@ def reaches_the_unnamed(errand: Errand, reader: RequestReader, known: Sequence[s
                 return True
             unsure = True
     # A part of its name will do in a plain command, and not in "I could do with a coffee".
-    return unsure and not reader.calls()
+    return unsure and not (is_read or reader.calls())
 
 
 def is_no_order(errand: Errand, reader: RequestReader) -> bool:

@@ -25,6 +25,7 @@ from ovos_skill_agent.settings import values
 from ovos_skill_agent.settings.toolboxes import HOME
 from ovos_skill_agent.speech.phrases import DEFAULT_FOLDER
 from ovos_skill_agent.toolboxes.home import acting, answers, risks, targets, undoing, unexposed
+from ovos_skill_agent.toolboxes.home.assist.sentences import Sentences
 from ovos_skill_agent.toolboxes.home.choosing import HomeMenu
 from ovos_skill_agent.toolboxes.home.conditions import HomeSenses
 from ovos_skill_agent.toolboxes.home.features import Features
@@ -56,6 +57,7 @@ AnyWords = Annotated[str, BeforeValidator(lambda given: str(given) if given is n
 
 class HomeTools(Toolbox):
     id = HOME
+    asks_a_server = True
 
     def __init__(self, config: Mapping[str, Any], host: Host) -> None:
         super().__init__(config, host)
@@ -68,7 +70,7 @@ class HomeTools(Toolbox):
         self.listening = Listening(self.mirror, self.rooms)
         self.menu = HomeMenu(self.listening) if self._url else None
         self.senses = HomeSenses(self.mirror, self.listening) if self._url else None
-        self._tools = self._define() if self._url else []
+        self._tools = [*self._define(), Sentences(self.mirror).tool()] if self._url else []
         self.features = Features(self.listening, host.bus if self._url else None)
         self.requests_file = self.features.requests_file if self._url else None
 
@@ -103,12 +105,12 @@ class HomeTools(Toolbox):
         known = (*choices, *dialogue.it(self.id))
         dialogue.mention(CHOICES, choices if set(errand.found.ids) < set(choices) else ())
         is_harmless, in_doubt = not any(risks.lets_in(one, index) for one in errand.steps), False
+        is_read = bool(reader and self.listening.has_read(reader, context))
         if reader and (errand.order.action != "undo" or errand.order.items):
-            is_harmless &= not risks.reaches_the_unnamed(errand, reader, known)
+            is_harmless &= not risks.reaches_the_unnamed(errand, reader, known, is_read)
         if reader and errand.order.action != "undo":
             in_doubt = context.is_guess and risks.is_doubtful(errand, reader)
-            is_follow_up = self.listening.follow_up(reader, context)
-            in_doubt = in_doubt or (not is_follow_up and risks.is_no_order(errand, reader))
+            in_doubt = in_doubt or (not is_read and risks.is_no_order(errand, reader))
         dialogue.mention(self.id, errand.found.ids)
         if not errand.steps:
             return Assessment(True, voice.deeds(errand.troubles), is_refusal=True)
@@ -151,7 +153,8 @@ class HomeTools(Toolbox):
             voice.deeds([*errand.troubles, *acting.remarks(errand, found, index.home)]),
             unexposed.hint(action, found, index.home, voice),
         )
-        return {"done": errand.done, "say": " ".join(filter(None, said))}
+        native = "" if any(said[1:]) else self.listening.native_reply(context, errand.steps)
+        return {"done": errand.done, "say": native or " ".join(filter(None, said))}
 
     def home_state(
         self,
@@ -196,10 +199,11 @@ class HomeTools(Toolbox):
                 one for one in devices if answers.is_in(one, home.state(one), wanted) != of_all
             ]
             context.dialogue.mention(self.id, (one.id for one in devices))
+        native = self.listening.native_reply(context)
         return {
-            "say": said,
+            "say": native or said,
             "count": len(devices),
-            "outside_text": voice.has_quoted,
+            "outside_text": voice.has_quoted or bool(native),
             "devices": [
                 answers.facts(one, home.state(one), voice) for one in devices[:_MOST_FACTS]
             ],
