@@ -24,14 +24,20 @@ from ovos_skill_agent.agent.tools import (
 from ovos_skill_agent.settings import values
 from ovos_skill_agent.settings.toolboxes import HOME
 from ovos_skill_agent.speech.phrases import DEFAULT_FOLDER
-from ovos_skill_agent.toolboxes.home import acting, answers, risks, targets, undoing, unexposed
+from ovos_skill_agent.toolboxes.home import (
+    acting,
+    answers,
+    results,
+    risks,
+    targets,
+    undoing,
+    unexposed,
+)
 from ovos_skill_agent.toolboxes.home.assist.sentences import Sentences
 from ovos_skill_agent.toolboxes.home.choosing import HomeMenu
 from ovos_skill_agent.toolboxes.home.conditions import HomeSenses
 from ovos_skill_agent.toolboxes.home.features import Features
 from ovos_skill_agent.toolboxes.home.follow_ups import WhichOne
-from ovos_skill_agent.toolboxes.home.index import Index
-from ovos_skill_agent.toolboxes.home.kinds.heat import OTHER_USE
 from ovos_skill_agent.toolboxes.home.labels import handles
 from ovos_skill_agent.toolboxes.home.link import REPLY_SECONDS, HomeError
 from ovos_skill_agent.toolboxes.home.listening import CHOICES, Listening
@@ -39,10 +45,8 @@ from ovos_skill_agent.toolboxes.home.mirror import Mirror
 from ovos_skill_agent.toolboxes.home.services import Action
 from ovos_skill_agent.toolboxes.home.targets import ACT, LONGEST_TARGET, LOOK, Targets
 from ovos_skill_agent.toolboxes.home.wording import Voice
-from ovos_skill_agent.toolboxes.home.words import ASPECT
 from ovos_skill_agent.understanding.utterance import Utterance
 
-_MOST_FACTS = 30
 _FIXES = {
     "down": "Home Assistant does not answer at home_url; check the address and its port",
     "starting": "Home Assistant is still starting, or lacks the `config` integration",
@@ -173,11 +177,11 @@ class HomeTools(Toolbox):
         try:
             link = self.mirror.link()
             index = self.mirror.index(voice.lang)
-            wanted, of_all = _wanted(state, index)
+            wanted, of_all = results.wanted_state(state, index)
             found = targets.look(target, wanted, index, self.listening.scene(context, index))
             if found.trouble:
                 return self._trouble(found, LOOK, {"target": target, "state": state}, context)
-            home, devices = index.home, [index.home.devices[one] for one in found.ids]
+            devices = [index.home.devices[one] for one in found.ids]
             context.dialogue.mention(self.id, found.ids)
             if all(one.domain == "todo" for one in devices):
                 return answers.of_lists(
@@ -186,28 +190,10 @@ class HomeTools(Toolbox):
         except HomeError as error:
             why = voice.say(error.cause, names="Home Assistant")
             return {"say": f"{voice.say('cannot_tell')} {why}"}
-        aspect = next((key[1:] for key in sorted(found.keys) if key[0] == ASPECT), "")
-        other = OTHER_USE.get(acting.use_named(found.keys, devices, index))
-        aside = answers.beside_the_point(devices, home, wanted, other, voice)
-        devices = [one for one in devices if one not in aside]
-        said = answers.answer(devices, home, wanted, of_all, aspect, voice) if devices else ""
-        hint = "" if aside else unexposed.hint(wanted, found, home, voice)
-        said = " ".join(filter(None, (said, *aside.values(), hint)))
-        if wanted and len(devices) > 1:
-            # "Turn them off" means those that were named.
-            devices = [
-                one for one in devices if answers.is_in(one, home.state(one), wanted) != of_all
-            ]
-            context.dialogue.mention(self.id, (one.id for one in devices))
+        result, meant = results.of_a_look(found, wanted, of_all, index, voice)
+        context.dialogue.mention(self.id, meant)
         native = self.listening.native_reply(context)
-        return {
-            "say": native or said,
-            "count": len(devices),
-            "outside_text": voice.has_quoted or bool(native),
-            "devices": [
-                answers.facts(one, home.state(one), voice) for one in devices[:_MOST_FACTS]
-            ],
-        }
+        return (result | {"say": native, "outside_text": True}) if native else result
 
     def way_back(self, arguments: Arguments, context: ToolContext) -> Arguments | None:
         """Before an act: the arguments of a call that puts its devices back as they are now.
@@ -284,36 +270,12 @@ class HomeTools(Toolbox):
     def _trouble(
         self, found: Targets, name: str, arguments: Arguments, context: ToolContext
     ) -> dict[str, Any]:
-        voice, home = Voice(context.asker.lang), self.mirror.index(context.asker.lang).home
+        lang = context.asker.lang
         context.dialogue.mention(self.id, ())
         if found.trouble == "which":
             context.dialogue.ask(self.id, WhichOne(name, arguments, found))
-        choices = [home.devices[one] for one in found.choices if one in home.devices]
-        asked = str(arguments.get("action") or arguments.get("state")).removeprefix("all ")
-        said = voice.refusal(found.trouble, str(arguments.get("target") or "").strip(), choices)
-        if found.trouble == "cannot" and asked in ("lock", "unlock") and "*door" in found.keys:
-            said = voice.say("no_lock", names=voice.names(choices))
-        elif hint := unexposed.hint(asked, found, home, voice):
-            said = f"{said} {hint}"
-        elif found.trouble == "cannot" and choices:
-            said = voice.deeds(acting.why_not(choices))
-        return {
-            "done": False,
-            "say": said,
-            "devices": [
-                answers.facts(one, home.state(one), voice) for one in choices[:_MOST_FACTS]
-            ],
-        }
+        return results.of_a_trouble(found, arguments, self.mirror.index(lang), Voice(lang))
 
 
 def _example(request: str, *arguments: str) -> Example:
     return Example(request, dict(zip(("action", "target", "value"), arguments, strict=False)))
-
-
-def _wanted(state: str, index: Index) -> tuple[str, bool]:
-    """The state that is asked about, and whether of all."""
-    words = state.lower().split()
-    if words and words[-1] in targets.STATES:
-        return words[-1], words[0] == "all"
-    tags = [tag for word in index.words.terms(state[:LONGEST_TARGET]) for tag in word.tags]
-    return next((tag.split()[1] for tag in tags if tag.startswith("state ")), ""), False
