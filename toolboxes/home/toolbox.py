@@ -1,6 +1,6 @@
 """The two tools of the home: `reader` finds their calls in a request, and `acting` does them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import Annotated, Any
 
@@ -43,9 +43,10 @@ from ovos_skill_agent.toolboxes.home.link import REPLY_SECONDS, HomeError
 from ovos_skill_agent.toolboxes.home.listening import CHOICES, Listening
 from ovos_skill_agent.toolboxes.home.mirror import Mirror
 from ovos_skill_agent.toolboxes.home.services import Action
+from ovos_skill_agent.toolboxes.home.sound_alikes import sound_alikes
 from ovos_skill_agent.toolboxes.home.targets import ACT, LONGEST_TARGET, LOOK, Targets
 from ovos_skill_agent.toolboxes.home.wording import Voice
-from ovos_skill_agent.understanding.utterance import Utterance
+from ovos_skill_agent.understanding.utterance import Rehearing, Utterance
 
 _FIXES = {
     "down": "Home Assistant does not answer at home_url; check the address and its port",
@@ -90,6 +91,9 @@ class HomeTools(Toolbox):
         if not self._tools or not self.open_to(context.asker) or utterance.text[LONGEST_TARGET:]:
             return None
         return self.features.claim(utterance, context)
+
+    def rehear(self, utterance: Utterance, context: ToolContext) -> Iterable[Rehearing]:
+        return sound_alikes(utterance, self.mirror.index(utterance.lang)) if self._tools else ()
 
     def _assess(self, arguments: Arguments, context: ToolContext) -> Assessment:
         voice, dialogue = Voice(context.asker.lang), context.dialogue

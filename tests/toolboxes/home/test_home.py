@@ -182,7 +182,7 @@ def test_no_model_switches_what_is_only_a_place(move_in, lang, text, action, tar
 def test_a_small_model_cannot_drop_the_end_of_an_act(move_in):
     resident = move_in(calls("home", action="turn_on", target="kettle"))
     turn = resident.say("turn on the kettle for ten minutes")
-    assert turn.service_calls == 0 and "for a set time" in last_message(resident.brain.requests[-1])
+    assert turn.service_calls == 0 and "so I haven't done it" in turn.said
 
 
 def test_a_small_model_is_shown_only_what_the_request_may_mean(move_in):
