@@ -14,7 +14,7 @@ VOICE = (
 )
 ANSWERING = (
     "You are a voice assistant. Your words are read aloud, so answer in one or two short, plain "
-    "sentences."
+    "sentences. Be accurate and specific."
 )
 """For a small model that is offered no tool."""
 _LANGUAGES = {

@@ -37,17 +37,17 @@ _PLAIN_ANSWERS = [
     for question, answer in (
         ("who composed the magic flute", "The Magic Flute was composed by Mozart."),
         ("cheer me up with a pun", "I used to be a baker, but I couldn't make enough dough."),
-        ("what's the longest river in spain", "The longest river in Spain is the Tagus."),
-        ("steaming time for broccoli", "About 5 minutes, until a fork just slides in."),
-        ("where did marie curie grow up", "Marie Curie grew up in Warsaw."),
         ("what's a lintel", "A lintel is the beam across the top of a door or window."),
-        ("when did the berlin wall fall", "The Berlin Wall fell in 1989."),
-        ("what could i do with stale bread", "Fry it into croutons, or bake a bread pudding."),
+        ("where did marie curie grow up", "Marie Curie grew up in Warsaw, Poland."),
         (
             "teach me to make flatbread",
             "Knead flour with water and a pinch of salt, and roll it thin. "
             "Fry it in a dry pan for a minute on each side.",
         ),
+        ("who was the first emperor of rome", "The first emperor of Rome was Augustus."),
+        ("what could i do with stale bread", "Fry it into croutons, or bake a bread pudding."),
+        ("what's the deepest lake in africa", "The deepest lake in Africa is Lake Tanganyika."),
+        ("when did the berlin wall fall", "The Berlin Wall fell in 1989."),
     )
 ]
 _WORK_IT_OUT = "\nThink first."
@@ -137,7 +137,7 @@ def _by_examples(request: Request, writer: "_Writer", dialogue: list[Message]) -
     if request.admitted is None:
         groups += [_PLAIN_ANSWERS, list(_new_tool_lessons(calls_only=True))[:2]]
     else:
-        groups += [_PLAIN_ANSWERS[:1], _PLAIN_ANSWERS[3:4]]  # it may be a fact after all
+        groups += [_PLAIN_ANSWERS[:1], _PLAIN_ANSWERS[2:3]]  # it may be a fact after all
     lessons = list(_mixed(groups))
     for tool in taught:
         if tool.teaching.varies:
