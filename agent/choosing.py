@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from ovos_skill_agent.agent.brain import Odds, Request, Restart, Text
 from ovos_skill_agent.agent.errors import Cancelled, TurnError
@@ -16,7 +16,6 @@ from ovos_skill_agent.agent.route import By, Route
 from ovos_skill_agent.agent.router import menus_for
 from ovos_skill_agent.agent.scope import Scope
 from ovos_skill_agent.agent.thinking import Reply, Thinking
-from ovos_skill_agent.speech.sentences import SentenceStream
 from ovos_skill_agent.speech.words import plain
 from ovos_skill_agent.understanding.clauses import Mood
 
@@ -48,16 +47,11 @@ class Choosing:
         return None
 
     def pick(self, job: Job, text: str, options: Sequence[str]) -> Pick:
-        reply = self._ask(job, text, choices=options)
+        reply = self._ask(job, text, options)
         # Without a grammar, it may write anything. Only an option and nothing more will do.
         written = plain(reply.text.partition("\n")[0])
         option = next((one for one in options if plain(one) == written), "")
         return Pick(option, math.prod(one.probability for one in reply.odds))
-
-    def write(self, job: Job, text: str) -> Pick:
-        reply, stream = self._ask(job, text), SentenceStream(self._scope.asker.lang)
-        sentence, *_ = [*stream.feed(reply.text), *stream.flush(), ""]
-        return Pick(sentence, reply.odds[0].probability if reply.odds else 1)
 
     def weigh(self, text: str) -> Mapping[str, float]:
         understanding = self._scope.agent.understanding
@@ -92,7 +86,7 @@ class Choosing:
             answer=chosen.answer,
         )
 
-    def _ask(self, job: Job, text: str, **how: Any) -> Reply:
+    def _ask(self, job: Job, text: str, options: Sequence[str]) -> Reply:
         scope = self._scope
         request = Request(
             "",
@@ -105,7 +99,7 @@ class Choosing:
             profile=scope.profile,
             wants_odds=True,
             job=job,
-            **how,
+            choices=options,
         )
         written, odds = "", []
         with closing(self._thinking.pieces(request, scope.cancellation)) as pieces:

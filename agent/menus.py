@@ -23,9 +23,6 @@ class Chooser(Protocol):
 
     def pick(self, job: Job, text: str, options: Sequence[str]) -> Pick: ...
 
-    def write(self, job: Job, text: str) -> Pick:
-        """One sentence."""
-
     def weigh(self, text: str) -> Mapping[str, float]:
         """How likely each kind of request is. Empty without the embedder."""
 
@@ -44,9 +41,8 @@ class Chosen:
     rest: Utterance | None = None
     """Further requests that the menu has nothing for."""
     answer: str = ""
-    """The model's words for what the calls look up. If they fail vetting, the tool's are said.
-    Without calls, the toolbox's own reply."""
+    """The toolbox's own words, said in place of what the calls look up."""
     is_a_last_resort: bool = False
     """It only tells why the toolbox cannot help, so any other tool that fits is tried first."""
     has_outside_text: bool = False
-    """The model was shown some."""
+    """In `answer`."""

@@ -66,7 +66,7 @@ class Route:
     otherwise: "Route | None" = None
     """For when the model picks nothing."""
     answer: str = ""
-    """The model's words for what the chosen calls look up."""
+    """Said in place of what the chosen calls look up."""
 
     kind: str = ""
     """A label of the example requests. Empty without the embedder, and for a capable model."""

@@ -167,8 +167,7 @@ class Run:
             for deed in reversed(route.undoes):
                 self.conversation.dialogue.did(deed.toolbox, deed.undo, deed.way_back)
         if (answer := settled(outcomes, speak=True, are_final=True)) is not None:
-            is_sound = route.answer and self.speech.vetted(route.answer) == route.answer
-            yield from self.say(route.answer if is_sound else answer)
+            yield from self.say(route.answer or answer)
             yield from self.own_up_to_guesses()
         elif self._agreed and outcomes[0].done:
             yield from self.think(self.turn.messages()[:-1], speak=True)  # to word its result

@@ -133,21 +133,32 @@ def test_a_capable_model_gets_no_menu(picks):
 
 
 def test_a_question_is_answered_from_the_states_that_bear_on_it(picks):
-    resident = picks("Yes, it is at 55 percent.")
-    assert resident.say("is the bedroom humidity bearable").said == "Yes, it is at 55 percent."
+    resident = picks("1 yes")
+    turn = resident.say("is the bedroom humidity bearable")
+    assert turn.said == "Yes, the bedroom humidity reads 55 percent."
     assert shown(resident).splitlines() == [
-        "The bedroom humidity reads 55 percent.",
+        "1 The bedroom humidity reads 55 percent.",
         "Is the bedroom humidity bearable?",
     ]
 
 
-@pytest.mark.parametrize("reply", ["Yes, it is at 48 percent.", "I have turned on the fan."])
-def test_an_answer_that_the_states_do_not_bear_out_gives_way_to_them(picks, reply):
+@pytest.mark.parametrize("reply", ["Yes, it is at 48 percent.", "2 yes", "none"])
+def test_a_reply_that_picks_no_fact_is_never_spoken(picks, reply):
     turn = picks(reply).say("is the bedroom humidity bearable")
-    assert turn.said == "The bedroom humidity reads 55 percent."
+    assert not turn.calls and turn.said == "None"  # the script's answer to any other request
 
 
-def test_a_lists_items_are_outside_text_for_what_follows(picks):
-    resident = picks("Yes, eggs are on it.")
-    assert resident.say("are eggs among our shopping needs").said == "Yes, eggs are on it."
-    assert resident.conversation.holds_outside_text
+def test_a_question_about_a_list_gets_the_items_that_it_asks_for(picks):
+    resident = picks()
+    assert resident.say("are eggs among our shopping needs").said == "On the shopping list: Eggs."
+    assert resident.conversation.holds_outside_text and not resident.brain.menus
+
+
+def test_one_of_several_is_asked_for_and_not_guessed(picks):
+    turn = picks("turn off lights").say("please snuff the wobbly light")
+    assert turn.said.startswith("Which one") and not turn.changed
+
+
+def test_a_homes_only_thermostat_is_offered_for_any_room(picks):
+    turn = picks("heat room").say("the heating feels feeble in here")
+    assert turn.questions == ["Set the thermostat to 21 degrees?"]

@@ -1,4 +1,7 @@
-"""A question about the home: the few states that bear on it, and a small model's words for them."""
+"""A question about the home: the model is shown the few states that bear on it, and picks one.
+
+Code words the answer. Left to write it, a small model says that a dry sensor shows a leak.
+"""
 
 import re
 from collections.abc import Sequence
@@ -7,12 +10,13 @@ from ovos_skill_agent.agent.jobs import Job
 from ovos_skill_agent.agent.menus import Chooser, Chosen
 from ovos_skill_agent.agent.messages import ToolCall
 from ovos_skill_agent.agent.route import HOME
+from ovos_skill_agent.speech.phrases import DEFAULT_FOLDER
 from ovos_skill_agent.speech.stems import stem
 from ovos_skill_agent.speech.words import fold, plain
 from ovos_skill_agent.toolboxes.home import acting, answers
 from ovos_skill_agent.toolboxes.home.choosing.scent import LISTS
 from ovos_skill_agent.toolboxes.home.choosing.shortlist import by_meaning, by_words, keys_said
-from ovos_skill_agent.toolboxes.home.devices import Device
+from ovos_skill_agent.toolboxes.home.devices import SILENT, Device
 from ovos_skill_agent.toolboxes.home.labels import handles
 from ovos_skill_agent.toolboxes.home.link import HomeError
 from ovos_skill_agent.toolboxes.home.mirror import Mirror
@@ -21,55 +25,103 @@ from ovos_skill_agent.toolboxes.home.targets import LOOK
 from ovos_skill_agent.toolboxes.home.wording import Voice
 from ovos_skill_agent.toolboxes.home.words import ASPECT, KIND, has
 
-UNKNOWN = "Unknown"
+ALL, NONE, VERDICTS = "all", "none", ("yes", "no")
 FACTS = Job(
     "home facts",
-    "Answer the question from the facts about the home alone, in one short sentence, in the "
-    f'language of the question. If the facts do not tell, reply "{UNKNOWN}".',
+    "Reply with the number of the fact that answers the question. If that fact settles a yes-or-no "
+    f'question, add "yes" or "no". Reply "{ALL}" if several facts are needed, and "{NONE}" if they '
+    "are about something else.",
     (
-        ("The ink level reads 80 percent.\nAre we short of ink?", "No, it is at 80 percent."),
-        ("The mower is docked.\nWho invented the lawn mower?", UNKNOWN),
-        (
-            "Keller: Pumpe ist aus.\nGarten: Brunnen ist an.\nWo läuft noch was?",
-            "Im Garten ist der Brunnen an.",
-        ),
-        ("The oil tank reads 210 litres.\nWill the oil last the winter?", "There are 210 litres."),
+        ("1 The printer is on.\n2 The ink reads 80 percent.\nAre we short of ink?", "2 no"),
+        ("1 The mower is docked.\nWho invented the lawn mower?", NONE),
+        ("1 The oil tank reads 210 litres.\nReicht das Öl für den Winter?", "1"),
+        ("1 The loft reads 31 degrees.\n2 The shed reads 9 degrees.\nWhere is it warmest?", ALL),
+        ("1 The shed door is open.\n2 The shed fan is off.\nHas the shed been left open?", "1 yes"),
     ),
 )
-_MOST_FACTS, _MOST_GUESSED = 8, 3
+_MOST_FACTS, _MOST_GUESSED = 6, 3
 _NEAR, _AS_NEAR = 0.35, 0.08
-_SURE, _OURS = 0.5, 0.5
+_SURE, _OURS = 0.6, 0.5
 
 
 def look_up(
     reader: RequestReader, mirror: Mirror, chooser: Chooser, is_of_lists: bool = False
 ) -> Chosen | None:
-    """Where the model is unsure, or a figure of its own is in the answer, code tells the states."""
     index, text = reader.index, reader.utterance.text
     weights = chooser.weigh(text)
     ids, is_named = _bearing_on(reader, is_of_lists or weights.get(LISTS, 0) >= _OURS, chooser)
-    if not ids:
-        return None
-    as_they_are = Chosen((ToolCall(LOOK, {"target": handles(ids)}),))
-    if len(ids) > _MOST_FACTS:
-        return as_they_are
-    devices, voice = [index.home.devices[one] for one in ids], Voice(index.lang)
+    devices = [index.home.devices[one] for one in ids]
+    share = weights.get(HOME, 0) + weights.get(LISTS, 0)
+    if not devices or devices[_MOST_FACTS:]:
+        return _told(devices) if share >= _OURS else None  # not "what is the speed of light"
     try:
-        facts = chooser.wait_for(lambda: _facts(devices, reader, mirror, voice))
+        link = chooser.wait_for(mirror.link)
+        if all(one.domain == "todo" for one in devices):
+            items = chooser.wait_for(lambda: {one: acting.open_items(one, link) for one in devices})
+            return _of_lists({one: [*items[one].values()] for one in devices}, reader)
     except HomeError:
-        return as_they_are  # the tool says why it cannot tell
-    if not facts:
-        return as_they_are
-    shown = "\n".join([*facts, f"{text[:1].upper()}{text[1:].rstrip('?.! ')}?"])
-    answer = chooser.write(FACTS, shown)
-    if not answer.text or plain(answer.text).startswith(plain(UNKNOWN)):
-        is_ours = weights.get(HOME, 0) + weights.get(LISTS, 0) >= _OURS / 2
-        return as_they_are if is_named and is_ours else None
-    counts = map(str, range(len(ids) + shown.count(",") + 2))
-    is_a_toss_up = answer.certainty < _SURE and re.match(r"\w+[,.]", answer.text)  # a yes or no
-    if is_a_toss_up or not _figures(answer.text) <= {*_figures(shown), *counts}:
-        return as_they_are
-    return Chosen(as_they_are.calls, answer=answer.text, has_outside_text=voice.has_quoted)
+        return _told(devices)  # the tool says why it cannot tell
+    devices = [one for one in devices if one.domain != "todo"]
+    aspect = next((one.key[1:] for one in reader.terms if one.key[:1] == ASPECT), "")
+    shown = Voice(DEFAULT_FOLDER)
+    facts = [f"{at} {_fact(one, aspect, reader, shown)}" for at, one in enumerate(devices, 1)]
+    numbers = [str(at + 1) for at in range(len(devices))]
+    options = [
+        *numbers,
+        *(f"{one} {verdict}" for one in numbers for verdict in VERDICTS),
+        ALL,
+        NONE,
+    ]
+    asked = f"{text[:1].upper()}{text[1:].rstrip('?.! ')}?"
+    pick = chooser.pick(FACTS, "\n".join([*facts, asked]), options)
+    number, _, verdict = pick.text.partition(" ")
+    if number not in (*numbers, ALL):
+        return _told(devices) if is_named and share >= _OURS / 2 else None
+    voice = Voice(index.lang)
+    meant = devices if number == ALL else [devices[int(number) - 1]]
+    if not verdict and _are_compared(devices, reader):
+        meant = devices  # a small model often takes the wrong one for the lowest
+    said = " ".join(
+        answers.describe(one, index.home.state(one), aspect, voice, meant) for one in meant
+    )
+    is_settled = pick.certainty >= _SURE and index.home.state(meant[0]).value not in SILENT
+    if verdict and is_settled and not has(reader.terms, "or", "ask", "count"):
+        told = acting.viewed(meant[0], index).tell(aspect, voice, voice.name(meant[0]))
+        said = voice.say(verdict, sentence=told)
+    return Chosen((_look(meant),), answer=said, has_outside_text=voice.has_quoted)
+
+
+def _look(devices: Sequence[Device]) -> ToolCall:
+    return ToolCall(LOOK, {"target": handles(one.id for one in devices)})
+
+
+def _told(devices: Sequence[Device]) -> Chosen | None:
+    return Chosen((_look(devices),)) if devices else None
+
+
+def _fact(device: Device, aspect: str, reader: RequestReader, voice: Voice) -> str:
+    fact = answers.describe(device, reader.index.home.state(device), aspect, voice)
+    room = voice.label(device.area) if device.area else ""
+    return fact if fold(room) in fold(fact) else f"{room}: {fact}"
+
+
+def _are_compared(devices: Sequence[Device], reader: RequestReader) -> bool:
+    """As in "which battery ...", where no word tells one of them from the others."""
+    return len(devices) > 1 and has(reader.terms, "any")
+
+
+def _of_lists(lists: dict[Device, list[str]], reader: RequestReader) -> Chosen | None:
+    """The items that have a word of the question, or else all. That takes no model."""
+    lang, voice = reader.index.lang, Voice(reader.index.lang)
+    asked = {one.key for one in reader.terms if not one.tags}
+    fitting = {
+        device: [one for one in items if asked & {stem(word, lang) for word in plain(one).split()}]
+        for device, items in lists.items()
+    }
+    if not (fitting := {device: items for device, items in fitting.items() if items}):
+        return _told([*lists])
+    said = answers.of_lists(fitting, voice)["say"]
+    return Chosen((_look([*fitting]),), answer=said, has_outside_text=True)
 
 
 def _bearing_on(
@@ -112,35 +164,3 @@ def _extremes(ids: list[str], reader: RequestReader) -> list[str]:
         return ids
     read.sort(key=lambda one: float(values[one]))
     return [*read[: _MOST_FACTS // 2], *read[-_MOST_FACTS // 2 :]]
-
-
-def _facts(
-    devices: Sequence[Device], reader: RequestReader, mirror: Mirror, voice: Voice
-) -> list[str]:
-    """None where a list is simply to be read out."""
-    link, home, facts = mirror.link(), reader.index.home, []
-    aspect = next((one.key[1:] for one in reader.terms if one.key[:1] == ASPECT), "")
-    for device in devices:
-        if device.domain == "todo":
-            items = [*acting.open_items(device, link).values()]
-            if _picks_among(items, reader):
-                facts.append(answers.of_lists({device: items}, voice)["say"])
-                voice.has_quoted = True
-            continue
-        fact = answers.describe(device, home.state(device), aspect, voice)
-        room = voice.label(device.area) if device.area else ""
-        facts.append(fact if fold(room) in fold(fact) else f"{room}: {fact}")
-    return facts
-
-
-def _picks_among(items: Sequence[str], reader: RequestReader) -> bool:
-    """Whether it asks if a thing is there, how many are, or which have one of its words."""
-    terms, lang = reader.terms, reader.index.lang
-    listed = {stem(word, lang) for item in items for word in plain(item).split()}
-    is_narrow = has(terms[:1], "is", "did") and not has(terms, "thing") or has(terms, "count")
-    is_narrow = is_narrow or any(one.key in listed and not one.tags for one in terms)
-    return is_narrow and 0 < len(items) <= 2 * _MOST_FACTS - 1
-
-
-def _figures(text: str) -> set[str]:
-    return {one.replace(",", ".") for one in re.findall(r"\d+(?:[.,]\d+)?", text)}

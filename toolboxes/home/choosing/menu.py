@@ -12,6 +12,7 @@ from ovos_skill_agent.toolboxes.home.choosing.admitting import AdmittedOptions
 from ovos_skill_agent.toolboxes.home.choosing.facts import FACTS, look_up
 from ovos_skill_agent.toolboxes.home.choosing.options import (
     CHOOSE,
+    GUARDED,
     NOTHING,
     QUESTION,
     READ_LIST,
@@ -27,7 +28,7 @@ from ovos_skill_agent.understanding.utterance import Utterance
 
 _LIKELY, _PLAIN = 0.5, 0.9
 """Bounds on the embedder's weight for the home."""
-_GROUNDLESS, _SURE = 0.25, 0.6
+_GROUNDLESS, _SURE = 0.4, 0.6
 """Bounds on the model's odds: below the first it has picked nothing, below the second it offers."""
 _MOST_WORDS, _MOST_REQUESTS = 40, 3
 
@@ -85,6 +86,8 @@ class HomeMenu(Menu):
         if option in ("", NOTHING, QUESTION, READ_LIST):
             return None
         if certainty < _GROUNDLESS and not is_grounded:
+            return None
+        if option in GUARDED and not is_worded:
             return None
         maker, found = OrderMaker(reader, chooser), Targets()
         if device := admitted.devices.get(option):

@@ -73,6 +73,8 @@ OPTIONS: Mapping[str, tuple[Way, ...]] = {
 }
 """The first way for which the home has a device is taken."""
 
+GUARDED = ("open garage", "unlock door")
+"""Not even offered unless the door was spoken of."""
 _UNLISTED = ("turn on vacuum", "turn off vacuum")
 """Other words for listed ones, which a model may fall into."""
 

@@ -12,9 +12,9 @@ from ovos_skill_agent.toolboxes.home.answers import is_in
 from ovos_skill_agent.toolboxes.home.choosing.options import NOTE, STRIKE, VACUUM_ROOMS, Way
 from ovos_skill_agent.toolboxes.home.choosing.shortlist import by_words, keys_said
 from ovos_skill_agent.toolboxes.home.index import ROOM
-from ovos_skill_agent.toolboxes.home.labels import handles, label
+from ovos_skill_agent.toolboxes.home.labels import handle, handles, label
 from ovos_skill_agent.toolboxes.home.reader import RequestReader
-from ovos_skill_agent.toolboxes.home.targets import ACT, Order, Targets, find
+from ovos_skill_agent.toolboxes.home.targets import ACT, EITHER, Order, Targets, find
 from ovos_skill_agent.toolboxes.home.words import (
     ASPECT,
     KIND,
@@ -27,10 +27,13 @@ from ovos_skill_agent.toolboxes.home.words import (
 )
 
 _STEPS = ("increase", "decrease")
+_MORE_OF = {"*light": "brightness", "*heating": "temperature"}
+_FOR_THE_HOUSE = ("*heating", "*cooling", "*thermostat")
+"""A home's only one serves every room, whichever it stands in."""
 _ALL_OF_A_ROOM = ("*light", "*blind")
 _ANY_PLACE = ("room", "attic", "cellar", "dining room", "garden", "balcony", "corridor", "toilet")
 """An unknown word that is as near to one of these as `_A_PLACE` is taken for a place."""
-_A_PLACE, _THE_SAME, _AS_NEAR = 0.5, 0.75, 0.1
+_IN_A_PLACE, _A_PLACE, _THE_SAME, _AS_NEAR = 0.5, 0.6, 0.75, 0.1
 
 
 class OrderMaker:
@@ -40,6 +43,7 @@ class OrderMaker:
         self._terms = list(takewhile(lambda one: not one.has("except"), reader.terms))
         self.is_in_doubt = False
         """Some word that may matter was guessed at, or left out."""
+        self._is_one_meant = False
 
     def of_a_kind(self, ways: Sequence[Way]) -> tuple[Order, Targets]:
         """By the first way that finds a device, or else by the first."""
@@ -48,6 +52,11 @@ class OrderMaker:
             self.is_in_doubt = False
             tried.append(made := self._by(way))
             if made[1].trouble in ("", "which"):
+                return made
+        for way in (one for one in ways if one.noun in _FOR_THE_HOUSE):
+            made = self._by(way, is_anywhere=True)
+            if not made[1].trouble and len(made[1].ids) == 1:
+                self.is_in_doubt = True
                 return made
         return tried[0]
 
@@ -80,20 +89,23 @@ class OrderMaker:
                 return ToolCall(VACUUM_ROOMS, {"rooms": as_written(rooms)})
         return ToolCall(ACT, order.arguments())
 
-    def _by(self, way: Way) -> tuple[Order, Targets]:
+    def _by(self, way: Way, is_anywhere: bool = False) -> tuple[Order, Targets]:
         index, named = self._index, self._named(way.noun)
         action, amount = self._amount(way, named)
-        order = Order(action, self._target(way.noun, named), amount)
-        found = find(order, index, self._scene)
+        target = _word_for(way.noun, index.lang) if is_anywhere else self._target(way.noun, named)
+        found = find(order := Order(action, target, amount), index, self._scene)
+        if self._is_one_meant and found.ids[1:] and not found.trouble:
+            either = EITHER.join(map(handle, found.ids))
+            return replace(order, target=either), Targets(trouble="which", choices=found.ids)
         states = [(d, index.home.state(d)) for d in map(index.home.devices.__getitem__, found.ids)]
-        if not states or amount.is_setting or way.noun not in ("*light", "*heating"):
+        if not states or amount.is_setting or way.noun not in _MORE_OF:
             return order, found
         # More light or warmth is wanted, whichever of the two the model has called it.
         if action == "increase" and all(is_in(*one, "off") for one in states):
             order = Order("turn_on", order.target)
         elif action == "turn_on" and all(is_in(*one, "on") for one in states):
-            is_plain = has(self._terms, "on", "turn_on") or way.noun != "*light"
-            order = order if is_plain else Order("increase", order.target, Amount("brightness"))
+            more = Order("increase", order.target, Amount(_MORE_OF[way.noun]))
+            order = order if has(self._terms, "on", "turn_on") else more
         return order, found
 
     def _named(self, noun: str) -> list[Tagged]:
@@ -132,7 +144,8 @@ class OrderMaker:
         stranger = self._stranger(noun, named)
         if not (named or spared or stranger) and last and {*last} <= index.by_key.get(noun, set()):
             return handles(last)
-        words, seen = [], set()
+        words: list[Tagged] = []
+        seen: set[str] = set()
         for at, term in enumerate(terms):
             if term in named and (term.key not in seen or term.has(NAME) and has(words, "and")):
                 is_led = words and not term.has("here") and term.key[0] != KIND
@@ -163,7 +176,7 @@ class OrderMaker:
                 continue
             before, after = terms[max(at - 2, 0) : at], terms[at + 1 : at + 2]
             is_a_room = any(one.key == ROOM for one in after) and has(before, "the", "in")
-            is_before_a_name = any(one in named and one.has(NAME) for one in after)
+            is_before_a_name = any(one.key[:1] == KIND or one in named for one in after)
             if term.key[0] == KIND or not (has(before, "the", "in", "of") or is_before_a_name):
                 continue
             said = as_written([term, *after * is_a_room])
@@ -172,10 +185,13 @@ class OrderMaker:
             if own[0] >= max(_THE_SAME, max(near) - _AS_NEAR):
                 self.is_in_doubt = True
                 return own[1]
-            is_a_place = max(near) >= _A_PLACE or is_a_room
+            is_a_place = is_a_room or max(near) >= (_IN_A_PLACE if has(before, "in") else _A_PLACE)
             if is_a_place and len(index.by_key.get(noun, ())) > 1:
                 return said
             self.is_in_doubt |= is_a_place or not any(near) or is_before_a_name
+            # "The left light" is one of them, and "some soft light" all.
+            is_one = any(one.key[:1] == KIND and not (one.plural or one.mass) for one in after)
+            self._is_one_meant |= is_one and any(one.has("the") for one in terms[:at])
         return ""
 
     def _amount(self, way: Way, named: Sequence[Tagged]) -> tuple[str, Amount]:
@@ -191,6 +207,7 @@ class OrderMaker:
             if tag == NUMBER:
                 if not is_led and not has(self._terms[at + 1 : at + 2], "percent", "degrees"):
                     self.is_in_doubt = True
+                    self._is_one_meant |= has(self._terms[at + 1 : at + 2], "of")  # "1 of them"
                     continue
                 lead = "to" if has(before, "to", "at") else "by"
             elif tag in ("low", "medium", "high") and not is_led:
