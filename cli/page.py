@@ -2,6 +2,7 @@
 
 import threading
 from contextlib import ExitStack, closing, suppress
+from functools import partial
 
 import click
 
@@ -39,9 +40,9 @@ def page(host: str, port: int | None) -> None:
             raise BadInput(f"{settings_file().parent}: {error.strerror}") from None
         if is_alone:
             agents = stack.enter_context(closing(Agents(None)))
-            keeper = SettingsKeeper(
-                settings_file(), lambda raw, access: agents.apply(raw, access, asker)
-            )
+            apply = partial(agents.apply, usual_asker=asker)
+            # The status in the file stays the skill's, which may start at any moment.
+            keeper = SettingsKeeper(settings_file(), apply, agents.status, writes_notes=False)
             stack.enter_context(closing(keeper)).start()
             desk = Desk(agents, keeper, Journal(), lambda: asker)
             stack.enter_context(closing(PageKeeper(desk, duty, (host, port)))).start()

@@ -11,14 +11,23 @@ from werkzeug.exceptions import HTTPException
 from ovos_skill_agent.agent.errors import SettingsError, ToolError
 from ovos_skill_agent.page import entrance, wording
 from ovos_skill_agent.page.desk import Desk
-from ovos_skill_agent.page.setup import backups, brain, extras, house, others, servers, toolboxes
+from ovos_skill_agent.page.setup import (
+    backups,
+    brain,
+    extras,
+    house,
+    others,
+    servers,
+    state,
+    toolboxes,
+)
 from ovos_skill_agent.page.views import browsers, history, memories, overview, plans, talk
 
 log = logging.getLogger(__name__)
 
 _PARTS = (
     *(entrance, overview, talk, history, memories, plans, browsers),
-    *(brain, house, toolboxes, servers, backups, others, extras),
+    *(brain, house, toolboxes, servers, backups, others, extras, state),
 )
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; "

@@ -2,6 +2,7 @@
 
 import logging
 import socket
+import sys
 import threading
 from typing import Any
 from wsgiref.types import WSGIApplication
@@ -27,7 +28,7 @@ class PageServer:
             ident="",
             max_request_body_size=_BODY_BYTES,
             max_request_header_size=32_000,
-            outbuf_overflow=128_000,
+            outbuf_overflow=sys.maxsize,  # or History could be buffered on the disk
             channel_timeout=_IDLE_SECONDS,
             cleanup_interval=5,
             log_socket_errors=False,

@@ -154,7 +154,8 @@ class TypedTalk:
             record.say(question.text)
             self.question = question
         with stop.on_cancel(question.settled.set), record.spending(Spent.waiting):
-            question.settled.wait(REPLY_SECONDS)
+            if question.settled.wait(REPLY_SECONDS) and not stop.cancelled:
+                record.replied(question.agreed)
         self.reply(question.id, False)
         return question.agreed and not stop.cancelled
 

@@ -54,6 +54,8 @@ class Record:
     routes: list[Routed] = field(default_factory=list)
     calls: list[NotedCall] = field(default_factory=list)
     said: list[str] = field(default_factory=list)
+    replies: dict[int, bool] = field(default_factory=dict)
+    """Whether a question got its yes, by how much had been said by then."""
     cause: str = ""
     """Of a failure."""
     outcome: str = ""
@@ -90,8 +92,18 @@ class Record:
         if sum(map(len, self.said)) < _SAID_CHARS:
             self.said.append(_cut(text, _SAID_CHARS))
 
+    def replied(self, agreed: bool) -> None:
+        self.replies[len(self.said)] = agreed
+
+    def stretches(self) -> list[tuple[list[str], bool | None]]:
+        """What was said, cut at each reply, with that reply."""
+        replies = dict(self.replies)
+        cuts = pairwise(sorted({0, *replies, len(self.said)}))
+        return [(self.said[start:end], replies.get(end)) for start, end in cuts]
+
     def end(self, outcome: str) -> None:
-        if not self.routes:  # then no toolbox has judged its words
+        # The router marks only a code that is to be remembered or recalled.
+        if not self.routes or any(map(str.isdigit, self.heard)):
             from ovos_skill_agent.toolboxes.memory.statements import statement
 
             self.is_private |= statement(self.heard, self.lang).is_secret
@@ -107,7 +119,7 @@ class Record:
 
     def without_words(self) -> "Record":
         calls = [replace(one, arguments="", result=one.result and "") for one in self.calls]
-        return replace(self, heard="", said=[], cause="", calls=calls)
+        return replace(self, heard="", said=[], replies={}, cause="", calls=calls)
 
     def _enter(self, on: Spent) -> None:
         if on is not self.marks[-1][0]:

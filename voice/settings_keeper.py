@@ -52,6 +52,7 @@ class SettingsKeeper:
         path: Path,
         apply: Callable[[Raw, bool], None],
         status: Callable[[Problem | None], str] | None = None,
+        writes_notes: bool = True,
     ) -> None:
         """`apply` takes the settings, and whether mycroft.conf allows system access.
 
@@ -61,7 +62,7 @@ class SettingsKeeper:
         self._last_good = Path(f"{path}{LAST_GOOD}")
         self._rejected = Path(f"{path}{REJECTED}")
         self._apply = apply
-        self._status = status
+        self._status, self._writes_notes = status, writes_notes
         self._lock = threading.Lock()
         self._closed = threading.Event()
         self._thread = threading.Thread(target=self._watch, name="agent settings", daemon=True)
@@ -111,7 +112,7 @@ class SettingsKeeper:
                 notes = {STATUS: self._status(self._problem or self._exposed), HELP: help_text()}
                 # Only into a file that has lain still for a poll, and awaits no mending.
                 is_still = before == self._seen == self._handled and self._raw is not _NO_BRAIN
-                if before and is_still and notes != self._notes:
+                if self._writes_notes and before and is_still and notes != self._notes:
                     with self._disk_may_fail():
                         self._save_notes(before, notes)
 

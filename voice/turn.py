@@ -378,6 +378,8 @@ class SpokenTurn:
                     break
         with self._lock:
             self._settle(until=time.monotonic() + LATE_YES_SECONDS)
+        if question.reply in (Reaction.AGREE, Reaction.DECLINE):
+            self._record.replied(question.reply is Reaction.AGREE)
         return question.reply
 
     def _settle(self, until: float | None = None) -> None:

@@ -9,7 +9,6 @@ from ovos_skill_agent.brains.local.files import find_model
 from ovos_skill_agent.page.context import desk
 from ovos_skill_agent.page.installing import is_installed
 from ovos_skill_agent.page.setup.extras import install
-from ovos_skill_agent.page.setup.plugins import installed_plugins
 from ovos_skill_agent.page.setup.rows import FormRow
 from ovos_skill_agent.page.setup.sheet import Sheet, Snapshot, shown
 from ovos_skill_agent.plugins.trying import list_models, try_brain
@@ -17,11 +16,7 @@ from ovos_skill_agent.settings import Settings, parse_settings, values
 
 routes = Blueprint("brain", __name__)
 
-_OWN = {
-    "openai": "A server: Ollama, llama.cpp, OpenAI or any like them",
-    "local": "The local model, on this device",
-    "none": "No model",
-}
+_OWN = {"openai": "A server, such as Ollama or OpenAI", "local": "The local model, on this device"}
 
 
 @routes.route("/setup", methods=["GET", "POST"])
@@ -48,8 +43,7 @@ def _rows(settings: Settings) -> list[FormRow]:
     if kind in ("auto", "none"):  # whoever has no brain comes here for one
         runs_locally = any(one.kind == "local" for one in desk.agents.current_status().brains[:1])
         kind = "local" if kind == "auto" and runs_locally and not settings.api_url else "openai"
-    plugins = installed_plugins("opm.agents.chat", "opm.solver.chat")
-    kinds = _OWN | {name: f"The plugin {name}" for name in (*plugins, kind) if name not in _OWN}
+    kinds = _OWN | {kind: _OWN.get(kind, f"The plugin {kind}")}
     sizes = {
         "": f"What suits this device ({default_model().name.partition('/')[2]})",
         LARGER.name: "SmolLM3-3B: better, for 6 GB of memory or more",
@@ -71,7 +65,7 @@ def _rows(settings: Settings) -> list[FormRow]:
 
 
 def _check(sheet: Sheet, settings: Settings) -> None:
-    if settings.brain == "openai" and not settings.api_url:
+    if settings.brain == "openai" and not settings.api_url and sheet.action != "check":
         sheet.refuse("api_url", "Enter the server's address")
     if (kind := sheet.typed.get("brain")) and kind not in dict(sheet.rows["brain"].options):
         sheet.refuse("brain", "Choose one of these")

@@ -8,6 +8,7 @@ from ovos_skill_agent.page.context import desk
 from ovos_skill_agent.page.setup.labels import speaker_label
 from ovos_skill_agent.page.setup.rows import FormRow
 from ovos_skill_agent.page.setup.sheet import Sheet, Snapshot, shown
+from ovos_skill_agent.page.setup.state import home_link
 from ovos_skill_agent.plugins.speakers import heard
 from ovos_skill_agent.plugins.trying import HomeTrial, try_home
 from ovos_skill_agent.settings.toolboxes import HOME
@@ -25,7 +26,6 @@ def show() -> ResponseReturnValue:
         if sheet.action:
             sheet.checked()
         if onward := sheet.save():
-            _wait_for_the_link()
             return onward
     home = HomeTrial()
     if link.action == "test" and not link.has_errors:
@@ -33,13 +33,12 @@ def show() -> ResponseReturnValue:
         link.mention(home.problems)
         link.failure = "" if home.version else "The test failed."
         link.verdict = home.version and f"It works: Home Assistant {home.version} answers."
-    elif "check" not in (link.action, rooms.action) and desk.agents.current_status().home:
+    elif "check" not in (link.action, rooms.action) and _is_linked():
         # Only while the agent's own link works, since a refused token can get this address banned.
         home = try_home(file.raw)
     for row in rooms.rows.values():
         row.options = [("", "No room"), *((area, area) for area in home.areas)]
-    is_off = bool(desk.settings.home_url) and HOME not in desk.settings.toolbox_ids()
-    return shown("house", link, rooms, home=home, is_off=is_off)
+    return shown("house", link, rooms, home=home, state=home_link(desk.agents.current_status()))
 
 
 def _link_rows() -> list[FormRow]:
@@ -67,9 +66,11 @@ def _room_rows(file: Snapshot) -> list[FormRow]:
     ]
 
 
-def _wait_for_the_link() -> None:
-    """So that the next page can tell how it went."""
-    with desk.agents.lease() as setup:
-        for toolbox in setup.agent.toolboxes:
-            if toolbox.id == HOME:
-                toolbox.warm(_LINK_SECONDS)
+def _is_linked() -> bool:
+    """After a moment's wait for a link that is being made, as it is after each save."""
+    if home_link(desk.agents.current_status()) == "connecting":
+        with desk.agents.lease() as setup:
+            for toolbox in setup.agent.toolboxes:
+                if toolbox.id == HOME:
+                    toolbox.warm(_LINK_SECONDS)
+    return bool(desk.agents.current_status().home)

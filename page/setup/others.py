@@ -20,14 +20,14 @@ routes = Blueprint("others", __name__)
 
 _PLUGINS = {"context_plugin": "opm.agents.memory", "summarizer": "opm.agents.summarizer"}
 _WIDGETS: dict[type, Widget] = {bool: "switch", int: "number", float: "number", list: "lines"}
-_FREE_TEXT = ("model", "local_model")
-"""The brain's form offers a list of these. Here they take any name."""
+_ALSO_HERE = ("brain", "model", "local_model")
+"""The brain's form offers only the usual values of these."""
 
 
 @routes.route("/setup/all", methods=["GET", "POST"])
 def show() -> ResponseReturnValue:
     groups = {
-        title: [key for key in keys if key not in OWN_FORMS or key in _FREE_TEXT]
+        title: [key for key in keys if key not in OWN_FORMS or key in _ALSO_HERE]
         for title, keys in sections().items()
     }
     sheet = Sheet("all", Snapshot(), (_row(key) for keys in groups.values() for key in keys))
@@ -52,6 +52,8 @@ def _row(key: str) -> FormRow:
     options = [(one, one) for one in choices(key)] if widget == "text" else []
     if key in _PLUGINS:
         options = [("", "None"), *((one, one) for one in installed_plugins(_PLUGINS[key]))]
+    if key == "brain":
+        options += [(one, one) for one in installed_plugins("opm.agents.chat", "opm.solver.chat")]
     if options:
         widget = "select"
     elif SECRET_NAME.search(key) or key == "system_prompt":
@@ -71,7 +73,7 @@ def _check_paths(sheet: Sheet, settings: Settings) -> None:
 
 def _check_spot(sheet: Sheet, settings: Settings, before: Settings) -> None:
     """A page that cannot listen would lock its owner out."""
-    if sheet.has_errors or not settings.page_port:
+    if sheet.action != "save" or sheet.has_errors or not settings.page_port:
         return
     host = settings.page_host or EVERYWHERE
     trials = {"page_host": Spot(host, 0), "page_port": Spot(host, settings.page_port)}

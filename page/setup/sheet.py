@@ -155,7 +155,7 @@ def shown(template: str, *sheets: Sheet, **context: Any) -> ResponseReturnValue:
     status = desk.agents.current_status()
     for sheet in sheets:
         if not sheet.action:
-            sheet.mention(status.problems)
+            sheet.mention([one for one in status.problems if one.kind != "no_brain"])
     is_refused = any(sheet.has_errors and sheet.action != "check" for sheet in sheets)
     page = render_template(f"setup/{template}.html", sheets=sheets, status=status, **context)
     return page, 422 if is_refused else 200

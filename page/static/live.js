@@ -16,7 +16,7 @@ export async function refresh(toTheEnd = false) {
   clearTimeout(timer);
   try {
     const options = { headers: { "X-Live": "1" }, signal: AbortSignal.timeout(PATIENCE) };
-    const answer = await fetch(location.href, options);
+    const answer = await fetch(parts()[0]?.dataset.from ?? location.href, options);
     const page = parsed(await answer.text());
     if (mine !== latest) return;
     if (answer.redirected) return location.assign(answer.url); // no longer paired

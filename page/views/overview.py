@@ -5,6 +5,7 @@ from flask.typing import ResponseReturnValue
 
 from ovos_skill_agent.page.context import desk
 from ovos_skill_agent.page.setup.labels import label_of, link_to, toolbox_label
+from ovos_skill_agent.page.setup.state import home_link
 from ovos_skill_agent.settings.toolboxes import HOME, MCP
 
 routes = Blueprint("overview", __name__)
@@ -19,7 +20,7 @@ def show() -> str:
         status=status,
         problems=[(one, label_of(one.key), link_to(one.row)) for one in status.problems],
         tools=[toolbox_label(name)[0] for name in status.toolboxes if name not in idle],
-        has_home=bool(settings.home_url),
+        link=home_link(status),
         installer=desk.installer,
     )
 

@@ -2,10 +2,12 @@
 
 import threading
 from contextlib import closing
+from dataclasses import replace
 
 import pytest
 
 from ovos_skill_agent.agent.tools import Asker
+from ovos_skill_agent.brains.progress import Progress
 from ovos_skill_agent.page import talking
 from ovos_skill_agent.page.context import PAGE_SIZE
 from ovos_skill_agent.places import data_dir
@@ -41,6 +43,14 @@ def test_home_follows_the_state_and_leads_to_the_cure(site, owner):
     assert "'soon' is not a number" in owner.go("/").text and "All is well" not in owner.text
     assert owner.page.select_one(".problem a")["href"] == "/setup/all#timeout"
     assert "not a number" in owner.go("/setup/all").beside("Timeout")
+
+
+@pytest.mark.parametrize(("total", "value"), [(0, None), (400, "25")])
+def test_home_has_a_bar_for_a_download(site, owner, monkeypatch, total, value):
+    status = replace(site.agents.current_status(), progress=Progress("downloading", 100, total))
+    monkeypatch.setattr(site.agents, "current_status", lambda: status)
+    assert "Downloading the model" in owner.go("/").text
+    assert owner.page.progress.get("value") == value
 
 
 def test_an_answer_shows_as_it_comes_and_a_follow_up_knows_it(owner, brain):
@@ -84,6 +94,7 @@ def test_an_act_runs_only_after_a_yes(owner, brain, reply, is_done):
     owner.press(reply) if reply.istitle() else owner.press("Send", {"Your request": reply})
     finish(owner)
     assert file.exists() == is_done
+    assert ("Reply Yes" in owner.go("/history").text) == is_done
 
 
 def test_a_yes_to_an_earlier_question_does_not_answer_the_next(site, owner, brain):

@@ -76,7 +76,6 @@ def test_an_old_key_does_not_go_to_a_changed_address(open_site, brain, monkeypat
     ("path", "label", "typed", "words"),
     [
         ("/setup", "Server address", "ftp://nas", "http://"),
-        ("/setup", "Server address", "", "Enter the server's address"),
         ("/setup/home-assistant", "Access token", "tökén", "ASCII"),
         ("/setup/all", "Timeout", "soon", "not a number"),
         ("/setup/all", "Max iterations", "1000", "100"),
