@@ -5,6 +5,7 @@ from collections.abc import Callable
 from datetime import datetime
 from typing import Any
 
+from flask import g
 from markupsafe import Markup, escape
 
 from ovos_skill_agent.agent.results import encodable
@@ -43,7 +44,9 @@ def moment(at: float | str | datetime, with_time: bool = True) -> str:
     try:
         if isinstance(at, str):
             at = datetime.fromisoformat(at)
-        zone = device_zone()
+        if "zone" not in g:  # reading OVOS's configuration takes milliseconds
+            g.zone = device_zone()
+        zone = g.zone
         then = at.astimezone(zone) if isinstance(at, datetime) else datetime.fromtimestamp(at, zone)
     except (ValueError, OverflowError):
         return ""

@@ -19,21 +19,15 @@ _INTRODUCTION = f"""\
 <!-- {GENERATED} -->
 # Settings
 
-OVOS's installer leaves out the settings page. Install and start it as the user who runs OVOS:
-
-```sh
-python3 -m venv ~/.venvs/page && ~/.venvs/page/bin/pip install ovos-skill-config-tool
-OVOS_CONFIG_PASSWORD=choose-one ~/.venvs/page/bin/ovos-skill-config-tool
-```
-
-While that runs, open `http://DEVICE:8000`, log in as `ovos`, and choose **Agent**. Or edit
+Say "Agent, open your page", and use the forms of [that page](page.md). Or edit
 `~/.config/mycroft/skills/{SKILL_ID}/settings.json`. A change applies within seconds.
 
-![The status on the settings page](settings-page.png)
+OVOS's general settings page, ovos-skill-config-tool, works too, and shows the file's keys as rows.
+The first, `status`, says what runs, and each problem with its key and its cure. "Agent, check your
+settings" says the same aloud, after a fresh look at the server. The last, `help`, explains every
+key and how to paste an MCP block.
 
-The first row, `status`, says what runs, and each problem with its key and its cure; reload the page
-to see it change. "Agent, check your settings" says the same aloud, after a fresh look at the
-server. The last row, `help`, explains every key and how to paste an MCP block.
+![The status in ovos-skill-config-tool](settings-page.png)
 
 - A bad permission, brain or toolbox value turns that feature off, and a bad backup only itself. Any
   other bad value gives way to its default. A deleted row never allows more than before.
@@ -44,7 +38,7 @@ server. The last row, `help`, explains every key and how to paste an MCP block.
   or plugin, and wins over a flat key.
 - A key or token turns into a placeholder such as `(hidden-3fa9c2d1)` within a second, and is
   [sent only to its own server](security.md#secrets). After changing an address, enter it again.
-- The page is open to the whole network. So the shell, an MCP `command` and
+- Either page can be reached from the network. So the shell, an MCP `command` and
   another `files_root` also need **system access**, which only mycroft.conf can give:
   `{{"ovos-skill-agent": {{"allow_system_access": true}}}}`.
 """

@@ -1,6 +1,5 @@
 """Memories: search, correct, delete and export them."""
 
-import json
 from typing import Any
 
 from flask import Blueprint, Response, flash, redirect, render_template, request, url_for
@@ -8,7 +7,6 @@ from flask.typing import ResponseReturnValue
 
 from ovos_skill_agent.agent.errors import ToolError
 from ovos_skill_agent.page.context import PAGE_SIZE, Paging, desk
-from ovos_skill_agent.toolboxes.memory.browsing import exported
 from ovos_skill_agent.toolboxes.memory.store import TEXT_CHARS
 
 routes = Blueprint("memories", __name__, url_prefix="/memories")
@@ -61,9 +59,8 @@ def restore(number: int) -> ResponseReturnValue:
 
 @routes.get("/export")
 def export() -> Response:
-    records = exported(desk.memories.store.latest(earlier=True)[::-1])
     return Response(
-        json.dumps(records, ensure_ascii=False, indent=2) + "\n",
+        desk.memories.export(),
         mimetype="application/json",
         headers={"Content-Disposition": 'attachment; filename="memories.json"'},
     )

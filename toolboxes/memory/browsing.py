@@ -1,5 +1,6 @@
 """The memories as their owner goes through them on a screen. It needs the file, and no agent."""
 
+import json
 import time
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -57,6 +58,17 @@ class MemoryBrowser:
                 lines[head].earlier.append(one)
                 heads[one.id] = head
         return count, list(lines.values())
+
+    def export(self) -> bytes:
+        """As `ovos-agent memory export` gives them, one a line. A few at a time, to stay small."""
+        lines: list[bytes] = []
+        last = 0
+        with self.store.database.transaction() as db:
+            while some := select(db, "WHERE id > ? ORDER BY id LIMIT 200", last):
+                records = (json.dumps(one, ensure_ascii=False) for one in exported(some))
+                lines.append(",\n".join(records).encode())
+                last = some[-1].id
+        return b"[\n%s\n]\n" % b",\n".join(lines)
 
     def correct(self, number: int, text: str) -> None:
         """The old words become an earlier version."""
