@@ -7,6 +7,8 @@ import pytest
 from ovos_skill_agent.page import pairing
 from ovos_skill_agent.page.pairing import WRONG_TRIES
 
+pytestmark = pytest.mark.alpha  # nothing here depends on the channel
+
 PARTS = ["/", "/setup", "/talk", "/history", "/memories", "/plans"]
 PARTS += [f"/setup/{name}" for name in ("home-assistant", "toolboxes", "mcp", "backups", "all")]
 PARTS += ["/setup/browsers"]

@@ -14,6 +14,8 @@ from ovos_skill_agent.settings.toolboxes import FILES, TOOLBOXES
 from support.real import eventually
 from support.scripted import ScriptedBrain, says
 
+pytestmark = pytest.mark.alpha  # nothing here depends on the channel
+
 KEY = "sk-for-this-test-only"
 LOCAL = "The local model, on this device"
 
