@@ -95,8 +95,9 @@ skillMetadata:
     fields:
     - name: confirm_actions
       type: checkbox
-      label: Ask before a tool acts, unless it is trusted, or harmless like a lamp or a memory. Even when
-        off, it asks after outside text and about what was not plainly asked for.
+      label: Ask before an act such as unlocking a door, writing a file or running a command, unless its
+        tool is trusted. A lamp, a list or one memory needs no yes. If off, doors open unasked too. Either
+        way it asks after outside text, and about what was not plainly asked for.
       value: 'true'
     - name: trusted_tools
       type: text

@@ -31,7 +31,7 @@ from ovos_skill_agent.speech.phrases import phrase
 from ovos_skill_agent.understanding.controls import Control
 from ovos_skill_agent.voice.agents import Agents
 from ovos_skill_agent.voice.delivery import Delivery
-from ovos_skill_agent.voice.handing_on import hand_on
+from ovos_skill_agent.voice.handing_on import HandingOn
 from ovos_skill_agent.voice.rooms import Rooms
 from ovos_skill_agent.voice.settings_keeper import SettingsKeeper
 from ovos_skill_agent.voice.speaker import HUSH, Outlet
@@ -87,7 +87,7 @@ class AgentSkill(FallbackSkill, ConversationalSkill):
         self._transcripts = Transcripts()
         self._agents = Agents(bus, self._announce_download)
         outlet = Outlet(bus.emit, self._speak_to, self._show)
-        self._rooms = Rooms(self._agents, outlet, partial(hand_on, bus))
+        self._rooms = Rooms(self._agents, outlet, partial(HandingOn, bus))
         self._keeper = SettingsKeeper(Path(self.settings_path), self._apply, self._agents.status)
         self._keeper.start()
         desk = Desk(self._agents, self._keeper, self._rooms.journal, self._usual_asker)

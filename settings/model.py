@@ -180,8 +180,10 @@ class Settings(BaseModel):
     )
     confirm_actions: Flag = _key(
         True,
-        "Ask before a tool acts, unless it is trusted, or harmless like a lamp or a memory. "
-        "Even when off, it asks after outside text and about what was not plainly asked for.",
+        "Ask before an act such as unlocking a door, writing a file or running a command, unless "
+        "its tool is trusted. A lamp, a list or one memory needs no yes. If off, doors open "
+        "unasked too. Either way it asks after outside text, and about what was not plainly "
+        "asked for.",
     )
     trusted_tools: Names = _key(
         list(HARMLESS_SKILLS), "Ids of tools, toolboxes and skills that may act without asking."

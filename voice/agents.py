@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from ovos_skill_agent.agent.errors import SettingsError
@@ -24,12 +25,14 @@ class Agents(AgentHost):
     def __init__(self, bus: Any, announce_download: Callable[[], None] = lambda: None) -> None:
         super().__init__(bus)
         self._announce_download = announce_download
+        self._apply_again: Callable[[], None] = lambda: None
         self._missing: set[str] = set()
         self._unserved: list[SettingsError] = []
         self._server: ToolServer | None = None
         self._served: list[Toolbox] = []
 
     def apply(self, raw: Mapping[str, Any], system_access: bool, usual_asker: Asker) -> None:
+        self._apply_again = partial(self.apply, raw, system_access, usual_asker)
         settings, problems = parse_settings(raw, system_access=system_access)
         was_open, was_missing = self.is_open, self._missing
         if changed := self.use(settings, usual_asker):
@@ -42,6 +45,9 @@ class Agents(AgentHost):
                 self._announce_download()
 
     def status(self, of_the_file: Problem | None = None) -> str:
+        """For the thread that applies the settings, which it does anew if that mends something."""
+        if self.is_outdated:
+            self._apply_again()
         setup = self.current
         setup.health.of_the_file = of_the_file
         setup.health.keep_up()

@@ -6,17 +6,17 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from ovos_skill_agent.agent.brain import BrainState
 from ovos_skill_agent.agent.claims import Sure
-from ovos_skill_agent.agent.dialogue import LASTS_SECONDS, Dialogue
+from ovos_skill_agent.agent.dialogues import Dialogues
 from ovos_skill_agent.agent.history import Conversation
 from ovos_skill_agent.agent.route import By
-from ovos_skill_agent.agent.run import Run
 from ovos_skill_agent.agent.sessions import LOCAL_SESSION, Sessions
+from ovos_skill_agent.plugins import speakers
 from ovos_skill_agent.plugins.host import AgentHost
 from ovos_skill_agent.understanding.controls import Control
 from ovos_skill_agent.voice.delivery import Delivery
 from ovos_skill_agent.voice.filler import Pace
+from ovos_skill_agent.voice.handing_on import HandingOn
 from ovos_skill_agent.voice.journal import Journal
 from ovos_skill_agent.voice.screen import Screen
 from ovos_skill_agent.voice.speaker import Outlet, Player, Speaker
@@ -46,9 +46,12 @@ class Rooms:
     """Every method returns at once, since bus handlers call them."""
 
     def __init__(
-        self, agents: AgentHost, outlet: Outlet, hand_on: Callable[[Run], bool] | None = None
+        self,
+        agents: AgentHost,
+        outlet: Outlet,
+        handing_on: Callable[[Callable[[], bool]], HandingOn] | None = None,
     ) -> None:
-        self._hand_on = hand_on
+        self._handing_on = handing_on
         self.local_player = Player()
         self.journal = Journal()
         self.open_page: PageOpener | None = None
@@ -56,20 +59,21 @@ class Rooms:
         self._outlet = outlet
         self._lock = threading.RLock()
         self._rooms: Sessions[_RoomState] = Sessions(used_until=_RoomState.used_until)
-        self._dialogues: Sessions[Dialogue] = Sessions(LASTS_SECONDS)
-        """They outlast their conversations, so that a mistake can still be undone."""
+        self._dialogues = Dialogues()
         self._stopped_at: Sessions[float] = Sessions()
         self._pace = Pace()
         self._closed = False
 
     def wants(self, said: Delivery) -> bool:
-        """Whether to take an utterance that no other skill has matched."""
+        """Whether to take an utterance that no other skill has matched.
+
+        Also with no brain: the turn hands it on if another skill can answer, and else says why not.
+        """
         if said.control is Control.stop:
             return said.addressed or self.can_stop(said.session)
         setup = self._agents.current
         listens = setup.settings.fallback_enabled or self._is_live(self._room(said.session))
-        can_answer = said.text and listens and setup.agent.state is not BrainState.DOWN
-        return bool(can_answer) or self.expects(said) or self.claims(said, ahead=False)
+        return bool(said.text and listens) or self.expects(said) or self.claims(said, ahead=False)
 
     def claims(self, said: Delivery, *, ahead: bool) -> bool:
         """Whether no other skill may have it: `ahead` of them all, or of those that go online.
@@ -165,10 +169,11 @@ class Rooms:
 
     def _claims(self, said: Delivery, before: Conversation | None, ahead: bool) -> bool:
         setup = self._agents.current
+        speakers.note(asker := said.asker(setup.settings), setup.settings)
         if said.addressed or not ahead and said.control in _ALWAYS_OURS:
             return True
-        route = setup.agent.route(said.text, before, said.asker(setup.settings), hurried=ahead)
-        if not setup.agent.brain or not (before or setup.settings.fallback_enabled):
+        route = setup.agent.route(said.text, before, asker, hurried=ahead)
+        if not (before or setup.settings.fallback_enabled):
             return route.by is By.care
         if before and not ahead and said.control is Control.start_over:
             return True
@@ -179,9 +184,6 @@ class Rooms:
         room = self._room(said.session)
         is_last = room and self._is_live(room) and room.turn.asked_at > said.elsewhere_at
         return room.conversation if room and is_last else None
-
-    def _hand_on_unless_ours(self, said: Delivery, before: Conversation | None, run: Run) -> bool:
-        return bool(self._hand_on and not self._claims(said, before, False) and self._hand_on(run))
 
     def _room(self, session: str) -> _RoomState | None:
         self._rooms.ttl = self._agents.current.settings.context_ttl
@@ -215,9 +217,12 @@ class Rooms:
         last = old.turn if old else None
         room = _RoomState(turn := self._new_turn(said, last))
         turn.open_page = self.open_page
-        if not unanswered and not self.expects(said):
-            turn.hand_on = partial(self._hand_on_unless_ours, said, self._followed(said))
-        if not said.asker(setup.settings).remote:
+        if self._handing_on and not unanswered and not self.expects(said):
+            turn.hand_on = self._handing_on(
+                partial(self._claims, said, self._followed(said), False)
+            )
+        speakers.note(asker := said.asker(setup.settings), setup.settings)
+        if not asker.remote:
             room.personal = {toolbox.id for toolbox in setup.agent.toolboxes if toolbox.personal}
         afresh = said.control is Control.start_over or bool(old and old.personal - room.personal)
         if old:
@@ -227,11 +232,11 @@ class Rooms:
                 room.conversation, turn.unanswered = old.conversation, old.turn.unanswered
             elif self.expects(said):  # however short `context_ttl` is
                 room.conversation.last_help = old.conversation.last_help
-        dialogue = None if afresh else self._dialogues.get(said.session)
-        if dialogue and dialogue is not room.conversation.dialogue:
+        if afresh:
+            self._dialogues.pop(said.session)
+        if (dialogue := self._dialogues.of(said.session)) is not room.conversation.dialogue:
             dialogue.move_on()  # only its deeds are left
             room.conversation.dialogue = dialogue
-        self._dialogues.put(said.session, room.conversation.dialogue)
         self._rooms.put(said.session, room)
         turn.start(self._agents, self.journal, room.conversation, last, afresh, unanswered)
 

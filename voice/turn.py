@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from ovos_skill_agent.agent.brain import BrainState
 from ovos_skill_agent.agent.cancel import Cancellation
 from ovos_skill_agent.agent.errors import Reason
-from ovos_skill_agent.agent.events import Failed, Sentence, ToolCalled, ToolResult
+from ovos_skill_agent.agent.events import Event, Failed, Sentence, ToolCalled, ToolResult
 from ovos_skill_agent.agent.history import Conversation
 from ovos_skill_agent.agent.messages import ToolCall
 from ovos_skill_agent.agent.permission import Approval
@@ -22,7 +22,7 @@ from ovos_skill_agent.speech.phrases import phrase
 from ovos_skill_agent.understanding.controls import Control
 from ovos_skill_agent.voice.delivery import Delivery
 from ovos_skill_agent.voice.filler import Filler, Pace
-from ovos_skill_agent.voice.handing_on import is_refusal
+from ovos_skill_agent.voice.handing_on import HandingOn
 from ovos_skill_agent.voice.journal import Journal, Record, Spent
 from ovos_skill_agent.voice.replies import own_reply
 from ovos_skill_agent.voice.screen import Screen
@@ -94,8 +94,7 @@ class SpokenTurn:
         self._was_agreed_to = self._was_hushed = self._offers_page = False
         self._approved_action_runs = False
         self._before: SpokenTurn | None = None
-        self.hand_on: Callable[[Run], bool] | None = None
-        """For a run that begins with a refusal: whether another skill answers instead."""
+        self.hand_on: HandingOn | None = None
         self.open_page: PageOpener | None = None
 
     def start(
@@ -255,7 +254,7 @@ class SpokenTurn:
             self._screen.waiting()
             for event in self._record.follow(run):
                 match event:
-                    case Sentence(text) if self._is_handed_on(run, text):
+                    case _ if self._is_handed_on(run, event):
                         run.cancel()
                     case Sentence(text):
                         self._release()
@@ -282,9 +281,8 @@ class SpokenTurn:
                         self._tell(apology, f"error_{reason}")
             self._release(listen=True)
 
-    def _is_handed_on(self, run: Run, sentence: str) -> bool:
-        hand_on, self.hand_on = self.hand_on, None
-        if hand_on and is_refusal(run, sentence) and hand_on(run):
+    def _is_handed_on(self, run: Run, event: Event) -> bool:
+        if self.hand_on and self._outcome != "handed_on" and self.hand_on(run, event):
             self._filler.forbid()
             self._outcome = "handed_on"
             if run.turn in run.conversation.turns:

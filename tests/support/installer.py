@@ -36,7 +36,9 @@ PIPELINE = [
 STAGE_OFF = "ovos-agent-pipeline-plugin-low"
 """It takes nothing, and a list that names the stage is left as it is."""
 KNOWLEDGE, WEATHER, PIZZA = "knowledge.test", "weather.test", "pizza.test"
+OTHER_HOME = "skill-homeassistant.test"
 STAND_INS = {
+    OTHER_HOME: f"{__name__}:OtherHome",
     KNOWLEDGE: f"{__name__}:Knowledge",
     WEATHER: f"{__name__}:Weather",
     PIZZA: f"{__name__}:Pizza",
@@ -97,6 +99,19 @@ class Weather(_StandIn, OVOSSkill):
     def forecast(self, message):
         self.send_out(message.data["utterance"])
         self.speak("Rain.")
+
+
+class OtherHome(_StandIn, OVOSSkill):
+    """skill-homeassistant, which also reaches what is not exposed."""
+
+    def initialize(self):
+        self.register_vocabulary("turn on", "On")
+        for word in ("kettle", "cellar lamp"):
+            self.register_vocabulary(word, "Entity")
+        self.register_intent(IntentBuilder("On").require("On").require("Entity"), self.turn_on)
+
+    def turn_on(self, message):
+        self.speak("The other skill has turned it on.")
 
 
 class Pizza(_StandIn, FallbackSkill):

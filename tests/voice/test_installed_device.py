@@ -10,7 +10,16 @@ import pytest
 from support.home_assistant import HomeAssistant
 from support.homes import COTTAGE
 from support.household import Room, echo, status
-from support.installer import KNOWLEDGE, PIPELINE, PIZZA, STAGE_OFF, STAND_INS, WEATHER, Outside
+from support.installer import (
+    KNOWLEDGE,
+    OTHER_HOME,
+    PIPELINE,
+    PIZZA,
+    STAGE_OFF,
+    STAND_INS,
+    WEATHER,
+    Outside,
+)
 from support.ovos import (
     ALERTS,
     CLOCK,
@@ -22,7 +31,7 @@ from support.ovos import (
     running_ovos,
 )
 from support.real import eventually, require
-from support.scripted import ScriptedBrain, says
+from support.scripted import ScriptedBrain, Status, says
 
 pytestmark = pytest.mark.slow
 
@@ -195,6 +204,40 @@ def test_a_later_fallback_gets_what_the_agent_would_refuse(device, room):
 def test_a_refusal_is_said_if_only_a_shrug_would_follow_or_the_words_were_ours(device, room, text):
     device.brain.script.append(says("I can't do that."))
     assert room.ask(text) == ["I can't do that."]
+
+
+@pytest.mark.parametrize("text", ["get us a pizza", "turn on the kettle"])
+def test_with_a_failing_brain_a_skill_that_can_answer_does(device, room, text):
+    device.brain.respond = lambda _: [Status(402)]
+    assert room.say(text).done()["outcome"] == "handed_on"
+    assert eventually(lambda: speakers(room) & {PIZZA, OTHER_HOME})
+
+
+@pytest.mark.parametrize("text", ["get us a taxi", "remember my pizza"])
+def test_with_a_failing_brain_the_cause_is_said_in_place_of_a_shrug(device, room, text):
+    device.brain.respond = lambda _: [Status(402)]
+    room.ask(text)
+    assert room.dialogs[-1] == "error_no_credit" and speakers(room) == {SKILL_ID}
+
+
+def test_a_device_that_is_not_exposed_is_left_to_the_other_home_skill(device, room):
+    assert room.say("turn on the cellar lamp").done()["outcome"] == "handed_on"
+    eventually(lambda: room.answer == ["The other skill has turned it on."])
+    assert not device.brain.requests or "cellar" not in str(device.brain.requests[-1])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "turn on the kettle",
+        "turn on the attic lamp",
+        "turn on the cellar lamp at seven",
+        "turn on the cellar lamp for ten minutes",
+        "don't turn on the cellar lamp",
+    ],
+)
+def test_the_other_home_skill_gets_nothing_that_we_have_or_that_is_not_for_now(room, text):
+    assert room.say(f"agent {text}").done()["outcome"] == "answered"
 
 
 def test_a_session_that_forbids_the_agent_is_not_claimed(device):

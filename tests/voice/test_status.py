@@ -206,3 +206,12 @@ def test_the_help_has_every_key_with_its_choices():
     for key in Settings.model_fields:
         assert f"• {key}: {explained(key)}" in help_text()
         assert all(choice in explained(key) for choice in choices(key))
+
+
+def test_what_is_mended_outside_the_settings_is_taken_up(owner, brain, tmp_path):
+    path = tmp_path / "AGENTS.md"
+    owner.saves(api_url=brain.url, agents_md_paths=[str(path)]).reads("PROBLEM with agents_md")
+    path.write_text("Speak like a pirate.")
+    owner.reads("All is well.")
+    eventually(lambda: owner.reads("All is") and owner.agents.current.agent.system_prompt)
+    assert owner.asks() == "" and "pirate" in str(brain.requests[-1])
