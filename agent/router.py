@@ -135,20 +135,25 @@ class Router:
 
     def _quoting(self, route: Route) -> Route | None:
         """ "Announce that dinner is at six" is for now, and "at six, announce dinner" is not."""
-        for claim in route.claims.values():
-            if claim.covers and claim.sure >= _surest(route.claims):
-                around, tools = route.utterance.without([claim.covers]), self._catalog.tools
-                acts = any(tools[one.name].acts for one in claim.calls if one.name in tools)
-                wanted = first_request(around)
-                return Route(
-                    route.utterance,
-                    mood=Mood.request if acts else route.mood,
-                    when=wanted.when,
-                    condition=wanted.condition,
-                    until=wanted.until,
-                    claims=route.claims,
-                )
-        return None
+        tools, surest = self._catalog.tools, _surest(route.claims)
+
+        def acts(claim: Claim) -> bool:
+            return any(tools[one.name].acts for one in claim.calls if one.name in tools)
+
+        covering = (one for one in route.claims.values() if one.covers and one.sure >= surest)
+        # Of two readings, as "tell me when it was opened" has, a look is the safer.
+        if not (claim := min(covering, key=acts, default=None)) or not claim.covers:
+            return None
+        wanted = first_request(route.utterance.without([claim.covers]))
+        claims = route.claims.items()
+        return Route(
+            route.utterance,
+            mood=Mood.request if acts(claim) else route.mood,
+            when=wanted.when,
+            condition=wanted.condition,
+            until=wanted.until,
+            claims={name: one if one is claim else replace(one, calls=()) for name, one in claims},
+        )
 
     def _read_anew(self, route: Route) -> Route | None:
         """As "I meant turn on the fan": a whole request in the place of the last."""
