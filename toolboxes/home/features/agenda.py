@@ -57,7 +57,7 @@ class Agenda(Feature):
     def home_agenda(
         self,
         context: ToolContext,
-        day: Annotated[str, Field(description=f"A day, a week, or '{NEXT}'")] = "",
+        day: Annotated[str, Field(description=f"When; '{NEXT}' for the first to come")] = "",
         about: Annotated[str, Field(description="A word of the entry to look for")] = "",
         target: Annotated[str, Field(description="A calendar, if one is named")] = "",
     ) -> Answer:

@@ -1,7 +1,6 @@
 """The list of the features, their tools, and their part in reading a request."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -75,5 +74,7 @@ class Features:
             first, second = own[0] or plain[0], own[1] or plain[1]
             if any(own) and first and first.calls and second and second.calls:
                 sure, calls = max(first.sure, second.sure), first.calls + second.calls
-                return replace(first, sure=sure, calls=calls, covers=None)
+                return Claim(
+                    sure, first.reason, calls, is_in_doubt=first.is_in_doubt or second.is_in_doubt
+                )
         return None
