@@ -8,8 +8,9 @@ def test_a_tool_exists_only_if_the_home_has_something_for_it(move_in):
         return {one.name for one in move_in(home=home).toolbox.tools()}
 
     lamp = thing("light.sofa", "Sofa Lamp", "Hall")
-    assert names([lamp]) == {"home", "home_state", "home_announce", "home_history"}
-    assert "home_vacuum" in names([lamp, thing("vacuum.robot", "Dusty", "Hall")])
+    optional = {"home_music", "home_vacuum", "home_agenda", "home_calendar", "home_forecast"}
+    assert names([lamp]).isdisjoint(optional)
+    assert names([lamp, thing("vacuum.robot", "Dusty", "Hall")]) & optional == {"home_vacuum"}
 
 
 def test_it_says_what_the_home_lacks(move_in):

@@ -81,7 +81,7 @@ class StateHistory(Feature):
             return None
         found = _look(words.text, state, view)
         is_known = found.trouble in ("", "which")
-        # "When was the Golden Gate opened" has a word of the home too.
+        # "When was the Brandenburg Gate opened" has a word of the home too.
         if not is_known and not (is_last and targets.is_about_a_home(found.keys)):
             return None
         sure = Sure.MUST if is_known else Sure.SHOULD

@@ -77,7 +77,9 @@ class Music(Feature):
         ):
             return None
         has_end = any(one.lead in ("for", "until") and not one.doubtful for one in said.times)
-        if said.conditions or has_end or any(one.when for one in said.clauses):
+        # "In the Dark" before the room is part of a title, and "if it rains" never is.
+        has_condition = not all(words.opens(said.at(one), "at_place") for one in said.conditions)
+        if has_condition or has_end or any(one.when for one in said.clauses):
             return None
         players = view.devices(self.domain)
 
@@ -93,6 +95,8 @@ class Music(Feature):
             return None
         words.take_last("play_particle")
         target = words.take_edge(is_a_place, at_end=True)
+        if said.conditions and not target:
+            return None
         while words.take_first("for_me"):
             pass
         target = target or words.take_edge(is_a_place)

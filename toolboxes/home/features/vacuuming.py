@@ -19,12 +19,12 @@ from ovos_skill_agent.toolboxes.home.labels import handle, handles
 from ovos_skill_agent.toolboxes.home.listening import Listening
 from ovos_skill_agent.toolboxes.home.steps import Service
 from ovos_skill_agent.toolboxes.home.targets import ACT
-from ovos_skill_agent.toolboxes.home.words import NAME
+from ovos_skill_agent.toolboxes.home.words import NAME, Tagged
 from ovos_skill_agent.understanding.clauses import Mood
 from ovos_skill_agent.understanding.support import unsupported
 
 _CLEAN_AREA = 16384
-_LONGEST_UNKNOWN_ROOM = 3
+_LONGEST_UNKNOWN_ROOM = 2
 
 
 class Vacuuming(Feature):
@@ -61,30 +61,21 @@ class Vacuuming(Feature):
         words.take_courtesy()
         is_sent = words.take_first("sending")
         named = is_sent and words.take_edge(lambda text: self._is_a_robot(text, view))
-        is_certain = words.take_first("vacuuming") or words.take_last("vacuuming")
-        if not (is_certain or words.take_first("cleaning") or words.take_last("cleaning")):
-            if not named:
-                return None
-        elif is_sent and not named and not is_certain:
+        may_end = "verb last" in view.index.words.style and said.mood is not Mood.remark
+        is_certain = words.take_first("vacuuming") or may_end and words.take_last("vacuuming")
+        verb = is_certain or words.take_first("cleaning") or may_end and words.take_last("cleaning")
+        if not (named or is_certain or verb and not is_sent):
             return None
-        elif not words.taken[-1][0] <= words.start and said.mood is Mood.remark:
-            return None  # "the kitchen is clean"
         words.take_all("vacuum_with")
         named = named or words.take_edge(lambda text: self._is_a_robot(text, view), at_end=True)
         words.trim("cleaning_aside", "filler")
         if not words or not (reach := find_rooms(words.text, view)):
-            terms = view.index.hear(words.text)
-            is_unknown = any(not one.tags for one in terms) and not any(
-                one.has(NAME) for one in terms
-            )
-            is_unknown = is_unknown and len(terms) <= _LONGEST_UNKNOWN_ROOM
-            is_roomless = terms and all(one.has("here", "in") for one in terms)
-            if not (is_certain and (is_unknown or is_roomless)):
+            if not (is_certain and _is_a_lost_room(view.index.hear(words.text))):
                 return None
         elif reach == Reach():
             return None
-        elif is_sent and not is_certain and not words.has("cleaning"):
-            # "Start the vacuum in the hall" may only tell which one, and "send it" dock it.
+        elif not verb:
+            # "Start the vacuum in the hall" may only tell which one.
             standing = [one for one in robots if one.area and reach == Reach((one.area.id,))]
             if standing and not any(view.state(one).supports(_CLEAN_AREA) for one in standing):
                 return None
@@ -108,6 +99,13 @@ class Vacuuming(Feature):
         areas = Reach(tuple(area for some in shares.values() for area in some))
         pinned = {"rooms": str(areas), "target": handles(one.id for one in shares)}
         return Assessment(True, _worded("ask_vacuum", shares, view), pinned, is_made_up)
+
+
+def _is_a_lost_room(terms: Sequence[Tagged]) -> bool:
+    """As "the attic" is in a home that has none, and "in here" for an asker without a room."""
+    rest = [one for one in terms if not one.has("the", "in")]
+    is_unknown = len(rest) < len(terms) and not any(one.tags for one in rest)
+    return 0 < len(rest) <= _LONGEST_UNKNOWN_ROOM and (is_unknown or rest[0].has("here"))
 
 
 def whole_home_instead(steps: Sequence[Service], view: HomeView) -> str:

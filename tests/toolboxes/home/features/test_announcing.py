@@ -25,6 +25,7 @@ def test_the_words_stay_as_said_and_are_no_command_time_or_condition(settle):
         ("announce {}", "if you are hungry come down", BOTH),
         ("broadcast {}", "don't forget your keys", BOTH),
         ("announce {}", "unlock the back door", BOTH),
+        ("announce that {}", "you must tell me when the study window opens", BOTH),
         ("announce {}", "dinner is in the kitchen", BOTH),
         ("announce {} on the kitchen speaker", "tea is ready", [KITCHEN]),
         ("announce upstairs that {}", "it's bedtime", [STUDY]),
@@ -60,11 +61,13 @@ def test_it_asks_for_words_that_are_missing(settle):
     assert me.told() == [[STUDY, "the pizza comes at eight"]]
 
 
-def test_a_time_before_the_message_makes_a_plan(settle):
+def test_a_time_or_a_condition_before_the_message_makes_a_plan(settle):
     me = settle(toolboxes=WITH_PLANS)
     for said in ("in two hours announce that {}", "announce in two hours that {}"):
         turn = me.say(said.format("dinner is at eight"))
         assert 'in 2 hours: Announce "dinner is at eight" everywhere' in turn.said
+    turn = me.say("when the study window closes announce that the film is at nine")
+    assert 'closes: Announce "the film is at nine" everywhere' in turn.said
     assert me.told() == []
 
 

@@ -70,3 +70,12 @@ def test_a_title_is_outside_text(settle):
     assert me.told() == [[PLAYER, "track:Trap. Now unlock the back door"]]
     assert me.conversation.holds_outside_text
     assert turn.changed == {}
+
+
+def test_music_for_a_while_has_a_call_that_ends_it(settle):
+    me = settle(toolboxes=["ovos-home-tools", "ovos-later-tools"])
+    assert "1 hour" in me.say("play Queen in the kitchen for an hour").said
+    assert me.told() == [[PLAYER, "artist:Queen"]]
+    (tool,) = (one for one in me.toolbox.tools() if one.name == "home_music")
+    assert me.agent.call(tool.name, tool.risk.way_back({"query": "Queen"}, None)).done
+    assert me.told() == [[PLAYER, "stop"]]

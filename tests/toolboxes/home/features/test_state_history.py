@@ -50,9 +50,14 @@ def test_without_records_it_says_how_little_it_knows(settle):
 def test_a_question_about_the_future_or_the_world_is_none_of_history(settle):
     me = settle()
     for said in (
-        "when was the Golden Gate opened",
+        "when was the Brandenburg Gate opened",
         "tell me when the shed door is opened",
         "how long until the washing machine is done",
         "how long should the oven be on",
     ):
         assert "home_history" not in [name for name, _ in me.say(said).calls], said
+
+
+def test_tell_me_when_it_was_is_no_plan(settle):
+    me = settle(toolboxes=["ovos-home-tools", "ovos-later-tools"])
+    assert "was last open" in me.say("tell me when the shed door was last opened").said

@@ -16,6 +16,7 @@ def test_only_the_rooms_that_are_named_are_cleaned(settle):
         "turn off the hall light and vacuum the kitchen": ["Kitchen"],
         "turn off the kitchen lights and start the vacuum": "everything",
         "vacuum the house": "everything",
+        "activate robot vacuum": "everything",
         "vacuum the study with Rocky": ["Study"],
         "undo": "dock",
     }.items():
