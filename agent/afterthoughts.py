@@ -166,7 +166,8 @@ class Afterthoughts:
         if last.until and (until := self._new_end(new, when)):
             undoes = self.last_plans() if last.when or last.condition else []
             return replace(route, when=last.when, until=until, undoes=tuple(undoes))
-        if all(one.doubtful for one in new.times) and self._is_an_amount(new, taken):
+        is_bare = when != When() or not last.condition
+        if is_bare and all(one.doubtful for one in new.times) and self._is_an_amount(new, taken):
             return None
         delay = read_when(self._before.when, said.lang) if self._before else None
         if delay and delay.kind == "delay" and new.plain.isdecimal():
@@ -191,6 +192,8 @@ class Afterthoughts:
         old = read_when(self._last.until, new.lang)
         if old and old.length and new.plain.isdecimal():
             return "" if self._last.when else str(When(length=old.length.unit * int(new.plain)))
+        if old and old.kind in ("day", "part") and when.clock:  # "until tomorrow", "at seven"
+            return str(old.corrected(when, datetime.now().astimezone()))
         leads = {one.lead for one in new.times}
         is_end = when.length or "until" in leads or not (self._last.when or leads & {"at"})
         return str(when) if is_end and when != When() else ""

@@ -64,6 +64,10 @@ class Gate:
             asked = Asked.PERHAPS if route.is_in_doubt else Asked.IN_SO_MANY_WORDS
             return Admitted(tool, call, asked)
         is_read = any(call.id == one.id for one in route.calls)
+        wanted = Wanted(route.utterance, route.when, route.condition, route.until)
+        if not tool.acts and is_read and route.condition:
+            tool, call = self._planning.when_it_is_so(wanted, tool, call)
+            return Admitted(tool, call, Asked.IN_SO_MANY_WORDS)
         if not tool.acts or not route.text:  # without words, the call is a program's
             return Admitted(tool, call, Asked.IN_SO_MANY_WORDS if is_read else Asked.YES)
         asked = self._asked_of_code() if is_read else self._asked_of_a_model(tool, call)
@@ -71,7 +75,6 @@ class Gate:
         if tool.risk.verbatim or is_alert:
             return Admitted(tool, call, asked)
         is_one_of_several = route.rest and not scope.profile.is_guided and not is_read
-        wanted = Wanted(route.utterance, route.when, route.condition, route.until)
         if is_one_of_several and not tool.risk.plans:
             wanted = self._request_of(tool, call)
         elif is_one_of_several:  # the model has sorted out for itself what belongs to which

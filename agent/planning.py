@@ -13,9 +13,10 @@ from ovos_skill_agent.agent.scope import Scope
 from ovos_skill_agent.agent.senses import Unclear
 from ovos_skill_agent.agent.terms import ActTerms, Surroundings
 from ovos_skill_agent.agent.tools import Tool, ToolContext
+from ovos_skill_agent.agent.workers import Stalled
 from ovos_skill_agent.speech.words import plain
 from ovos_skill_agent.understanding.provisos import read_proviso
-from ovos_skill_agent.understanding.requests import Wanted
+from ovos_skill_agent.understanding.requests import Wanted, names_an_entry
 from ovos_skill_agent.understanding.times import read_when
 from ovos_skill_agent.understanding.utterance import read
 
@@ -48,7 +49,7 @@ class Planning:
             given = made[1].arguments
             now.condition, now.until = given.get("condition", ""), given.get("until", "")
             return made, is_in_doubt
-        until = wanted.until if self._needs_an_end(wanted.until, tool, call, is_read) else ""
+        until = wanted.until if self._needs_an_end(wanted, tool, call) else ""
         now.condition, now.until = wanted.condition, until
         when, condition, is_in_doubt = wanted.when, wanted.condition, False
         if condition:
@@ -60,7 +61,7 @@ class Planning:
                 terms, why = ActTerms(when, None), ""
             if why:
                 return self._stop(tool, call, why), False
-            condition *= not (terms.is_for_now or is_in_doubt)
+            now.condition = condition = "" if terms.is_for_now or is_in_doubt else condition
         if not (when or condition or until):
             return (tool, call), is_in_doubt
         if (planner := self._scope.agent.catalog(self._scope.asker).planner) is None:
@@ -69,6 +70,15 @@ class Planning:
         arguments = {key: one for key, one in terms_said.items() if one}
         plan = arguments | {"tool": tool.name, "arguments": dict(given)}
         return (planner, replace(call, name=planner.name, arguments=plan)), is_in_doubt
+
+    def when_it_is_so(self, wanted: Wanted, tool: Tool, call: ToolCall) -> Made:
+        """A look waits only for what can be waited for: "if it costs 20" may be part of a sum."""
+        around = Surroundings(self._scope.agent.toolboxes, self._scope.context())
+        try:
+            is_for_now = around.read(wanted.condition, wanted.when).is_for_now
+        except Unclear:
+            is_for_now = True
+        return (tool, call) if is_for_now else self.under(wanted, tool, call, is_read=True)[0]
 
     def unless_stopped(self, call: ToolCall, prepared: Prepared) -> Prepared:
         """What is wrong with the act itself is told first, since an answer may mend that."""
@@ -121,7 +131,9 @@ class Planning:
             terms = around.settle(*key, may_act_now=tool is not None)
             return terms, around.why_not(terms) if terms.is_for_now else ""
 
-        if key not in self._checked:
+        if key in self._checked:
+            return self._checked[key]
+        try:
             scope.wait_for_tool("condition", Surroundings(toolboxes, scope.context()).catch_up)
             for toolbox, things in Surroundings(toolboxes, scope.context()).about(key[0]).items():
                 talk.mention(toolbox, things)
@@ -130,6 +142,8 @@ class Planning:
                 self._prepare(tool, call, context)
             work = partial(settle, Surroundings(toolboxes, context))
             self._checked[key] = scope.wait_for_tool("condition", work)
+        except Stalled:
+            raise Unclear from None
         return self._checked[key]
 
     def _stop(self, tool: Tool, call: ToolCall, why: str | Unclear) -> Made:
@@ -148,14 +162,22 @@ class Planning:
         waits = proviso and proviso.cue in ("once", "standing")
         return not scope.profile.is_checked and not waits and any(looks)
 
-    def _needs_an_end(self, until: str, tool: Tool, call: ToolCall, is_read: bool) -> bool:
+    def _needs_an_end(self, wanted: Wanted, tool: Tool, call: ToolCall) -> bool:
         """Not if the length is the call's own, as a timer's is, or a part of an item or a name."""
-        if not until or self._model_plans:
+        if not (until := wanted.until) or self._model_plans:
             return False
         lang, tools = self._scope.asker.lang, self._scope.agent.catalog(self._scope.asker).tools
         values = read(to_words(call.arguments)[:2000], lang).plain
         is_a_time = read_when(until, lang) is not None
-        if is_a_time and " ".join(plain(until).split()[-2:]) in values:
+        last = plain(until).split()[-2:]
+        is_an_amount = (
+            last[-1].isdecimal()
+            and len(wanted.part.numbers) == 1
+            and any(one.doubtful for one in wanted.part.times)
+        )
+        if is_a_time and f" {last[-1] if is_an_amount else ' '.join(last)} " in f" {values} ":
             return False
         can_end = any(one.toolbox == tool.toolbox and one.risk.way_back for one in tools.values())
-        return can_end or is_read or not is_a_time
+        return not is_a_time or bool(
+            tool.risk.way_back or can_end and not names_an_entry(wanted.part)
+        )

@@ -77,7 +77,11 @@ class Surroundings:
             condition = self.read(words).condition if words and self.senses else None
         except Unclear:
             return {}
-        return {one.toolbox: one.about for one in condition.facts if one.about} if condition else {}
+        return (
+            {one.toolbox: one.about for one in condition.all_facts if one.about}
+            if condition
+            else {}
+        )
 
     def settle(self, words: str, when: str = "", may_act_now: bool = True) -> ActTerms:
         """As `read`, by the state of this moment, so it may block.

@@ -65,18 +65,17 @@ def _without_one(text: str, clauses: Sequence[Clause], lang: str) -> Iterator[Sp
         if order.mood is not Mood.request or order.joint not in ("", "pause", "then"):
             continue
         follows = order.joint == "then" or cues["in_that_case"].search(wanted)
-        if first.mood is Mood.question:
-            is_asked = "?" in text[first.span[1] : order.span[0]]
-            if cues["yes_or_no"].match(said) and (
-                follows or cues["refers"].search(wanted) and not is_asked
-            ):
-                yield first.span
-        elif first.mood is not Mood.request and cues["happens"].search(said):
+        is_asked = "?" in text[first.span[1] : order.span[0]]
+        leans = follows or (cues["refers"].search(wanted) and not is_asked)
+        is_a_premise = first.mood is Mood.question and cues["yes_or_no"].match(said) and leans
+        is_an_event = first.mood is not Mood.request and cues["happens"].search(said)
+        if is_a_premise or (is_an_event and (follows or not is_asked)):
             yield first.span
     for clause in clauses:
         said = plain(text[slice(*clause.span)])
         is_order = clause.mood in (*_ACTS, Mood.unclear) and not words["dictated"].search(said)
-        if is_order and not words["no_condition"].search(said):
+        has_a_title = word_classes(lang, "deferring_words.list")["plays", "entries"].search(said)
+        if is_order and not has_a_title and not words["no_condition"].search(said):
             for start, end in cues.spans(text[slice(*clause.span)], "circumstance"):
                 yield clause.span[0] + start, clause.span[0] + end
 
@@ -117,9 +116,11 @@ def _order_in(said: str, lang: str, has_sequel: bool) -> int | None:
     """The first verb of "when the lights turn on, close the blinds" orders nothing."""
     words, tells = grammar(lang), condition_words(lang)["tell", "remind"]
     starts = [found.start() for found in tells.finditer(said, 1)]
-    at = 0
+    at, cue = 0, words["condition"].match(said)
     while order := later_order(said, at, words):
         at, after = order.end(), said[order.end() + 1 :]
+        if cue and order.start() <= cue.end() + len(" se "):
+            continue  # the condition's own verb, as in "cuando se cierre la puerta"
         if not (words["later_order"].match(after) or tells.match(after) if after else has_sequel):
             return min([order.start(), *starts])
         if not after and not words["state"].search(order[0]):

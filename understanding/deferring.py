@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from ovos_skill_agent.speech.word_classes import word_classes
 from ovos_skill_agent.speech.words import Span, plain
 from ovos_skill_agent.understanding.clauses import Clause, Mood, Timing, find_clauses, grammar
+from ovos_skill_agent.understanding.conditions import condition_words
 from ovos_skill_agent.understanding.times import Time, When
 
 _ORDERS = (Mood.request, Mood.unclear)
@@ -110,7 +111,10 @@ class _TimingReader:
         if time.lead == "for" or (self._ends(before, "plays") and self._after(time, stretch)):
             return False
         if time.lead == "since":
-            return bool(when.repeat if when else re.search(r"\d", self._text[slice(*time.span)]))
+            words, joint = self._text[slice(*time.span)], condition_words(self._lang)["between_and"]
+            return bool(
+                when.repeat if when else re.search(r"\d", words) or joint.search(plain(words))
+            )
         return not self._ends(before, "article" if _is_precise(time) else "describes")
 
     def _is_an_amount(self, stretch: _Stretch) -> bool:

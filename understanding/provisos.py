@@ -27,7 +27,7 @@ class Proviso:
     """What must hold as well, from an "if" beside a "when"."""
     window: Window = Window()
     at: When | None = None
-    """A time of day inside it: "if it is open at ten", "when the sun sets"."""
+    """A time inside it: "if it is open at ten", "when the sun sets"."""
     lasting: int = 0
     """The seconds for which it must hold."""
 
@@ -42,24 +42,20 @@ def read_proviso(words: str, lang: str, today: date) -> Proviso | None:
         return None
     text, proviso = timed
     found = cues.spans(text, *CUES)
-    edges = [(0, 0), *found, (len(text), 0)]
-    pieces = [
-        (_cue(text[start:end], lang), _trimmed(text[end:following], lang))
-        for (start, end), (following, _) in pairwise(edges)
-    ]
-    pieces = [one for one in pieces[not pieces[0][1] :] if one[1]] or pieces[-1:]
-    if len(pieces) > 1 and not pieces[0][0]:
+    names = {span: name for name in reversed(CUES) for span in cues.spans(text, name)}
+    said = [names.get(span, "check") for span in found]
+    edges = pairwise([(0, 0), *found, (len(text), 0)])
+    claims = [_trimmed(text[end:start], lang) for (_, end), (start, _) in edges]
+    pieces = [one for one in zip(["check", *said], claims, strict=True) if one[1]]
+    pieces.sort(key=lambda one: CUES.index(one[0]))
+    if pieces[2:] or (pieces[1:] and (claims[0] or pieces[1][0] not in ("check", "either"))):
         return None
-    first = min(
-        [cue for start, end in found if (cue := _cue(text[start:end], lang))] or ["check"],
-        key=CUES.index,
+    if "unless" in said and said[1:]:
+        return None
+    claim, guard, *_ = [*(one[1] for one in pieces), "", ""]
+    return replace(
+        proviso, cue=min(said, key=CUES.index, default="check"), claim=claim, guard=guard
     )
-    pieces.sort(key=lambda one: CUES.index(one[0] or "check"))
-    if pieces[2:] or (pieces[1:] and pieces[1][0] not in ("check", "either")):
-        return None
-    if found and "unless" in {_cue(text[slice(*one)], lang) for one in found} and found[1:]:
-        return None
-    return replace(proviso, cue=first, claim=pieces[0][1], guard=pieces[-1][1] * len(pieces[1:]))
 
 
 def alternatives(claim: str, lang: str) -> tuple[list[str], bool]:
@@ -91,7 +87,10 @@ class _Times:
                 return None
             if when.length and not (lasting or when.length.months):
                 lasting = when.length.days * 86_400 + when.length.seconds
-            elif (when.clock or when.sun) and not at:
+                for span in self._cues.spans(self._text, "at_least", "length_tail"):
+                    if span[1] + 1 == time.span[0] or span[0] - 1 == time.span[1]:
+                        self._blank(span)
+            elif (when.clock or when.sun or when.kind == "delay") and not at:
                 at = when
             else:
                 window = window.within(when, today)
@@ -158,10 +157,6 @@ class _Times:
     def _blank(self, span: Span) -> None:
         start, end = span
         self._text = self._text[:start] + " " * (end - start) + self._text[end:]
-
-
-def _cue(words: str, lang: str) -> str:
-    return next((one for one in CUES if condition_words(lang)[one].fullmatch(plain(words))), "")
 
 
 def _trimmed(words: str, lang: str) -> str:

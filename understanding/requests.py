@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from ovos_skill_agent.speech.phrases import has_words_for
 from ovos_skill_agent.speech.word_classes import word_classes
@@ -41,14 +42,38 @@ def first_request(said: Utterance) -> Wanted:
     ends = [one for one in head.conditions if cues["until"].match(plain(head.at(one)))]
     condition = ", ".join(head.at(one) for one in head.conditions if one not in ends)
     until = " ".join(map(head.at, ends))
-    asked = _without_conditions(head)
+    asked, notice = _and_tell_me(_without_conditions(head), condition * (tail is None))
     part, when, rest = asked.first_request()
     if (condition or until) and (rest or cues["otherwise"].search(asked.plain)):
         # Which of them it governs is not plain, so it is passed on in words that read as none.
         return Wanted(asked, "", head.text)
-    request = Wanted(part, when, condition, until, rest=rest or tail)
+    request = Wanted(part, when, condition, until, rest=rest or tail or notice)
     request = _from_to(request, asked) or _with_its_end(request)
     return replace(request, part=head, condition=said.text) if rest and tail else request
+
+
+def names_an_entry(said: Utterance) -> bool:
+    """A timer, or something for a list or a calendar, has a length of its own."""
+    cues = word_classes(said.lang, "deferring_words.list")
+    return bool(
+        cues["alert_nouns", "entries"].search(said.plain)
+        and not cues["switches"].search(said.plain)
+    )
+
+
+def _and_tell_me(asked: Utterance, condition: str) -> tuple[Utterance, Utterance | None]:
+    """ "Turn it on and tell me" is two plans on one condition."""
+    clauses = find_clauses(asked.text, asked.lang) if condition else ()
+    tell = condition_words(asked.lang)["tell"]
+    for clause in (clauses[0], clauses[-1]) if len(clauses) > 1 else ():
+        if tell.fullmatch(plain(asked.at(clause.span))):
+            kept = (
+                (clauses[1].span[0], len(asked.text))
+                if clause is clauses[0]
+                else (0, clauses[-2].span[1])
+            )
+            return asked.part(kept), read(f"{asked.at(clause.span)} {condition}", asked.lang)
+    return asked, None
 
 
 def _delayed(said: Utterance) -> Wanted | None:
@@ -115,7 +140,7 @@ def _parted(said: Utterance) -> tuple[Utterance, Utterance | None]:
     if not said.conditions:
         return said, None
     clauses = find_clauses(said.text, said.lang)
-    for before, clause in zip(clauses, clauses[1:], strict=False):
+    for before, clause in pairwise(clauses):
         start = clause.span[0]
         is_inside = any(first < start < last for first, last in said.conditions)
         is_sentence = "." in said.text[before.span[1] : start]
@@ -141,35 +166,48 @@ def _stand_apart(head: Utterance, tail: Utterance) -> bool:
 
 
 def _with_its_end(request: Wanted) -> Wanted:
-    """Not "I'm out for two hours", and not the amount in "dim it bis 20"."""
+    """Not "I'm out for two hours"."""
     part = request.part
     told = [one.span for one in part.clauses if one.mood in (Mood.remark, Mood.question)]
     if part.mood is Mood.question or not part.times:
         return request
     told *= len(told) < len(part.clauses)
-    cues = word_classes(part.lang, "deferring_words.list")
     spans: list[Span] = []
     for time in part.times:
         is_end = time.lead == "until" or (time.when and time.when.length)
-        is_amount = time.doubtful and time.lead == "until" and _is_an_amount(part, time.span)
-        if is_end and not is_amount and not any(overlap(time.span, one) for one in told):
+        if is_end and not any(overlap(time.span, one) for one in told):
             spans.append(time.span)
     if not spans:
         return request
+    clauses = part.clauses
+    for own, following in pairwise(
+        clauses if not (request.when or request.condition or request.rest) else ()
+    ):
+        # "Run the fan for an hour and turn on the lamp" has one end, for the fan.
+        is_its_own = own.span[0] < spans[0][0] < own.span[1] and own.mood is Mood.request
+        if is_its_own and following.mood is Mood.request and following.joint in ("and", "pause"):
+            first = _with_its_end(Wanted(part.part((0, own.span[1]))))
+            return replace(first, rest=part.part((following.span[0], len(part.text))))
     until = " ".join(filter(None, [request.until, *map(part.at, spans)]))
-    is_its_own = cues["alert_nouns", "entries"].search(part.plain) and not cues["switches"].search(
-        part.plain
-    )
     tails = [
         one
         for one in condition_words(part.lang).spans(part.text, "length_tail")
         if one[0] - 1 == spans[-1][1]
     ]
-    return replace(request, until=until, bare=None if is_its_own else part.without(spans + tails))
+    return replace(
+        request,
+        until=until,
+        bare=None
+        if names_an_entry(part) or _may_be_an_amount(part, spans[0])
+        else part.without(spans + tails),
+    )
 
 
-def _is_an_amount(part: Utterance, span: Span) -> bool:
-    others = [one for one in part.numbers if not within(one.span, span)]
-    words = read(part.text[: span[0]] + part.text[span[1] :], part.lang).plain
-    cues = word_classes(part.lang, "deferring_words.list")
-    return not others and bool(cues["amounts"].search(words)) and not cues["states"].search(words)
+def _may_be_an_amount(part: Utterance, span: Span) -> bool:
+    """As in "turn the heating up to 23". The call then tells, by holding that number or not."""
+    is_alone = all(within(one.span, span) for one in part.numbers)
+    is_doubtful = any(one.doubtful for one in part.times if one.span == span)
+    switches = word_classes(part.lang, "deferring_words.list")["starts", "ends"]
+    cues, words = condition_words(part.lang), plain(part.at(span))
+    is_level = cues["up_to"].match(words) or not switches.search(part.plain)
+    return is_alone and is_doubtful and bool(is_level)

@@ -57,6 +57,9 @@ class PlanWords:
         self._text = condition_words(said.lang)[CUES].sub("", told.sub("", self._text))
         general = cue_words(said.lang)[(*_GENERAL, *PLACES)]
         self._way = _way(self._text, said.lang)
+        self._way *= not (
+            times and self.has("skip")
+        )  # German "lass morgen aus" switches nothing off
         if leaves_as_it_is(said):
             self._way = "starts" if self._way == "ends" else "ends"
         self._things = _stems(_ways(said.lang)["starts", "ends"].sub("", self._text), said.lang)

@@ -23,6 +23,7 @@ from ovos_skill_agent.toolboxes.later.watching import seen_of
 from ovos_skill_agent.toolboxes.later.wording import say_end, say_entry, say_for
 from ovos_skill_agent.understanding.conditions import condition_words
 from ovos_skill_agent.understanding.provisos import CUES
+from ovos_skill_agent.understanding.requests import first_request
 from ovos_skill_agent.understanding.times import read_when
 
 PLANS_A_SESSION = 50
@@ -74,6 +75,10 @@ class Drafter:
         else:
             subject = self._context.dialogue.now.about.get(inner.toolbox, ())
             call, needs_yes = call.making(made, subject), self._agent.policy.needs_yes(made)
+            is_worded = inner.acts or inner.risk.assess or inner.wording.describe
+            if (said := self._context.utterance) and not (is_worded or inner.risk.leaves_device):
+                what = first_request(said).part.text.strip("¿?. ")
+                call = replace(call, what=what[:1].upper() + what[1:])
         pinned = {**given, "arguments": call.arguments}
         try:
             return self._timed(call, pinned, needs_yes)
@@ -118,7 +123,7 @@ class Drafter:
             call = replace(call, condition=condition.pinned(), condition_said=said, heard=words)
         if until:
             call = self._with_an_end(call, until, schedule, terms.is_for_now)
-            needs_yes |= self._performer.way_back(call)[1]
+            needs_yes |= self._performer.way_back(call, self._context.utterance)[1]
         self._check_room(is_needed=not terms.is_for_now or bool(until))
         draft = Draft(call, schedule, terms.is_for_now)
         if condition and condition.waits:

@@ -31,8 +31,11 @@ def read_notice(said: Utterance, around: Surroundings) -> Claim | None:
     if bool(rest.plain) != is_reminder:
         return None
     is_plain = bool(cues["notify"].search(said.plain)) or verbs[0][0] > span[0]
+    if not is_plain and cues["asks_when"].search(plain(words)):
+        return None
     try:
-        if around.read(words, when).is_for_now:
+        terms = around.read(words, when)
+        if terms.is_for_now or not (is_reminder or (terms.condition and terms.condition.facts)):
             return None
     except Unclear as trouble:
         is_if = cues["check"].match(plain(words))
@@ -51,4 +54,6 @@ def _condition(said: Utterance, verb: Span) -> Span | None:
     starts = [one[0] for one in (*found, *said.conditions) if not overlap(one, verb)]
     if not starts:
         return None
-    return min(starts), verb[0] if min(starts) < verb[0] else len(said.text)
+    if min(starts) > verb[0]:
+        return min(starts), len(said.text)
+    return min(starts), min(verb[0], max((one[1] for one in said.conditions), default=verb[0]))

@@ -21,6 +21,7 @@ from ovos_skill_agent.toolboxes.later.schedule import NoTime, read_schedule
 from ovos_skill_agent.toolboxes.later.store import RUNNING, PlanStore, StoredPlan
 from ovos_skill_agent.toolboxes.later.telling import bus_message
 from ovos_skill_agent.toolboxes.later.watching import seen_of
+from ovos_skill_agent.understanding.utterance import Utterance
 
 log = logging.getLogger(__name__)
 
@@ -90,14 +91,14 @@ class Performer:
         condition = unpinned(call.condition)
         return condition.tell(self._around(call).senses, call.lang) if condition else ""
 
-    def act(self, call: PlannedCall, is_corrected: bool = False) -> Performed:
+    def act(self, call: PlannedCall, said: Utterance | None = None) -> Performed:
         """Its end is stored first, so that no crash can lose it. Raises NoTime before acting.
 
         The gate asks the newest settings once more, just before the act.
         """
-        end, is_again = self._plan_the_end(call) if call.until else (None, False)
+        end, is_again = self._plan_the_end(call, said) if call.until else (None, False)
         try:
-            if is_again and is_corrected:
+            if is_again and said and said.correction:
                 return Performed(None, end)
             outcome = self._agent.call(
                 call.tool,
@@ -114,7 +115,9 @@ class Performer:
                 self.held.discard(end.id)
                 self._adopt(end.id)
 
-    def way_back(self, call: PlannedCall) -> tuple[PlannedCall | None, bool]:
+    def way_back(
+        self, call: PlannedCall, said: Utterance | None
+    ) -> tuple[PlannedCall | None, bool]:
         """The call that puts things back as they are now, and whether that needs a yes.
 
         None if the act changes nothing. Raises NoTime if it cannot be put back.
@@ -122,7 +125,11 @@ class Performer:
         asker = self._asker(call)
         tool, context = self._tool(call, asker), ToolContext(asker)
         hook = tool and tool.risk.way_back
-        if not tool or not hook or (arguments := hook(call.arguments, context)) is None:
+        if (
+            not tool
+            or not hook
+            or (arguments := hook(call.arguments, replace(context, utterance=said))) is None
+        ):
             raise NoTime("no_way_back")
         if not arguments:
             return None, False
@@ -131,13 +138,16 @@ class Performer:
         back = call.without_terms().making(made, call.subject)
         return back, self._agent.policy.needs_yes(made)
 
-    def _plan_the_end(self, call: PlannedCall) -> tuple[StoredPlan | None, bool]:
+    def _plan_the_end(
+        self, call: PlannedCall, said: Utterance | None
+    ) -> tuple[StoredPlan | None, bool]:
         """And whether the same act had an end already, which has only moved.
 
         "On for ten minutes", said twice, must not put back what the first time has changed.
         """
         around, clock = self._around(call), self._clock.read()
-        back, _ = self.way_back(call)
+        back, needs_yes = self.way_back(call, said)
+        back = back and replace(back, confirmed=call.confirmed and needs_yes)
         pending = (one for one in self._store.plans() if one.call.ends and call.subject)
         earlier = [one for one in pending if one.call.is_about_the_same(call)]
         if not (back := earlier[0].call.without_terms() if earlier else back):
@@ -149,7 +159,7 @@ class Performer:
         else:
             schedule = read_schedule(call.until, call.lang, clock, lambda: around.place)
         is_again = any(one.call.ends == call.arguments for one in earlier)
-        back = replace(back, ends=call.arguments, confirmed=back.confirmed or call.confirmed)
+        back = replace(back, ends=call.arguments)
         end = self._store.add(schedule, back, clock.now.timestamp(), seen, earlier, self.held.add)
         return end, is_again
 

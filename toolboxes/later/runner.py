@@ -145,6 +145,8 @@ class PlanRunner:
             raise unwritten
         if clock.is_trusted:
             self._tidy(reports, clock.now.timestamp())
+        kept = {one.id for one in plans}
+        self.made -= {one for one in list(self.made) if one < max(kept, default=0)} - kept
         return pause
 
     def _announce(self) -> None:

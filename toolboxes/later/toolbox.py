@@ -224,7 +224,7 @@ class LaterTools(Toolbox):
         if not call.tool:
             return {"done": True, "said": call.message or runner.performer.tell(call)}
         try:
-            outcome, end = runner.performer.act(call, bool(asked and asked.correction))
+            outcome, end = runner.performer.act(call, asked)
         except NoTime as why:
             return {"done": False, "said": phrase(lang, f"later_{why}")}
         done, said = (outcome.done, outcome.spoken) if outcome else (True, "")

@@ -4,7 +4,8 @@
 async def become(house, name, *states):
     """One after the other, with no pause."""
     for state in states:
-        house.things[name].arrive(state)
+        thing = house.things[name]
+        thing.arrive(thing.now, {"state": state})
 
 
 async def move(house, latitude, longitude):

@@ -52,7 +52,9 @@ def read_fact(words: str, subjects: Subjects, waits: bool) -> Fact | None:
     ids = _ID.findall(words)
     said = read(_ID.sub(" ", words), lang)
     for parse in _parses(said):
-        if ids and plain(parse.subject):
+        # A name may lead on with "on", and does not end in it.
+        dangles = home_cues(lang)["on"].fullmatch(plain(parse.subject).rpartition(" ")[2])
+        if dangles or (ids and plain(parse.subject)):
             continue
         try:
             subject = ", ".join(ids) or parse.subject
@@ -86,6 +88,8 @@ def _parses(said: Utterance) -> Iterator[_Parse]:
             for one in ("changes", "me", "we", "warmth")
             if cues[one].search(plain(said.at(span)))
         }
+        # A word that says something of its own cannot be dropped as a mere sign of change.
+        spans["changes"] = _beside(spans["changes"], [one for _, one in found])
         signs = {"%": "percent", "°": "degrees"}
         heard |= {one for sign, one in signs.items() if sign in said.text}
         joints, gone = spans.pop("or"), [one for places in spans.values() for one in places]
@@ -149,7 +153,7 @@ def _checked(parse: _Parse, subjects: Subjects) -> tuple[list[Device], DeviceChe
         try:
             devices = subjects.running(words)
         except Unclear as trouble:
-            trouble.is_ours = True
+            trouble.is_ours |= "changes" not in cues  # unlike "when the film ends"
             raise
     else:
         # "Any" and "all" were taken out, and keep it from asking which.

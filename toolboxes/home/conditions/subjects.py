@@ -40,6 +40,10 @@ class Subjects:
                 raise Unclear(self._voice.say("no_lock", names=self._voice.names(found)))
             return locks
         able = [one for one in found if kind_of(one.id).is_yes_or_no]
+        if state not in ("on", "off"):
+            able = [
+                one for one in able if any(one.domain in some for some in targets.STATES[state])
+            ]
         texts = [one for one in found if self._has_a_programme(one) and state in ("on", "off")]
         found, terms = able or texts or self._cannot(found), self.index.hear(words)
         is_one = not has(terms, "all", "and", "thing") and not any(
