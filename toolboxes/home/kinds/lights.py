@@ -13,7 +13,10 @@ from ovos_skill_agent.toolboxes.home.kinds.base import (
     Presets,
     on_and_off,
 )
-from ovos_skill_agent.toolboxes.home.steps import Cannot, Service, lacks
+from ovos_skill_agent.toolboxes.home.kinds.naming import (
+    is_an_opener,
+)
+from ovos_skill_agent.toolboxes.home.steps import Cannot, Consequence, Service, lacks
 from ovos_skill_agent.toolboxes.home.wording import Voice
 
 _KELVIN = {"warm white": 2700, "white": 4000, "cool white": 5500}
@@ -58,6 +61,11 @@ class Light(DeviceKind):
             raise lacks("dimming")
         percent = self.percent_for(action, amount, least=1)
         return [self.turn_to(percent, ("on" if round(percent) else "off",))]
+
+    def consequence(self, step: Service | None) -> Consequence:
+        """Many a relay calls itself a light."""
+        is_pressed = not step or step.deed != "turn_off"
+        return Consequence.GUARDED if is_pressed and is_an_opener(self.state) else self.weight
 
     def remember(self, step: Service) -> EntityState | None:
         if self.state.value != "on":

@@ -1,11 +1,7 @@
 """What is only on or off. Its name is all that tells what it switches."""
 
-import re
 from dataclasses import replace
-from functools import cache
 
-from ovos_skill_agent.speech.vocabulary import languages, table
-from ovos_skill_agent.speech.words import fold
 from ovos_skill_agent.toolboxes.home.amounts import Amount
 from ovos_skill_agent.toolboxes.home.kinds.base import (
     WAYS_IN,
@@ -14,6 +10,7 @@ from ovos_skill_agent.toolboxes.home.kinds.base import (
     Presets,
     on_and_off,
 )
+from ovos_skill_agent.toolboxes.home.kinds.naming import makes_heat, moves_a_garage_door
 from ovos_skill_agent.toolboxes.home.steps import Consequence, Service, lacks
 
 _HARMLESS = ("*light", "*fan", "*tv", "*speaker")
@@ -29,31 +26,31 @@ class Switch(DeviceKind):
 
     def steps(self, action: str, amount: Amount) -> list[Service]:
         # One press of an opener may as well open as close.
-        is_opened = action == "open" and not WAYS_IN.isdisjoint(self.called)
+        is_opened = action == "open" and self._opens
         if action in self.if_named and not (is_opened or "*valve" in self.called):
             raise lacks()
         steps = super().steps(action, amount)
         return [replace(one, deed=action) for one in steps] if action in self.if_named else steps
 
     def consequence(self, step: Service | None) -> Consequence:
-        if not WAYS_IN.isdisjoint(self.called):
+        if self._opens:
             return Consequence.GUARDED  # an opener may take "off" for a press too
-        flows = "*valve" in self.called or "*heating" in self.called or self._is_named_as_hot
+        flows = "*valve" in self.called or "*heating" in self.called or makes_heat(self.state)
         if not flows and (not self.weight or any(one in self.called for one in _HARMLESS)):
             return Consequence.SLIGHT
         is_started = flows and step and step.deed not in self.harmless_deeds
         return Consequence.HEAVY if is_started or not step else self.weight
 
     @property
-    def _is_named_as_hot(self) -> bool:
-        """A "fan heater" and a "heat lamp" count as a fan and a lamp. Names mix languages."""
-        name = fold(str(self.state.attributes.get("friendly_name")))
-        return bool(_words_of_heat().search(name))
+    def _opens(self) -> bool:
+        is_a_light = "*light" in self.called
+        is_a_trigger = not is_a_light and moves_a_garage_door(self.state)
+        return is_a_trigger or not WAYS_IN.isdisjoint(self.called)
 
     def do(self, action: str) -> Service:
         """An opener falls back to off by itself, perhaps before it has told of the on."""
         step = super().do(action)
-        return step if WAYS_IN.isdisjoint(self.called) else replace(step, shows_as=())
+        return replace(step, shows_as=()) if self._opens else step
 
 
 class InputBoolean(Switch):
@@ -82,10 +79,3 @@ class EntityGroup(DeviceKind):
     def takes(cls, action: str, amount: Amount, is_named: bool = False) -> bool:
         """Its members may, where they are exposed."""
         return is_named or super().takes(action, amount)
-
-
-@cache
-def _words_of_heat() -> re.Pattern[str]:
-    """At the start of a word, since a theatre makes no heat."""
-    rows = (table(lang, "home_style.list")["makes_heat"] for lang in languages())
-    return re.compile(rf"\b(?:{'|'.join(fold(one) for row in rows for one in row)})")
