@@ -81,8 +81,8 @@ def beside_the_point(
         name, value = voice.name(one), home.state(one).value
         if wanted in ("locked", "unlocked") and "lock" not in (one.domain, one.device_class):
             is_open = is_in(one, home.state(one), "open")
-            told = [voice.say("is", name=name, state=voice.state("open"))] * is_open
-            said[one] = " ".join([*told, voice.say("no_lock", names=name)])
+            ajar = [voice.say("is", name=name, state=voice.state("open"))] * is_open
+            said[one] = " ".join([*ajar, voice.say("no_lock", names=name)])
         elif wanted in ("on", "off") and value == other_use and len(devices) == 1:
             told = voice.word("is", name=name, state=voice.state(value))
             said[one] = voice.say("no" if wanted == "on" else "yes", sentence=told)

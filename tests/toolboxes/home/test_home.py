@@ -92,7 +92,8 @@ def test_of_several_that_fit_the_one_just_spoken_of_is_meant(move_in):
     assert resident.say("take the eggs off the list").said == "Removed eggs from the shopping list."
 
 
-def test_a_partial_failure_is_told_device_by_device(move_in):
+def test_a_partial_failure_is_told_device_by_device(move_in, monkeypatch):
+    monkeypatch.setattr("ovos_skill_agent.toolboxes.home.kinds.lights.Light.seconds", 0)
     resident = move_in()
     faults = {"light.left": {"state": "unavailable"}, "light.right": {"fault": "error"}}
     resident.arrange(faults | {"light.guest": {"fault": "deaf"}})
