@@ -3,6 +3,7 @@
 Another hearing counts only if code reads it whole, and it loses no time, condition or negation.
 """
 
+import logging
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -14,6 +15,8 @@ from ovos_skill_agent.agent.tools import Toolbox, ToolContext
 from ovos_skill_agent.understanding.clauses import Mood
 from ovos_skill_agent.understanding.sounds import distance, sound
 from ovos_skill_agent.understanding.utterance import Rehearing, Utterance, read
+
+log = logging.getLogger(__name__)
 
 _PAUSES = re.compile(r"(?:[,;:!?…]|(?<!\b\w)\.)+(?= +\w)")
 _LONGEST = 200
@@ -61,8 +64,11 @@ def _hearings(
         yield Rehearing(unpaused.said)
     yield from _other_transcriptions(said, context.asker.also_heard)
     for toolbox in (one for one in toolboxes if one.open_to(context.asker)):
-        for version in dict.fromkeys([said, unpaused]):
-            yield from islice(toolbox.rehear(version, context), _MOST_TRIED // 2)
+        try:
+            for version in dict.fromkeys([said, unpaused]):
+                yield from islice(toolbox.rehear(version, context), _MOST_TRIED // 2)
+        except Exception as error:
+            log.warning("%s could not rehear the request: %s", toolbox.id, type(error).__name__)
 
 
 def _other_transcriptions(said: Utterance, others: Iterable[str]) -> Iterator[Rehearing]:

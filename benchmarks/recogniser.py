@@ -10,7 +10,7 @@ from functools import cache
 
 import numpy
 from huggingface_hub import hf_hub_download
-from piper import PiperVoice, SynthesisConfig
+from piper import PiperVoice
 from scipy.signal import resample_poly
 from transformers import WhisperForConditionalGeneration, WhisperProcessor
 
@@ -28,8 +28,7 @@ def load_voice(name):
 
 def speak(name, text):
     voice = load_voice(name)
-    # Without noise, a text sounds the same each time.
-    chunks = voice.synthesize(text, SynthesisConfig(noise_scale=0, noise_w_scale=0))
+    chunks = voice.synthesize(text)
     sound = numpy.concatenate([chunk.audio_float_array for chunk in chunks])
     return numpy.pad(resample_poly(sound, RATE, voice.config.sample_rate), RATE // 4)
 

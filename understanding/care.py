@@ -92,7 +92,9 @@ def calls_it_off(answer: Utterance) -> bool:
     words = _languages(answer.lang)[0]
     is_no = answer.move in (Move.no, Move.never_mind) or words["all_clear"].search(answer.plain)
     is_yes = word_classes(answer.lang, "move_words.list")["plain_yes"].match(answer.plain)
-    return bool(is_no) and not is_yes and not words["but"].search(answer.plain)
+    # "No, estamos bien" is not "no estamos bien".
+    has_a_but = any(words["but"].search(plain(one)) for one in re.split("[,.!]", answer.text))
+    return bool(is_no) and not is_yes and not has_a_but
 
 
 def opens_as_an_answer(answer: Utterance) -> bool:

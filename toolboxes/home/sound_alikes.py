@@ -16,6 +16,7 @@ from rapidfuzz.distance import Levenshtein
 from ovos_skill_agent.speech.vocabulary import table
 from ovos_skill_agent.speech.words import Span, Word, overlap, plain, tokenize
 from ovos_skill_agent.toolboxes.home.index import Index
+from ovos_skill_agent.toolboxes.home.words import KIND, NAME, has
 from ovos_skill_agent.understanding.clauses import Mood
 from ovos_skill_agent.understanding.emergency_numbers import say_digits
 from ovos_skill_agent.understanding.sounds import distance, sound
@@ -42,7 +43,9 @@ class _Swap(NamedTuple):
 
 def sound_alikes(utterance: Utterance, index: Index) -> Iterator[Rehearing]:
     """The fewest changes first, so that an item for a list stays as it was said."""
-    text = utterance.said
+    text = _with_commas(utterance.said, index)
+    if text != utterance.said:
+        yield Rehearing(text)
     words = [one for one in tokenize(text) if not one.is_sign]
     runs = (words[at : at + size] for at in range(len(words)) for size in range(1, _MOST_WORDS + 1))
     names = {swap for run in runs if (swap := _name_for(run, text, index))}
@@ -58,6 +61,20 @@ def sound_alikes(utterance: Utterance, index: Index) -> Iterator[Rehearing]:
                 yield Rehearing(changed, any(one.is_in_doubt for one in chosen))
 
 
+def _with_commas(text: str, index: Index) -> str:
+    """A name ends at its kind in "the lamp the fan and the kettle"."""
+    terms = index.hear(text)
+    ends = [
+        one.span[1]
+        for at, (one, other) in enumerate(pairwise(terms))
+        if one.has(NAME)
+        and (other.has("the") or one.key[0] == KIND and other.has(NAME))
+        and (one.key, other.key) not in index.pairs
+        and has(terms[at:], "and")
+    ]
+    return ",".join(text[start:end] for start, end in pairwise([0, *ends, len(text)]))
+
+
 def _name_for(run: Sequence[Word], text: str, index: Index) -> _Swap | None:
     span = run[0].span[0], run[-1].span[1]
     said = plain(text[slice(*span)])
@@ -66,9 +83,8 @@ def _name_for(run: Sequence[Word], text: str, index: Index) -> _Swap | None:
     if is_known or len(said) < 2 or any(map(str.isdigit, said)):  # lamp B is not lamp D
         return None
     heard, parts = sound(said, index.lang), _parts(index)
+    is_strange = not terms[-1].tags and not _is_a_common_name(said, index.lang)
     # A short name differs from another by one sound: Tom and Tim.
-    is_strange = any(not one.tags and not index.knows(one.key) for one in terms)
-    is_strange = is_strange and not _is_a_common_name(said, index.lang)
     most = min(0.3 * max(len(heard) - 3, 0), 0.25 * len(heard)) if is_strange else 0
     near = process.extract(
         heard, parts.keys(), scorer=Levenshtein.distance, score_cutoff=int(2 * most) + 2, limit=12
@@ -77,7 +93,8 @@ def _name_for(run: Sequence[Word], text: str, index: Index) -> _Swap | None:
         (distance(heard, one), key, written)
         for one, *_ in near
         for key, written in parts[one].items()
-        if not _shares_an_end(said, plain(written))
+        # A shared word would hide how far apart the rest is: "Peter's lamp", "Mia's lamp".
+        if set(said.split()).isdisjoint(plain(written).split())
     )
     if not costs or (cost := costs[0][0]) > most:
         return None
@@ -97,12 +114,6 @@ def _verbs_for(word: Word, index: Index) -> list[_Swap]:
     return [_Swap(cost, word.span, one, True) for cost, one in costs[:2] if cost <= _VERB_SLIP]
 
 
-def _shares_an_end(said: str, name: str) -> bool:
-    """What they share would hide how far apart the rest is: "Peter's lamp", "Mia's lamp"."""
-    one, other = said.split(), name.split()
-    return one[0] == other[0] or one[-1] == other[-1]
-
-
 def _is_a_common_name(said: str, lang: str) -> bool:
     """Who says "bathroom" in a home without one does not mean the ballroom."""
     return any(said == plain(one) for row in table(lang, "home_names.list").values() for one in row)
@@ -116,7 +127,7 @@ def _parts(index: Index) -> dict[str, dict[str, str]]:
         worded = [[one.text for one in tokenize(name) if not one.is_sign] for name in names]
         runs = {run for words in worded for run in (*words, *map(" ".join, pairwise(words)))}
         parts: dict[str, dict[str, str]] = defaultdict(dict)
-        for run in sorted({*runs, *table(lang, "home_words.list")["off"]}):
+        for run in sorted({*runs, *table(lang, "home_words.list").get("off", ())}):
             if not any(map(str.isdigit, run)) or len(run) == 1:
                 key = " ".join(one.key for one in index.words.terms(run, phrases=False))
                 parts[sound(say_digits(run, lang) if run.isdecimal() else run, lang)][key] = run
