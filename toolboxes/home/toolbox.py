@@ -35,7 +35,7 @@ from ovos_skill_agent.toolboxes.home import (
 )
 from ovos_skill_agent.toolboxes.home.assist.sentences import Sentences
 from ovos_skill_agent.toolboxes.home.choosing import HomeMenu
-from ovos_skill_agent.toolboxes.home.conditions import HomeSenses
+from ovos_skill_agent.toolboxes.home.conditions import HomeSenses, turned_round
 from ovos_skill_agent.toolboxes.home.features import Features
 from ovos_skill_agent.toolboxes.home.follow_ups import WhichOne
 from ovos_skill_agent.toolboxes.home.labels import handles
@@ -209,7 +209,11 @@ class HomeTools(Toolbox):
         if not steps or None in before.values():
             return None
         value = undoing.write(before)
-        return {"action": "undo", "target": handles(before), "value": value} if before else {}
+        return (
+            {"action": "undo", "target": handles(before), "value": value}
+            if before
+            else turned_round(arguments, context)
+        )
 
     def place(self) -> tuple[float, float] | None:
         self.warm(REPLY_SECONDS)
