@@ -47,8 +47,6 @@ class Device:
     device_class: str = ""
     area: Location | None = None
     floor: Location | None = None
-    hardware: str = ""
-    """The id of the physical device, which may have many entities."""
     platform: str = ""
     is_auxiliary: bool = False
     """It configures or diagnoses its hardware."""
@@ -65,7 +63,6 @@ class Home:
     states: Mapping[str, EntityState] = field(default_factory=dict, compare=False)
     scale: str = "celsius"
     """Of every temperature that Home Assistant shows or takes."""
-    zone: str = ""
     position: tuple[float, float] | None = None
     """Latitude and longitude."""
 
@@ -126,7 +123,6 @@ def furnish(
             str(state.attributes.get("device_class") or ""),
             area_by_id.get(area),
             floor_of.get(area),
-            entry.get("device_id") or "",
             entry.get("platform") or "",
             bool(entry.get("entity_category")),
         )

@@ -160,7 +160,6 @@ class Mirror:
         home = replace(
             home,
             scale="fahrenheit" if config["unit_system"]["temperature"] == "°F" else "celsius",
-            zone=config["time_zone"],
             position=(config["latitude"], config["longitude"]),
         )
         known, indexes = self._view
