@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
+from weakref import WeakSet
 
 from pydantic import BaseModel
 
@@ -14,12 +15,15 @@ from ovos_skill_agent.agent.schema import simplify
 from ovos_skill_agent.agent.tools import Arguments, Tool, Toolbox, ToolContext
 
 _WARM_SECONDS = 10
+_awaited: WeakSet[Toolbox] = WeakSet()
 
 
 def ready_tools(toolbox: Toolbox) -> Sequence[Tool]:
     """A program asks once, so a toolbox that is still finding its tools is waited for."""
-    if not toolbox.tools():
+    # The home has some tools at once, and the others only when it has seen its devices.
+    if not toolbox.tools() or (toolbox.asks_a_server and toolbox not in _awaited):
         toolbox.warm(_WARM_SECONDS)
+        _awaited.add(toolbox)
     return toolbox.tools()
 
 
