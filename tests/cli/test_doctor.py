@@ -3,6 +3,7 @@ from importlib.util import find_spec
 import pytest
 
 from ovos_skill_agent.agent.agent import Agent
+from ovos_skill_agent.cli.doctor.home import check_other_home_skills
 from ovos_skill_agent.cli.doctor.pipeline import check_pipeline
 from ovos_skill_agent.cli.doctor.privacy import check_privacy
 from ovos_skill_agent.cli.doctor.settings import check_settings
@@ -151,3 +152,14 @@ def test_the_local_extra_is_advised_only_where_it_is_missing(installed, monkeypa
     (problem,) = Health(Settings(brain="none"), Agent(None, native)).problems()
     assert ("install" in problem.cure) != installed
     assert ('set brain to "local"' in problem.cure) == installed
+
+
+def test_another_skill_for_home_assistant_is_named(tmp_path, monkeypatch):
+    assert not list(check_other_home_skills())
+    (other := tmp_path / "skill_homeassistant-1.2.1.dist-info").mkdir()
+    (other / "METADATA").write_text("Metadata-Version: 2.1\nName: skill-homeassistant\n")
+    point = "skill-homeassistant.oscillatelabsllc = skill_homeassistant:HomeAssistantSkill\n"
+    (other / "entry_points.txt").write_text(f"[opm.skill]\n{point}[ovos.plugin.skill]\n{point}")
+    monkeypatch.syspath_prepend(tmp_path)
+    (finding,) = check_other_home_skills()
+    assert "oscillatelabsllc" in finding.text and "uninstall skill-homeassistant" in finding.fix

@@ -64,8 +64,8 @@ def test_a_personas_first_question_has_the_home_and_its_menu(config, server):
     given = {"api_url": brain.url, "model_size": "small", "toolboxes": [HOME], **config}
     brain.picks.append("turn off lights")
     with closing(SkillSettingsChat(given | {"rooms": {"pi": "Kitchen"}})) as chat:
-        list(chat.answer(asking("please banish the lights over in the hall"), Asker(session="pi")))
-    assert list(server.do("report")["changed"]) == ["light.hall"]
+        list(chat.answer(asking("please banish the lights in the hall"), Asker(session="pi")))
+    assert brain.menus and list(server.do("report")["changed"]) == ["light.hall"]
 
 
 def test_a_loop_of_a_persona_keeps_a_condition(config, server):
