@@ -25,7 +25,7 @@ from ovos_skill_agent.understanding.clauses import Mood
 
 _WITH_AN_OPTION = {"light", "fan", "climate", "vacuum", "media_player", "lock", "todo"}
 _SHOWN, _NEAR, _AS_NEAR = 3, 0.3, 0.05
-_PLAINLY, _HARDLY = 0.8, 0.03
+_LIKELY, _HARDLY = 0.5, 0.03
 _LONGEST_ITEM = 6
 _SIDES = (
     ("turn_on", ("turn_on", "on")),
@@ -61,10 +61,12 @@ class AdmittedOptions:
         """Only in an order do the words tell the way: "it's getting darker" asks for more light."""
         weights = chooser.weigh(said.text)
         has_lists = bool(self._index.by_domain.get("todo"))
-        is_for_a_list = weights.get(LISTS, 0) >= _PLAINLY and weights[HOME] < _HARDLY * 3
+        is_for_a_list = weights.get(LISTS, 0) >= max(_LIKELY, 2 * weights.get(HOME, 0))
         self.items = self._items() if has_lists and weights.get(LISTS, 1) >= _HARDLY else {}
-        self.devices = {} if is_for_a_list else self._devices()
-        self.kinds = {} if is_for_a_list else self._kinds()
+        self.devices, self.kinds = self._devices(), self._kinds()
+        if is_for_a_list:
+            self.devices = {key: one for key, one in self.devices.items() if self.is_worded(key)}
+            self.kinds = {key: one for key, one in self.kinds.items() if self.is_worded(key)}
 
     @property
     def options(self) -> list[str]:

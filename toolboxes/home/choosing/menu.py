@@ -80,7 +80,7 @@ class HomeMenu(Menu):
         share = max(share_of(reader, one) for one in (weights, chooser.weigh(whole.text)))
         # The odds are low too where the model would only have put the same in other words.
         is_worded = admitted.is_worded(option)
-        is_grounded = is_worded or option in admitted.items and share >= _LIKELY
+        is_grounded = (is_worded or option in admitted.items) and (share >= _LIKELY or not weights)
         if option in (QUESTION, READ_LIST) and said.mood is not Mood.remark:
             return look_up(reader, self._listening.mirror, chooser, option == READ_LIST)
         if option in ("", NOTHING, QUESTION, READ_LIST):

@@ -142,6 +142,8 @@ class OrderMaker:
         index, terms, last = self._index, self._terms, self._scene.last
         spared = as_written(self._reader.terms[len(terms) :])
         stranger = self._stranger(noun, named)
+        if stranger and not index.place_named(stranger):
+            return stranger
         if not (named or spared or stranger) and last and {*last} <= index.by_key.get(noun, set()):
             return handles(last)
         words: list[Tagged] = []
@@ -191,7 +193,7 @@ class OrderMaker:
             self.is_in_doubt |= is_a_place or not any(near) or is_before_a_name
             # "The left light" is one of them, and "some soft light" all.
             is_one = any(one.key[:1] == KIND and not (one.plural or one.mass) for one in after)
-            self._is_one_meant |= is_one and any(one.has("the") for one in terms[:at])
+            self._is_one_meant |= is_one and has(terms, "the", "off", "turn_off")
         return ""
 
     def _amount(self, way: Way, named: Sequence[Tagged]) -> tuple[str, Amount]:
