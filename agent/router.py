@@ -197,8 +197,8 @@ class Router:
         return claims
 
     def _acting(self, claims: Mapping[str, Claim]) -> dict[str, Claim]:
-        """Only an act can do without its length: a look or a model may need it."""
-        acts = {name for name, tool in self._catalog.tools.items() if tool.acts}
+        """Only an act that can be put back does without its length: "snooze" needs it."""
+        acts = {name for name, tool in self._catalog.tools.items() if tool.risk.way_back}
         return {name: one for name, one in claims.items() if acts & {c.name for c in one.calls}}
 
     def _without_verbatim(self, claim: Claim) -> Claim:

@@ -70,8 +70,6 @@ class ToolContext:
     """The user's request. None for a program's call."""
     is_guess: bool = False
     """For `assess`: a small model wrote the call, so it may not be what was asked for."""
-    is_planning: bool = False
-    """For `assess`: the model writes this request's plans itself, so it can end what it starts."""
     found: Any = None
     """For the call itself: what its assessment has found."""
     has_yes: bool = False
