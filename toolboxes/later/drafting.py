@@ -76,8 +76,8 @@ class Drafter:
             subject = self._context.dialogue.now.about.get(inner.toolbox, ())
             call, needs_yes = call.making(made, subject), self._agent.policy.needs_yes(made)
             is_worded = inner.acts or inner.risk.assess or inner.wording.describe
-            if (said := self._context.utterance) and not (is_worded or inner.risk.leaves_device):
-                what = first_request(said).part.text.strip("¿?. ")
+            if (asked := self._context.utterance) and not (is_worded or inner.risk.leaves_device):
+                what = first_request(asked).part.text.strip("¿?. ")
                 call = replace(call, what=what[:1].upper() + what[1:])
         pinned = {**given, "arguments": call.arguments}
         try:

@@ -6,6 +6,7 @@ import pytest
 
 from ovos_skill_agent.agent.tools import Asker, Host
 from ovos_skill_agent.toolboxes.later import LaterTools
+from ovos_skill_agent.toolboxes.later.store import PlanStore
 from support.home_assistant import Line
 from support.homes import thing
 from support.planner import Flat, listening_bus, speak_in
@@ -35,6 +36,7 @@ class Household:
 
     def __init__(self, move_in, folder, home, **settings):
         self.flat, self.bus = Flat(folder), listening_bus()
+        self.store = PlanStore(folder)
         self._move_in = lambda: move_in(home=home, **settings)
         self.start()
 
@@ -307,7 +309,7 @@ def test_a_standing_plan_outlasts_a_lost_link(live_in, server):
         eventually(lambda: not home.resident.toolbox.mirror.version)
         home.wait(minutes=1)
         line.is_up = True
-        home.resident.catch_up()
+        eventually(lambda: "window is closed" in home.say("is the window open").said)
         home.say("tell me when the window opens")
         home.happen("binary_sensor.window", "on")
         assert home.told(2)[1:] == ["The window is open."]
@@ -318,7 +320,7 @@ def test_what_happened_unseen_opens_no_door(home):
     assert turn.questions == ["When Nora gets home: Unlock the front door. Shall I plan that?"]
     home.say("tell me when the washing machine is done")
     home.restart({NORA: "home", WASHER: "idle"}, minutes=5)
-    eventually(lambda: not home.agent.call("cancel_plan", {"words": "#1 #2"}).result["done"])
+    eventually(lambda: len(home.store.reports()) == 2)
     assert not home.bus.spoken and not home.changed("lock.front")
     missed, done = speak_in(home.bus)
     assert missed.startswith("I missed a plan") and done.endswith("The washing machine is done.")
@@ -374,8 +376,8 @@ def test_what_must_last_does_not_count_if_it_is_cut_short(live_in):
 def test_a_condition_is_looked_at_when_its_time_has_come(home):
     home.say("every day at ten pm turn on the fan if the window is open")
     home.wait(hours=7)
-    eventually(lambda: home.later._store.plans()[0].schedule.next.day == 11)
-    eventually(lambda: not home.later._store.reports())
+    eventually(lambda: home.store.plans()[0].schedule.next.day == 11)
+    eventually(lambda: not home.store.reports())
     assert not home.changed("fan.bedroom")
     home.happen("binary_sensor.window", "on")
     home.wait(days=1)
@@ -399,7 +401,7 @@ def test_an_act_that_is_begun_again_keeps_its_first_way_back(home):
     for _ in range(2):
         home.happen("binary_sensor.motion", "on", "off")
         eventually(lambda: home.listed().startswith("In 5 minutes: Turn off the hall light. When"))
-        eventually(lambda: not home.later._store.reports())
+        eventually(lambda: not home.store.reports())
         home.wait(minutes=4)
         assert home.changed("light.hall")
     home.wait(minutes=1, seconds=1)
