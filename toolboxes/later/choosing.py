@@ -18,10 +18,11 @@ from ovos_skill_agent.understanding.clauses import Mood
 from ovos_skill_agent.understanding.conditions import condition_words
 from ovos_skill_agent.understanding.provisos import CUES
 from ovos_skill_agent.understanding.times import WEEK, Length, Time, When
-from ovos_skill_agent.understanding.utterance import Utterance
+from ovos_skill_agent.understanding.utterance import Utterance, read
 from ovos_skill_agent.understanding.windows import Window
 
 PLACES = {"first": 0, "second": 1, "third": 2, "last": -1}
+_POSSESSIVE = re.compile(r"(?<=\w)['’]s\b")
 _ABOUT_SECONDS = 90
 _GENERAL = ("cancel", "all", "plan", "filler", "switches", "leaves", "skip", "next")
 
@@ -48,6 +49,8 @@ class PlanWords:
     """What an utterance tells of the plans that it means."""
 
     def __init__(self, said: Utterance) -> None:
+        if (bare := _POSSESSIVE.sub("", said.text)) != said.text:
+            said = read(bare, said.lang)  # "tomorrow's plan" names a day
         times = [one for one in said.times if _tells(one)]
         self._is_negated = said.mood is Mood.negation
         negations = [one.negation for one in said.clauses if one.negation]

@@ -35,7 +35,7 @@ class Time:
 
 def find_times(text: str, lang: str) -> tuple[Time, ...]:
     """`text` has its numbers in digits. A language without word lists has no times."""
-    return _Finder(text, lang).times() if has_words_for(lang) else ()
+    return _TimeFinder(text, lang).times() if has_words_for(lang) else ()
 
 
 def read_when(phrase: str, lang: str, as_date: bool = False) -> When | None:
@@ -66,7 +66,7 @@ def _whole(text: str, lang: str) -> When | None:
     return when if times and not any(map(str.isalnum, text)) else None
 
 
-class _Finder:
+class _TimeFinder:
     def __init__(self, text: str, lang: str) -> None:
         self._line = Marked(text, lang)
         self._fitter = Fitter(self._line)
