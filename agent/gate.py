@@ -171,7 +171,8 @@ class Gate:
         if tool.teaching.serves:
             # It takes a request in other words: "who won the game" must not become "set a timer".
             understanding = scope.agent.understanding
-            weights = understanding.weigh(words) if understanding and route.kind else {}
+            is_worded = route.kind and route.kind not in tool.teaching.serves  # a title is not
+            weights = understanding.weigh(words) if understanding and is_worded else {}
             if route.kind.startswith(NEEDS) and weights.get(route.kind, 1) < _OF_THE_SAME_KIND:
                 raise ToolError(NOT_ASKED)
             values = [word for word in words.split() if word[0].isdigit()]
