@@ -80,7 +80,7 @@ def test_tools_take_the_arguments_that_are_shown():
     agent = build_agent(Settings(brain="none", toolboxes=list(BUILT_IN_TOOLBOXES)))
     schemas = {each.name: each.parameters for each in agent.tools()}
     agent.close()
-    pages = "\n".join(PAGES[name] for name in ("toolboxes", "memory", "home"))
+    pages = "\n".join(PAGES[name] for name in ("toolboxes", "memory", "home", "plans"))
     shown = re.findall(r"^(?:\| )?`([a-z_]+)\(([a-z_?, ]*)\)`", pages, re.M)
     assert len(shown) >= 23
     for name, arguments in shown:
