@@ -14,6 +14,7 @@ NAMESAKES = [
     thing("media_player.sonos", "Kitchen", "Kitchen", state="playing"),
     thing("light.bed", "Corner Lamp", "Box Room", floor="2F"),
     thing("light.attic", "Table Lamp", "Eaves", floor="Floor 3"),
+    thing("light.new", "New Lamp", "Man Cave"),
     thing("light.cave", "Neon", "Man Cave"),
     thing("light.reading", "Reading", "Den"),
     thing("scene.reading", "Reading", "Den"),

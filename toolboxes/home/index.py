@@ -151,7 +151,7 @@ class Index:
                 )
             elif word.has("one") and mended and (mended[-1].key, "1") in self.pairs:
                 mended.append(self.words.term("1", word.span, word.source))
-            elif singular := self._singular(word):
+            elif singular := self._singular(word, after):
                 mended.append(replace(singular, plural=True, span=word.span, source=word.source))
             elif word.tags or self.knows(word.key):
                 is_part = " " in word.text and not word.has(NAME) and not self.knows(word.key)
@@ -168,13 +168,16 @@ class Index:
                 ]
         return mended
 
-    def _singular(self, word: Tagged) -> Tagged | None:
-        """Of "the spots", where the names are "Spot 1" and "Spot 2"."""
+    def _singular(self, word: Tagged, after: Tagged) -> Tagged | None:
+        """Of "the spots" for "Spot 1" and "Spot 2", or of an owner. "The news" is no "New Lamp"."""
         if word.tags or word.text in self._spelt:
             return None
         stems = (word.text.removesuffix(one) for one in _PLURAL_ENDINGS)
-        found = (self._spelt.get(one) for one in stems if len(one) > 2)
-        return next((one for one in found if one and not one.tags), None)
+        for one in filter(None, (self._spelt.get(one) for one in stems if len(one) > 2)):
+            are_many = len(self.by_key.get(one.key, ())) > 1 and one.key not in self.place_keys
+            if not one.tags and (one.key == word.key or are_many or after.key[:1] == KIND):
+                return one
+        return None
 
     def _meant(self, word: Tagged) -> list[Tagged]:
         text = word.text

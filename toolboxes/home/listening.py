@@ -53,7 +53,9 @@ class Listening:
             if claim := self.second.owners_claim(match, reader, context):
                 return claim
             match = None
-        calls, is_in_doubt = self.second.verdict(match, reader, ours) if match else (ours, False)
+        calls, is_in_doubt = ours, not match and self.second.may_be_a_trigger(reader.utterance)
+        if match:
+            calls, is_in_doubt = self.second.verdict(match, reader, ours)
         if not calls:
             return None
         is_sure = all(map(reader.is_only_for_a_home, calls)) and bool(ours or not is_in_doubt)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import dropwhile
 
 from ovos_skill_agent.agent.messages import ToolCall
 from ovos_skill_agent.speech.words import overlap
@@ -74,18 +75,18 @@ class RequestReader:
         return find(Order(given["action"], given["target"], amount), index, self.scene)
 
     def _without_reasons(self) -> "RequestReader | None":
-        """As "we're leaving" is. A remark that names a room or a device may bear on the order."""
+        """As "we're leaving" is. One that names a room, a device or a time bears on the order."""
         said, index = self.utterance, self.index
-        reasons = [one for one in said.clauses if one.mood is Mood.remark]
-        orders = [one for one in said.clauses if one.mood is not Mood.remark]
-        if not reasons or not orders or any(one.joint in ("but", "or") for one in said.clauses):
+        orders = list(dropwhile(lambda one: one.mood is Mood.remark, said.clauses))
+        if len(orders) in (0, len(said.clauses)) or orders[0].mood is not Mood.request:
             return None
-        told = (term.key for term in self.terms if any(overlap(term.span, r.span) for r in reasons))
+        start = orders[0].span[0]
+        told = (term.key for term in self.terms if term.span[0] < start)
         if any(key in index.place_keys or key in index.lone or key[0] == KIND for key in told):
             return None
-        rest = said.part((orders[0].span[0], orders[-1].span[1]))
-        is_whole = orders[0].mood is Mood.request and rest.text != said.text
-        return RequestReader(rest, index, self.scene) if is_whole else None
+        is_timed = any(one.span[0] < start for one in said.times)
+        rest = said.part((start, len(said.text)))
+        return None if is_timed else RequestReader(rest, index, self.scene)
 
     def _requests(self) -> list[ToolCall]:
         terms = self.terms

@@ -11,7 +11,7 @@ from ovos_skill_agent.toolboxes.home.assist.templates import Template
 from support.home_assistant import HomeAssistant
 from support.homes import COTTAGE, thing
 from support.patient import patient, set_patience  # noqa: F401
-from support.real import require
+from support.real import eventually, require
 from support.scripted import calls, says
 
 pytestmark = [pytest.mark.alpha, pytest.mark.slow, pytest.mark.usefixtures("patient")]
@@ -101,6 +101,7 @@ def test_only_the_owners_own_words_may_hold_a_negation_a_time_or_a_condition(liv
         "don't do it pronto",
         "brew a mocha if pigs fly",
         "turn on the disco ball if pigs fly",
+        "turn on the disco ball for ten minutes",
     ):
         resident.say(text)
         assert take(resident)["ran"] == [], text
@@ -110,6 +111,13 @@ def test_only_the_owners_own_words_may_hold_a_negation_a_time_or_a_condition(liv
     assert not resident.say("don't wake the baby").questions
     assert resident.say("feed the cat at seven").questions
     assert take(resident)["ran"] == ["don't wake the baby", "feed the cat at seven"]
+
+
+def test_a_planned_trigger_runs_when_it_is_due(live):
+    resident = live()
+    turn = resident.say("in 2 seconds turn on the disco ball")
+    assert len(turn.questions) == 1
+    assert eventually(lambda: take(resident)["ran"]) == ["turn on the disco ball"]
 
 
 def test_a_stranger_runs_no_trigger_and_is_not_passed_on(live):
@@ -161,6 +169,16 @@ def test_where_the_readers_differ_nothing_is_done_without_a_yes(live):
     assert (turn.changed, turn.questions) == ({}, ["Run the kitchen lights off?"])
 
 
+def test_what_only_home_assistant_reads_has_our_guards_and_our_words(live):
+    resident = live()
+    turn = resident.say("conecte Kettle", lang="es-ES")
+    assert (turn.changed, turn.questions) == ({"switch.kettle": {"state": "on"}}, [])
+    assert "Kettle" in turn.said
+    turn = resident.say("desconecte Sofa Lamp en 2 horas", lang="es-ES")
+    assert turn.calls[0][0] == "plan"
+    assert resident.say("no desconecte Kettle", lang="es-ES").changed == turn.changed
+
+
 def test_the_verb_for_a_hidden_lock_never_opens_its_namesake(live):
     assert live().say("lock the hatch").changed == {}
 
@@ -188,7 +206,9 @@ def test_a_language_that_we_have_no_words_for(live):
 def test_all_else_goes_on_without_the_dry_run(live, server):
     server.do("use", "assist", "swap")
     try:
-        turn = live().say("turn on the kettle")
+        resident = live()
+        turn = resident.say("turn on the kettle")
+        assert resident.say("turn on the hall light", yes=False).questions  # it is a trigger's
     finally:
         server.do("use", "assist", "swap")
     assert (turn.changed, turn.questions) == ({"switch.kettle": {"state": "on"}}, [])

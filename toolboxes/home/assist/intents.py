@@ -59,10 +59,10 @@ _PERCENTS = {
     "volume_level": "volume", "humidity": "humidity",
 }  # fmt: skip
 _NOUNS = {
-    **{name: f"*{name}+" for name in ("light", "fan", "cover", "switch", "lock", "valve")},
+    **{name: f"*{name}+" for name in ("light", "fan", "cover", "switch")},
     **{name: f"*{name}+" for name in ("blind", "curtain", "awning", "window")},
     **dict.fromkeys(("shade", "shutter"), "*blind+"),
-    **{name: f"*{name}" for name in ("door", "gate")},  # of two ways in, we ask which
+    **{name: f"*{name}" for name in ("door", "gate", "lock", "valve")},  # of two, we ask which
     "garage": "=garage",
 }
 _KNOWN = {"name", "area", "floor", "domain", "device_class", "color", "temperature", "volume_step"}

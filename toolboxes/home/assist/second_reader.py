@@ -21,7 +21,7 @@ from ovos_skill_agent.understanding.utterance import Utterance
 
 PATIENCE = {"hurried": 0.3, "to check": 0.5, "to read": 1.5, "to load": 3.0}
 """Seconds. Other skills wait behind a hurried reading. Where ours has none, a model is slower."""
-_MOST_WORDS, _MOST_WITHOUT_A_NAME = 20, 8
+_MOST_WORDS, _MOST_UNKNOWN_WORDS, _MOST_WITHOUT_A_NAME = 20, 12, 8
 _CODE = re.compile(r"\d(?:[ -]?\d){3}")
 _QUESTION_MARK = re.compile("[?¿？؟՞;]")
 
@@ -46,6 +46,9 @@ class SecondReader:
             return found
         found = self.dry_run.match(said.text, lang, patience)  # with digits, and without fillers
         return None if found and found.is_the_owners else found
+
+    def may_be_a_trigger(self, said: Utterance) -> bool:
+        return any(not one.has_slots and one.fits(said.said) for one in self.dry_run.triggers)
 
     def owners_claim(
         self, match: Recognition, reader: RequestReader, context: ToolContext
@@ -121,14 +124,21 @@ class SecondReader:
             return True
         if has(reader.terms, NAME, *(f"state {one}" for one in STATES)):
             return said.mood is not Mood.remark or is_any
+        if not has_words_for(said.lang):
+            return size <= _MOST_UNKNOWN_WORDS  # its names may be inflected past our knowing
         is_terse = said.mood in (Mood.request, Mood.unclear) or is_any
-        return is_terse and size <= _MOST_WITHOUT_A_NAME or not has_words_for(said.lang)
+        return is_terse and size <= _MOST_WITHOUT_A_NAME
 
 
 def _limits(said: Utterance) -> list[Span]:
     negations = [one.negation or one.span for one in said.clauses if one.mood is Mood.negation]
     timings = [span for one in said.clauses if one.when for span in one.when.spans or (one.span,)]
-    return [*negations, *timings, *said.conditions]
+    return [
+        *negations,
+        *timings,
+        *said.conditions,
+        *(one.span for one in said.times if not one.doubtful),
+    ]
 
 
 def _is_for_the_home(order: Order, reader: RequestReader) -> bool:
