@@ -28,6 +28,8 @@ NAMESAKES = [
     thing("binary_sensor.bell", "Doorbell Battery", "Porch", "battery"),
     thing("light.spot1", "Spot 1", "Living Room"),
     thing("light.spot2", "Spot 2", "Living Room"),
+    thing("light.east", "East Sconces", "Living Room"),
+    thing("light.west", "West Sconces", "Living Room"),
     thing("light.sofa", "Sofa Lamp", "Living Room"),
     thing("light.jana", "Janas Lampe", "Living Room"),
     thing("cover.blind", "Venetian", "Living Room", "blind"),

@@ -24,6 +24,7 @@ from ovos_skill_agent.toolboxes.home.words import (
     Tagged,
     home_words,
 )
+from ovos_skill_agent.understanding.sounds import sound
 from ovos_skill_agent.understanding.utterance import read
 
 Keys = frozenset[str]
@@ -32,6 +33,7 @@ ROOM = "=room"
 _SHORTEST_MISHEARD = 5
 _PLURAL_ENDINGS = ("s", "es", "en", "n", "e")
 _OWNER = re.compile(r"(?<=\w\w)['’]?s(?= )")
+_NUMBERED = re.compile(r"(\D{2,})(\d+)")
 _SHOWN = 5
 
 
@@ -151,6 +153,11 @@ class Index:
                 )
             elif word.has("one") and mended and (mended[-1].key, "1") in self.pairs:
                 mended.append(self.words.term("1", word.span, word.source))
+            elif twin := word.has("all") and self._homophone(word, after):
+                mended.append(replace(twin, span=word.span, source=word.source))
+            elif (glued := _NUMBERED.fullmatch(word.text)) and not self.knows(word.key):
+                parts = [self.words.term(one, word.span, word.source) for one in glued.groups()]
+                mended += parts if (parts[0].key, parts[1].key) in self.pairs else [word]
             elif singular := self._singular(word, after):
                 mended.append(replace(singular, plural=True, span=word.span, source=word.source))
             elif word.tags or self.knows(word.key):
@@ -178,6 +185,17 @@ class Index:
             if not one.tags and (one.key == word.key or are_many or after.key[:1] == KIND):
                 return one
         return None
+
+    def _homophone(self, word: Tagged, after: Tagged) -> Tagged | None:
+        """ "The whole light" is the hall's, and not every light. "The whole kitchen" is as said."""
+        if self.knows(word.key) or after.key in self.place_keys or after.key == ROOM:
+            return None
+        twin = self._by_sound.get(sound(word.text, self.lang))
+        return twin if twin and self.knows(twin.key) and not twin.has("all") else None
+
+    @cached_property
+    def _by_sound(self) -> dict[str, Tagged]:
+        return {sound(text, self.lang): word for text, word in self._spelt.items()}
 
     def _meant(self, word: Tagged) -> list[Tagged]:
         text = word.text

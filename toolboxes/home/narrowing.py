@@ -7,6 +7,7 @@ from ovos_skill_agent.toolboxes.home.preferences import (
 )
 from ovos_skill_agent.toolboxes.home.words import (
     KIND,
+    NAME,
 )
 
 _BROAD = frozenset({"*light", "*cover", "*player", "*media", "*thermostat", "*door", "*list"})
@@ -53,6 +54,8 @@ class Narrowing:
         if everywhere:
             return able
         named = {one for one in able if self._index.is_named(one, keys)}
+        if not (nouns or named) and all(one.startswith("light.") for one in able):
+            plural |= any(one.has(NAME) and one.text.endswith("s") for one in things)  # "TV Spots"
         if plural:
             # A name that is only "Lights" does not stand for the others of its place.
             named = {
