@@ -91,7 +91,7 @@ class Announcing(Feature):
         while words.start < start and words.take_first("lead_in", "filler", "wanting"):
             is_timed |= _take_times(words)
         is_plain = words.take_first("announce")
-        if not is_plain and not words.take_first("tell"):
+        if not (verb := is_plain or words.take_first("tell")):
             return None
         target, others = "", self._rooms(view).values()
 
@@ -115,6 +115,12 @@ class Announcing(Feature):
         is_marked = words.opens(words.text, "subordinate") or words.take_first("message_mark")
         if not is_marked and is_plain and not target:
             target = words.take_edge(lambda text: _ends_it(text, words, view), at_end=True)
+        elif not (is_marked or target or plain and plain.calls) and words.opens(verb, "say"):
+            # "Say good night in the den", and not "say me the temperature in the den".
+            if not words.opens(words.text, "for_me", "the", "a", "asking"):
+                target = is_marked = words.take_edge(
+                    lambda text: _is_a_room(text, words, view), True
+                )
         if not (is_plain or target and (is_marked or _is_a_message(words, view))):
             return None
         before = said.part((0, start))
@@ -193,9 +199,13 @@ def _take_times(words: Unread) -> bool:
     return found
 
 
+def _is_a_room(text: str, words: Unread, view: HomeView) -> Reach | None:
+    return find_rooms(text, view) if words.opens(text, "at_place", "everywhere") else None
+
+
 def _ends_it(text: str, words: Unread, view: HomeView) -> bool:
     """ "On the den speaker" is no part of a message, and "in the den" may well be."""
-    if not words.opens(text, "at_place", "everywhere") or not (reach := find_rooms(text, view)):
+    if not (reach := _is_a_room(text, words, view)):
         return False
     is_quoted = words.said.text.rpartition(text)[0].rstrip(" ,").endswith(tuple('"”“»'))
     is_speaker = any(one.key == "*speaker" for one in view.index.hear(text))

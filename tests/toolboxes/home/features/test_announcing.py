@@ -31,6 +31,8 @@ def test_the_words_stay_as_said_and_are_no_command_time_or_condition(settle):
         ("announce upstairs that {}", "it's bedtime", [STUDY]),
         ("announce everywhere except the study that {}", "the taxi is here", [KITCHEN]),
         ("tell the study that {}", "lunch is ready", [STUDY]),
+        ("let the study know {}", "lunch is ready", [STUDY]),
+        ("say {} in the study", "good night", [STUDY]),
         ("tell the kids to {}", "come down", BOTH),
     ]:
         turn = me.say(frame.format(words))
@@ -44,6 +46,8 @@ def test_what_is_no_announcement_or_has_nowhere_to_go_is_not_made(settle):
         "announce in the attic that tea is ready": "can't find that room",
         "announce in the bedroom that tea is ready": "no speaker in the bedroom",
         "tell the kids a story": "",
+        "say the temperature in the study": "",
+        "let me know that the study is warm": "",
         "tell the study light to turn off": "",
         "don't announce that dinner is ready": "",
         "what does announce mean": "",
