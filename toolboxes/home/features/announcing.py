@@ -115,12 +115,10 @@ class Announcing(Feature):
         is_marked = words.opens(words.text, "subordinate") or words.take_first("message_mark")
         if not is_marked and is_plain and not target:
             target = words.take_edge(lambda text: _ends_it(text, words, view), at_end=True)
-        elif not (is_marked or target or plain and plain.calls) and words.opens(verb, "say"):
-            # "Say good night in the den", and not "say me the temperature in the den".
-            if not words.opens(words.text, "for_me", "the", "a", "asking"):
-                target = is_marked = words.take_edge(
-                    lambda text: _is_a_room(text, words, view), True
-                )
+        is_bare = not (is_marked or target or plain and plain.calls) and words.opens(verb, "say")
+        # "Say good night in the den", and not "say the temperature in the den".
+        if is_bare and not words.opens(words.text, "for_me", "the", "a", "asking"):
+            target = is_marked = words.take_edge(lambda text: _is_a_room(text, words, view), True)
         if not (is_plain or target and (is_marked or _is_a_message(words, view))):
             return None
         before = said.part((0, start))

@@ -112,9 +112,7 @@ def _told(device: Device, wanted: str, period: Period | None, view: HomeView) ->
 
     def say(row: str, spell: Spell, seconds: float | None = None, **more: object) -> str:
         value = answers.state_word(device, EntityState(spell.value, {}))
-        length = max(
-            1, int((spell.end - spell.start).total_seconds() if seconds is None else seconds)
-        )
+        length = max(1, int(_seconds(spell.start, spell.end) if seconds is None else seconds))
         return voice.say(
             row,
             name=name,
@@ -146,7 +144,7 @@ def _told(device: Device, wanted: str, period: Period | None, view: HomeView) ->
         cut = say("records_begin", spells[0]) if is_cut else ""
         if not fitting:
             return f"{say('never_then', spells[0])} {cut}".strip()
-        total = sum((min(one.end, period.end) - one.start).total_seconds() for one in fitting)
+        total = sum(_seconds(one.start, min(one.end, period.end)) for one in fitting)
         row = (
             "times_then"
             if fitting[1:]
@@ -200,6 +198,11 @@ def _spells(device: Device, wanted: str, start: datetime, view: HomeView) -> Seq
         Spell(run[0][0], until, _lasting(run), _fits(device, run[0][1], wanted))
         for run, until in zip(runs, ends, strict=False)
     ]
+
+
+def _seconds(start: datetime, end: datetime) -> float:
+    """Subtracting them would count by the wall clock, which may have been changed between."""
+    return end.timestamp() - start.timestamp()
 
 
 def _lasting(run: Sequence[tuple[datetime, str]]) -> str:
