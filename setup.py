@@ -36,7 +36,7 @@ class BuildWithoutSetup(build_py):
 
 setup(
     name="ovos-skill-agent",
-    version="0.1.0",
+    version="0.2.0",
     description="A tool-using LLM agent for OpenVoiceOS that speaks as it thinks",
     long_description=(ROOT / "README.md").read_text(encoding="utf-8"),
     long_description_content_type="text/markdown",
