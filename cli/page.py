@@ -2,7 +2,7 @@
 
 import threading
 from contextlib import ExitStack, closing, suppress
-from functools import partial
+from typing import Any
 
 import click
 
@@ -10,6 +10,7 @@ from ovos_skill_agent.cli.options import BadInput, given
 from ovos_skill_agent.cli.session import device_asker
 from ovos_skill_agent.cli.terminal import only_results, show, tell
 from ovos_skill_agent.places import settings_file
+from ovos_skill_agent.settings import parse_settings
 
 
 @click.command()
@@ -40,7 +41,13 @@ def page(host: str, port: int | None) -> None:
             raise BadInput(f"{settings_file().parent}: {error.strerror}") from None
         if is_alone:
             agents = stack.enter_context(closing(Agents(None)))
-            apply = partial(agents.apply, usual_asker=asker)
+
+            def apply(raw: dict[str, Any], system_access: bool) -> None:
+                # A look at the page must not download a model that nobody has chosen.
+                settings, _ = parse_settings(raw)
+                is_chosen = settings.brain != "auto" or settings.api_url
+                agents.apply(raw, system_access, asker if is_chosen else None)
+
             # The status in the file stays the skill's, which may start at any moment.
             keeper = SettingsKeeper(settings_file(), apply, agents.status, writes_notes=False)
             stack.enter_context(closing(keeper)).start()

@@ -128,6 +128,9 @@ class TypedTalk:
         if reply := own_reply(said.control, setup, conversation, asker, record):
             record.say(reply[0])
             return True
+        if said.control is Control.open_page:
+            record.say(phrase(asker.lang, "page_not_here"))
+            return True
         if agent.state is BrainState.DOWNLOADING and not agent.needs_care(
             said.text, asker.lang, conversation
         ):

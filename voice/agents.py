@@ -31,7 +31,8 @@ class Agents(AgentHost):
         self._server: ToolServer | None = None
         self._served: list[Toolbox] = []
 
-    def apply(self, raw: Mapping[str, Any], system_access: bool, usual_asker: Asker) -> None:
+    def apply(self, raw: Mapping[str, Any], system_access: bool, usual_asker: Asker | None) -> None:
+        """Without an asker, nothing is loaded before the first question."""
         self._apply_again = partial(self.apply, raw, system_access, usual_asker)
         settings, problems = parse_settings(raw, system_access=system_access)
         was_open, was_missing = self.is_open, self._missing

@@ -116,12 +116,6 @@ class SettingsKeeper:
                     with self._disk_may_fail():
                         self._save_notes(before, notes)
 
-    def apply_again(self) -> None:
-        """For when the same settings can do more than before."""
-        with self._lock:
-            self._applied = None
-        self.check()
-
     def update(self, values: Mapping[str, Any]) -> None:
         """From the bus. The next poll applies it, and saves it once the disk has room."""
         for key, value in values.items():

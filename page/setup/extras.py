@@ -31,6 +31,6 @@ def install(extra: str, changes: Mapping[str, Any]) -> None:
         if changes:
             change_settings(keeper.path, changes, seen)
         agents.is_outdated = True
-        keeper.apply_again()
+        keeper.check()
 
     desk.installer.begin(extra, take_into_use)

@@ -108,6 +108,7 @@ def test_from_no_brain_to_a_light_that_switches(tmp_path, phone, home, brain):
         unexposed = phone.locator("details", has_text="Not exposed")
         assert "Cellar Light" in unexposed.text_content()
         phone.get_by_label("Room of this device").select_option("Living Room")
+        phone.get_by_label("Room of attic").select_option("Kitchen")
         press("Save rooms")
         eventually(lambda: "Living Room" in ovos.settings_file.read_text(), 60)
         follow("Home")
@@ -141,7 +142,7 @@ def test_from_no_brain_to_a_light_that_switches(tmp_path, phone, home, brain):
         see("Jane Austen did.")
 
         saved = ovos.settings_file.read_text()
-        assert json.loads(saved)["rooms"] == {"default": "Living Room"}
+        assert json.loads(saved)["rooms"] == {"default": "Living Room", "attic": "Kitchen"}
         for secret in (KEY, home.token, ", ".join(code)):
             assert secret not in saved + ovos.log() + phone.content()
     assert phone.errors == []

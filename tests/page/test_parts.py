@@ -139,6 +139,12 @@ def test_a_code_is_answered_in_talk_for_a_while_and_never_kept_in_history(site, 
     assert "safe" not in owner.go("/talk").text
 
 
+@pytest.mark.parametrize("words", ["my pin is 4711", "I have taken too many pills"])
+def test_a_code_that_is_only_mentioned_and_a_call_for_help_leave_no_words(owner, words):
+    ask(owner, words)
+    assert "its words are not kept" in owner.go("/history").text and words not in owner.text
+
+
 def test_a_spoken_turn_is_in_the_history():
     house = House()
     with closing(house.agents), closing(house.rooms):

@@ -70,8 +70,16 @@ def test_an_old_key_does_not_go_to_a_changed_address(open_site, brain, monkeypat
         )
         owner.press(button, {"Server address": other.url})
         site.agents.current_status(fresh=True)
-        assert not [one for one in sent if KEY in one and other.url.split("/")[2] in one]
+        there = [one for one in sent if other.url.split("/")[2] in one]
+    assert KEY not in "".join(there) and bool(there) == (button == "Save")
     assert "is not sent" in owner.beside("API key")
+
+
+def test_an_old_token_does_not_go_to_a_changed_home(open_site, brain):
+    owner = open_site(home_url=brain.url, home_token=KEY).owner().go("/setup/home-assistant")
+    with ScriptedBrain() as other:
+        owner.press("Test", {"Home Assistant address": other.url})
+        assert "is not sent" in owner.beside("Access token") and not other.connections
 
 
 @pytest.mark.parametrize(

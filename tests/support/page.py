@@ -2,6 +2,7 @@
 
 import json
 from contextlib import ExitStack, closing
+from functools import partial
 from urllib.parse import urlsplit
 
 from bs4 import BeautifulSoup
@@ -30,7 +31,8 @@ class Site(ExitStack):
         self.file.parent.mkdir(parents=True, exist_ok=True)
         self.file.write_text(json.dumps(QUIET | settings))
         self.agents = self.enter_context(closing(Agents(FakeBus())))
-        self.keeper = SettingsKeeper(self.file, lambda *given: self.agents.apply(*given, Asker()))
+        apply = partial(self.agents.apply, usual_asker=Asker())
+        self.keeper = SettingsKeeper(self.file, apply, self.agents.status, writes_notes=False)
         self.keeper.check(at_once=True)
         self.desk = Desk(self.agents, self.keeper, Journal(), Asker)
         self.callback(self.desk.close)
