@@ -48,7 +48,7 @@ def label_of(key: str) -> str:
     if row == "toolboxes" and inner:
         return toolbox_label(inner)[0]
     if row not in Settings.model_fields:
-        return key
+        return key.capitalize() if key.startswith("the ") else key
     label = _LABELS.get(row) or row.replace("_", " ").capitalize()
     return f"{label}: {inner}" if inner and row != "backup_brains" else label
 

@@ -37,7 +37,8 @@ async function submitQuietly(form, button) {
   const input = document.getElementById("text");
   const [fields, typed] = [new FormData(form, button), input.value];
   if (form.contains(input)) input.value = "";
-  input.focus({ preventScroll: true });
+  // The pressed button is about to go. On a phone, though, this would bring up the keyboard.
+  if (!matchMedia("(pointer: coarse)").matches) input.focus({ preventScroll: true });
   try {
     const [answer] = await send(form, fields);
     if (!answer.ok) location.reload();
