@@ -101,15 +101,6 @@ class Record:
         cuts = pairwise(sorted({0, *replies, len(self.said)}))
         return [(self.said[start:end], replies.get(end)) for start, end in cuts]
 
-    def end(self, outcome: str) -> None:
-        # The router marks only a code that is to be remembered or recalled.
-        if not self.routes or any(map(str.isdigit, self.heard)):
-            from ovos_skill_agent.toolboxes.memory.statements import statement
-
-            self.is_private |= statement(self.heard, self.lang).is_secret
-        self.marks.append((Spent.reading, time.monotonic()))
-        self.outcome = outcome
-
     def seconds(self) -> dict[Spent, float]:
         marks = [*self.marks, *([] if self.outcome else [(Spent.reading, time.monotonic())])]
         spent = dict.fromkeys(Spent, 0.0)
@@ -151,8 +142,14 @@ class Journal:
         return record
 
     def end(self, record: Record, outcome: str) -> None:
-        record.end(outcome)
+        record.marks.append((Spent.reading, time.monotonic()))
+        # The router marks only a code that is to be remembered or recalled.
+        if not record.routes or any(map(str.isdigit, record.heard)):
+            from ovos_skill_agent.toolboxes.memory.statements import statement
+
+            record.is_private |= statement(record.heard, record.lang).is_secret
         with self._lock:
+            record.outcome = outcome
             if record.is_private and record in self._records:
                 self._records[self._records.index(record)] = record.without_words()
 

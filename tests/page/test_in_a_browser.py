@@ -62,8 +62,8 @@ def test_from_no_brain_to_a_light_that_switches(tmp_path, phone, home, brain):
         phone.get_by_role("button", name=name, exact=True).click()
 
     def follow(name):
-        phone.get_by_role("link", name=name, exact=True).click()
-        phone.wait_for_load_state()
+        with phone.expect_navigation():
+            phone.get_by_role("link", name=name, exact=True).click()
 
     def see(words):
         phone.get_by_text(words).first.wait_for()
@@ -72,6 +72,10 @@ def test_from_no_brain_to_a_light_that_switches(tmp_path, phone, home, brain):
     def ask(words):
         phone.get_by_label("Your request").fill(words)
         phone.keyboard.press("Enter")
+
+    def wait_for_the_end():
+        phone.locator(".exchange:last-child .theirs").first.wait_for()
+        phone.locator("#reply").wait_for(state="detached")
 
     def changed():
         return home.do("report")["changed"]
@@ -104,6 +108,8 @@ def test_from_no_brain_to_a_light_that_switches(tmp_path, phone, home, brain):
         phone.get_by_label("Home Assistant address").fill(home.url)
         phone.get_by_label("Access token").fill(home.token)
         press("Save")
+        see("Connected:")
+        phone.reload()  # a slow link may have come too late for the lists
         see("Sofa Lamp")
         unexposed = phone.locator("details", has_text="Not exposed")
         assert "Cellar Light" in unexposed.text_content()
@@ -118,14 +124,14 @@ def test_from_no_brain_to_a_light_that_switches(tmp_path, phone, home, brain):
         brain.script[:] = [calls("home", action="turn_on", target="the lights")]
         ask("turn on the lights")
         eventually(lambda: "light.sofa" in changed(), 60)
-        phone.locator("#reply").wait_for(state="detached")
+        wait_for_the_end()
         brain.script[:] = [calls("home", action="unlock", target="the back door")]
         ask("unlock the back door")
         phone.get_by_role("button", name="Yes").wait_for()
         assert "lock.back" not in changed()
         press("Yes")
         eventually(lambda: "lock.back" in changed(), 60)
-        phone.locator("#reply").wait_for(state="detached")
+        wait_for_the_end()
         more = threading.Event()
         brain.script[:] = [[*text("Once upon a time. There", more, " was a cat. It"), HANG]]
         ask("tell me a story")
