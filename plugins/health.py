@@ -63,7 +63,7 @@ class Health:
         for toolbox in self._agent.toolboxes:
             if toolbox.id in _LIVE:
                 found += of_toolbox(toolbox)
-        found += oversights(self._settings, bool(self.errors or self._agent.problems))
+        found += oversights(self._settings, [*self.errors, *self._agent.problems])
         if (understanding := self._agent.understanding) and understanding.trouble:
             text = f"it did not load, so requests go by their words alone: {understanding.trouble}"
             cure = "Check the connection to huggingface.co and the disk; it is tried again"

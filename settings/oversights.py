@@ -1,9 +1,12 @@
 """Settings that are valid, and still do not do what their author meant."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from difflib import get_close_matches
 from functools import lru_cache, partial
+from itertools import chain
 
+from ovos_skill_agent.agent.errors import SettingsError
 from ovos_skill_agent.settings import values
 from ovos_skill_agent.settings.model import Settings
 from ovos_skill_agent.settings.problems import Problem, nearest_key
@@ -18,10 +21,18 @@ _READ_BY = {
     "files_root": FILES,
     "skill_md_paths": SKILL_MD,
 }
+_FOLLOWS = {
+    "model": ("api_url", "brain"),
+    "api_key": ("api_url", "brain"),
+    "when_unsure": ("backup_brains", "toolboxes", "searxng_url"),
+    "include_sections": ("agents_md_paths",),
+    "home_url": ("toolboxes", "home_token"),
+    "allowed_commands": ("allow_shell",),
+}
 _ignored = partial(Problem, kind="ignored")
 
 
-def oversights(settings: Settings, has_errors: bool) -> Iterator[Problem]:
+def oversights(settings: Settings, errors: Iterable[SettingsError]) -> Iterator[Problem]:
     for key, value in (settings.model_extra or {}).items():
         if meant := nearest_key(key) or _nearest_toolbox(key):
             yield _ignored(key, "is not a setting, and is ignored", f"write {meant}")
@@ -29,9 +40,12 @@ def oversights(settings: Settings, has_errors: bool) -> Iterator[Problem]:
             yield _ignored(
                 key, "is not a setting, and is ignored", "delete it; help lists the keys"
             )
-    if not has_errors:  # a bad value switches its part off, and that is not a second problem
-        yield from _of_brains(settings)
-        yield from _of_toolboxes(settings)
+    # A bad value is dropped or switches its part off, and what follows is not a second problem.
+    faulty = {part for error in errors for part in error.key.split(".")}
+    with suppress(SettingsError):  # a toolbox's block is unreadable, which is among the errors
+        for problem in chain(_of_brains(settings), _of_toolboxes(settings)):
+            if faulty.isdisjoint((problem.key, *_FOLLOWS.get(problem.key, ("toolboxes",)))):
+                yield problem
 
 
 def _of_brains(settings: Settings) -> Iterator[Problem]:

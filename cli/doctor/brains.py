@@ -29,7 +29,8 @@ def check_brains(brains: Sequence[ModelBrain], settings: Settings) -> Iterator[F
     """Each brain's watch keeps what went wrong, for the status to tell."""
     for brain in brains:
         yield from _check(brain, settings)
-    if settings.when_unsure != "say_so" and brains and not brains[0].profile.is_guided:
+    is_capable = brains and not brains[0].watch.trouble and not brains[0].profile.is_guided
+    if is_capable and settings.when_unsure != "say_so":
         yield note(
             "when_unsure is for a small model, and this one counts as capable",
             "set model_size to small if it is one, or when_unsure to say_so",

@@ -207,6 +207,19 @@ def test_a_wish_that_has_no_effect_is_named(host, brain, wish, key, mended):
     assert host.saves(api_url=brain.url, **(wish | mended if mended else {})).is_well()
 
 
+def test_a_bad_value_hides_no_other_problem_and_causes_none(host, brain):
+    wishes = SHELL | {"when_unsure": "backup", "home_token": "sesame"}
+    faults = host.saves(api_url=brain.url, timeout="soon", home_url="my house", **wishes).faults()
+    assert faults.keys() == {"timeout", "home_url", "when_unsure", "allow_shell"}
+    assert len(host.current_status().problems) == 4
+
+
+@pytest.mark.parametrize("toolbox", ["ovos-shell-tools", "ovos-home-tools"])
+@pytest.mark.parametrize("block", ["junk", "{", [1], {"allowed_commands": "["}])
+def test_the_status_outlives_a_block_that_cannot_be_read(host, brain, toolbox, block):
+    assert host.saves(api_url=brain.url, toolboxes=[toolbox], **{toolbox: block}).faults()
+
+
 def test_a_speaker_is_a_problem_until_it_is_heard_and_not_again_after_a_restart(host, brain):
     raw = {"rooms": {"kitchen": "Kitchen", "default": "Hall"}, "trusted_sessions": ["phone"]}
     faults = host.saves(api_url=brain.url, **raw).faults()
