@@ -325,6 +325,10 @@ def test_an_http_server_may_come_late_restart_and_go(tmp_path):
             call(toolbox, "a")
         with serving(block, port=port):
             assert call(toolbox, "a") == '["a", {}]'
+        # With no call, a look of the status tells that it has gone, and that it is back.
+        eventually(lambda: toolbox.warm(10) or toolbox.problems(), 60)
+        with serving(block, port=port):
+            eventually(lambda: toolbox.warm(10) or not toolbox.problems(), 60)
 
 
 @pytest.mark.alpha

@@ -65,9 +65,21 @@ class Server:
         if self._attempt is None and not self._closed:
             self._current()
 
-    def revive(self) -> None:
-        """One that was lost stays away until a call needs it, and is a problem for as long."""
-        if self._failure and self._listed and not self._closed:
+    def revive(self, seconds: float) -> None:
+        """Find out anew whether it is there. Otherwise only a call would, lost or back again."""
+        if self._closed or not self._listed or not (attempt := self._attempt):
+            return
+        if self.config.url and attempt.usable and attempt.settled.is_set():
+            # One that is slow to answer may be busy with a call, which must go on.
+            (deadline := threading.Timer(seconds, (late := Cancellation()).cancel)).start()
+            try:
+                self._probe(attempt, late)
+            except NotDelivered:
+                attempt.stop.cancel()
+            except Cancelled:
+                pass
+            deadline.cancel()
+        with suppress(ToolError):  # it was closed meanwhile
             self._current()
 
     def wait(self, seconds: float) -> None:

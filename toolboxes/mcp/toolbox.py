@@ -77,7 +77,7 @@ class MCPTools(Toolbox):
         deadline = time.monotonic() + min(timeout, WARM_SECONDS)
         for server in self._servers:
             server.start()
-            server.revive()
+            server.revive(max(deadline - time.monotonic(), 0))
         for server in self._servers:
             server.wait(max(deadline - time.monotonic(), 0))
 
