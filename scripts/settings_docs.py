@@ -23,9 +23,9 @@ Say "Agent, open your page", and use the forms of [that page](page.md). Or edit
 `~/.config/mycroft/skills/{SKILL_ID}/settings.json`. A change applies within seconds.
 
 OVOS's general settings page, ovos-skill-config-tool, works too, and shows the file's keys as rows.
-The first, `status`, says what runs, and each problem with its key and its cure. "Agent, check your
-settings" says the same aloud, after a fresh look at the server. The last, `help`, explains every
-key and how to paste an MCP block.
+The first, `status`, says what runs, and [each problem](conversation.md#the-status) with its key and
+its cure. "Agent, check your settings" says the same aloud, after a fresh look at the server. The
+last, `help`, explains every key and how to paste an MCP block.
 
 ![The status in ovos-skill-config-tool](settings-page.png)
 

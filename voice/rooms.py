@@ -217,7 +217,8 @@ class Rooms:
         last = old.turn if old else None
         room = _RoomState(turn := self._new_turn(said, last))
         turn.open_page = self.open_page
-        if self._handing_on and not unanswered and not self.expects(said):
+        is_a_reply = self.expects(said)
+        if self._handing_on and not unanswered and not is_a_reply:
             turn.hand_on = self._handing_on(
                 partial(self._claims, said, self._followed(said), False)
             )
@@ -230,7 +231,7 @@ class Rooms:
             room.stop_echo_until = old.stop_echo_until
             if self._is_live(old) and not afresh:
                 room.conversation, turn.unanswered = old.conversation, old.turn.unanswered
-            elif self.expects(said):  # however short `context_ttl` is
+            elif is_a_reply:  # however short `context_ttl` is
                 room.conversation.last_help = old.conversation.last_help
         if afresh:
             self._dialogues.pop(said.session)
