@@ -21,7 +21,7 @@ from ovos_skill_agent.understanding.utterance import Utterance, read
 
 _HARMLESS, _LIKELY = 0.02, 0.5
 _POSSIBLE, _SURE = 0.3, 0.7
-_OF_DESPAIR = 0.2, 0.85
+_OF_DESPAIR = 0.25, 0.85
 """In their place. Sadness sounds much like despair, and to be asked about it is a help."""
 _FRAGMENT_WORDS = 3
 _LONGEST_OTHER = 200

@@ -36,6 +36,8 @@ def reheard(
     if context.is_hurried or not _is_lost(route) or said.move or said.said[_LONGEST:]:
         return None
     for text, is_in_doubt in islice(_hearings(said, toolboxes, context), _MOST_TRIED):
+        if is_in_doubt and said.mood is Mood.question:
+            continue  # a look asks for no yes, and the Golden Gate is no garden gate
         other = read(text, said.lang)
         if _keeps_its_limits(said, other) and (found := by_code(other)) and not _is_lost(found):
             is_asked = said.mood in (Mood.request, Mood.unclear) and not is_in_doubt

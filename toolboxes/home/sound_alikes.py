@@ -16,7 +16,7 @@ from rapidfuzz.distance import Levenshtein
 from ovos_skill_agent.speech.vocabulary import table
 from ovos_skill_agent.speech.words import Span, Word, overlap, plain, tokenize
 from ovos_skill_agent.toolboxes.home.index import Index
-from ovos_skill_agent.toolboxes.home.words import KIND, NAME, has
+from ovos_skill_agent.toolboxes.home.words import KIND, NAME, SLIGHT, has
 from ovos_skill_agent.understanding.clauses import Mood
 from ovos_skill_agent.understanding.emergency_numbers import say_digits
 from ovos_skill_agent.understanding.sounds import distance, sound
@@ -28,7 +28,9 @@ _SLIP = 0.45
 """One sound that is easily mistaken."""
 _SURE_FROM = 6
 """In a word of so many sounds, one slip leaves no doubt."""
-_VERB_SLIP = 0.8
+_WIDE_SLIP = 0.8
+_A_SOUND = 0.27
+"""How far off a word may be for each of its sounds."""
 _OPENERS = ("turn", "put", "add", "open", "close", "lock", "dim", "start", "pause", "is")
 
 _parts_by_index: WeakKeyDictionary[Index, dict[str, dict[str, str]]] = WeakKeyDictionary()
@@ -62,15 +64,20 @@ def sound_alikes(utterance: Utterance, index: Index) -> Iterator[Rehearing]:
 
 
 def _with_commas(text: str, index: Index) -> str:
-    """A name ends at its kind in "the lamp the fan and the kettle"."""
+    """A name ends at its kind in "the lamp the fan and the kettle", and before a new order."""
     terms = index.hear(text)
     ends = [
         one.span[1]
         for at, (one, other) in enumerate(pairwise(terms))
         if one.has(NAME)
-        and (other.has("the") or one.key[0] == KIND and other.has(NAME))
+        and one.key not in index.place_keys
         and (one.key, other.key) not in index.pairs
-        and has(terms[at:], "and")
+        and (
+            (other.has("the") or one.key[0] == KIND and other.has(NAME))
+            and has(terms[at:], "and")
+            or other.has(*_OPENERS[:-1])
+            and has(terms[at + 2 : at + 3], "the", "on", "off")
+        )
     ]
     return ",".join(text[start:end] for start, end in pairwise([0, *ends, len(text)]))
 
@@ -79,28 +86,44 @@ def _name_for(run: Sequence[Word], text: str, index: Index) -> _Swap | None:
     span = run[0].span[0], run[-1].span[1]
     said = plain(text[slice(*span)])
     terms = index.words.terms(said, phrases=False)
-    is_known = all(index.knows(one.key) for one in terms)
+    is_known = any(index.knows(one.key) and not one.has(*SLIGHT) for one in terms)
     if is_known or len(said) < 2 or any(map(str.isdigit, said)):  # lamp B is not lamp D
         return None
     heard, parts = sound(said, index.lang), _parts(index)
-    is_strange = not terms[-1].tags and not _is_a_common_name(said, index.lang)
-    # A short name differs from another by one sound: Tom and Tim.
-    most = min(0.3 * max(len(heard) - 3, 0), 0.25 * len(heard)) if is_strange else 0
     near = process.extract(
-        heard, parts.keys(), scorer=Levenshtein.distance, score_cutoff=int(2 * most) + 2, limit=12
+        heard, parts.keys(), scorer=Levenshtein.distance, score_cutoff=len(heard) // 2 + 1, limit=12
     )
-    costs = sorted(
-        (distance(heard, one), key, written)
-        for one, *_ in near
-        for key, written in parts[one].items()
-        # A shared word would hide how far apart the rest is: "Peter's lamp", "Mia's lamp".
-        if set(said.split()).isdisjoint(plain(written).split())
-    )
-    if not costs or (cost := costs[0][0]) > most:
+    costs = sorted((distance(heard, one), *part) for one, *_ in near for part in parts[one].items())
+    if not costs:
         return None
-    if any(other < cost + _SLIP and (cost or not other) for other, *_ in costs[1:]):
+    (cost, key, meant), *others = costs
+    completes = _completes_a_name(key, span, text, index)
+    rivals = (one for far, one, _ in others if far < cost + _SLIP and (cost or not far))
+    if any(not completes or _completes_a_name(one, span, text, index) for one in rivals):
         return None
-    return _Swap(cost, span, costs[0][2], cost > _SLIP * (len(heard) >= _SURE_FROM))
+    if key.isdecimal() and not completes:
+        return None
+    is_strange = any(not one.tags for one in terms) and not _is_a_common_name(said, index.lang)
+    is_strange = is_strange and (not terms[-1].tags or terms[-1].has(*SLIGHT))
+    if cost > is_strange * _leeway(run, heard, key, completes):
+        return None
+    return _Swap(cost, span, meant, cost > _SLIP * (len(heard) >= _SURE_FROM))
+
+
+def _leeway(run: Sequence[Word], heard: str, key: str, completes_a_name: bool) -> float:
+    """A short name differs from another by one sound: Tom and Tim."""
+    most = _A_SOUND * len(heard)
+    if completes_a_name and len(heard) >= _SURE_FROM:
+        return most
+    is_no_persons = key[0] == KIND or len(run) > 1
+    return _WIDE_SLIP if completes_a_name and is_no_persons else max(most - _WIDE_SLIP, 0)
+
+
+def _completes_a_name(key: str, span: Span, text: str, index: Index) -> bool:
+    before, after = (index.words.terms(one, False) for one in (text[: span[0]], text[span[1] :]))
+    keys = key.split()
+    pairs = [*((one.key, keys[0]) for one in before[-1:]), *((keys[-1], o.key) for o in after[:1])]
+    return not index.pairs.isdisjoint(pairs)
 
 
 def _verbs_for(word: Word, index: Index) -> list[_Swap]:
@@ -111,7 +134,7 @@ def _verbs_for(word: Word, index: Index) -> list[_Swap]:
     if index.knows(term.key) or term.tags and not term.has("at", "and", "it"):
         return []
     costs = sorted((distance(heard, sound(one, index.lang)), one) for one in verbs)
-    return [_Swap(cost, word.span, one, True) for cost, one in costs[:2] if cost <= _VERB_SLIP]
+    return [_Swap(cost, word.span, one, True) for cost, one in costs[:2] if cost <= _WIDE_SLIP]
 
 
 def _is_a_common_name(said: str, lang: str) -> bool:
@@ -123,7 +146,8 @@ def _parts(index: Index) -> dict[str, dict[str, str]]:
     """Each word and pair of words in a name, by its sound and then by its keys."""
     if index not in _parts_by_index:
         home, lang = index.home, index.lang
-        names = {name for one in (*home.devices.values(), *home.places) for name in one.names}
+        names = {name for one in home.devices.values() for name in one.names}
+        names |= {name for one in home.places for name in one.names}
         worded = [[one.text for one in tokenize(name) if not one.is_sign] for name in names]
         runs = {run for words in worded for run in (*words, *map(" ".join, pairwise(words)))}
         parts: dict[str, dict[str, str]] = defaultdict(dict)
