@@ -131,7 +131,20 @@ class Router:
         if hurried := self._after.brought_forward(route, said):
             return hurried
         taken = self._read_whole(route) or self._read_anew(route)
-        return self._after.new_time(said, taken) or taken or self._for_the_model(route, said)
+        if timed := self._after.new_time(said, taken):
+            return timed
+        return self._unless_futile(taken) if taken else self._for_the_model(route, said)
+
+    def _unless_futile(self, route: Route) -> Route:
+        """Before a toolbox says "I can't" of what it has read, a small model gets its menu."""
+        if not (self._may_wait and self._is_guided) or route.mood is not Mood.request:
+            return route
+        for name, menu in menus_for(self._agent, self._context.asker).items():
+            claim = route.claims.get(name)
+            is_own = claim and claim.calls == route.calls and not claim.binds
+            if is_own and menu.may_do_better(route.utterance, route.calls, self._context):
+                return replace(route, by=By.choice, calls=(), otherwise=route)
+        return route
 
     def _quoting(self, route: Route) -> Route | None:
         """ "Announce that dinner is at six" is for now, and "at six, announce dinner" is not."""

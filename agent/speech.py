@@ -13,6 +13,7 @@ from ovos_skill_agent.agent.vetting import (
     is_english_instead,
     names_a_tool,
     pretends,
+    promises,
     reads_out,
     repeats,
     shows_its_working,
@@ -113,6 +114,8 @@ class Speech:
         is_doubted = (was_wanted or is_ordered and scope.route.claims) and sentence[-1:] != "?"
         if not scope.profile.is_checked and not is_doubted:
             return False
+        if scope.profile.is_checked and not steps and promises(sentence, self._lang):
+            return True
         may_report = was_wanted or follows_an_act and scope.route.mood is not Mood.question
         return pretends(sentence, self._lang, may_report)
 

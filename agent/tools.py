@@ -13,6 +13,7 @@ from ovos_skill_agent.agent.dialogue import Dialogue
 from ovos_skill_agent.agent.errors import ToolError
 from ovos_skill_agent.agent.jobs import Job
 from ovos_skill_agent.agent.menus import Chooser, Chosen
+from ovos_skill_agent.agent.messages import ToolCall
 from ovos_skill_agent.agent.senses import Senses
 from ovos_skill_agent.understanding.times.sun import Position
 from ovos_skill_agent.understanding.utterance import Rehearing, Utterance
@@ -245,6 +246,12 @@ class Menu:
         """Given every request that code has not read, so it asks the model only where that may
         help. It changes nothing: the calls go through the gate."""
         raise NotImplementedError
+
+    def may_do_better(
+        self, said: Utterance, calls: Sequence[ToolCall], context: ToolContext
+    ) -> bool:
+        """Than the calls that its toolbox has read, which would only be refused."""
+        return False
 
 
 class Toolbox:

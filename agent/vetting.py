@@ -62,6 +62,19 @@ def pretends(sentence: str, lang: str, may_report: bool) -> bool:
     return _holds(sentence, lang, "pretence") or (may_report and _holds(sentence, lang, "report"))
 
 
+def promises(sentence: str, lang: str) -> bool:
+    """No list holds every act, so this goes by the few things that a model can do with words alone.
+
+    What a figure in a story says stands in quotation marks.
+    """
+    is_quoted = re.search(r"[\"“”„«»]", sentence)
+    return (
+        not is_quoted
+        and _holds(sentence, lang, "promise")
+        and not _holds(sentence, lang, "talking")
+    )
+
+
 def _holds(text: str, lang: str, name: str) -> bool:
     patterns = (word_classes(one, "pretences.list")[name] for one in (lang, DEFAULT_FOLDER))
     return any(pattern.search(plain(text)) for pattern in patterns)

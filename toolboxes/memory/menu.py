@@ -8,7 +8,7 @@ from ovos_skill_agent.agent.menus import Chooser, Chosen
 from ovos_skill_agent.agent.messages import ToolCall
 from ovos_skill_agent.agent.tools import Menu, ToolContext
 from ovos_skill_agent.speech.words import tokenize
-from ovos_skill_agent.toolboxes.memory.words import telling
+from ovos_skill_agent.toolboxes.memory.words import holds, telling
 from ovos_skill_agent.understanding.clauses import Mood
 from ovos_skill_agent.understanding.utterance import Utterance
 
@@ -36,6 +36,10 @@ class MemoryMenu(Menu):
             return None
         # A fact ends at a space or a pause, so that "4:30" and "12-B" stay whole.
         starts = [at for at, _ in words if not at or said.said[at - 1].isspace()][:_MOST_AROUND]
+        # Nor does it start behind a "my".
+        starts = [
+            at for at in starts if not holds("".join(said.said[:at].split()[-1:]), said.lang, "my")
+        ]
         ends = [at for _, at in words if not said.said[at:].lstrip(",.;:!?")[:1].strip()]
         runs = (said.said[start:end] for start in starts for end in ends[-_MOST_AROUND:])
         facts = [one for one in runs if len(one.split()) >= _LEAST_WORDS]

@@ -162,3 +162,11 @@ def test_one_of_several_is_asked_for_and_not_guessed(picks):
 def test_a_homes_only_thermostat_is_offered_for_any_room(picks):
     turn = picks("heat room").say("the heating feels feeble in here")
     assert turn.questions == ["Set the thermostat to 21 degrees?"]
+
+
+def test_what_code_has_read_in_vain_is_put_to_the_model_before_it_is_refused(picks):
+    resident = picks("turn on kettle", "turn on kettle")
+    turn = resident.say("warm up the kettle")
+    assert turn.questions == ["Turn on the kettle?"] and set(turn.changed) == {"switch.kettle"}
+    assert resident.say("turn on the attic light").said.startswith("I can't find")
+    assert len(resident.brain.menus) == 1

@@ -32,6 +32,8 @@ _SIDES = (
     ("turn_off", ("turn_off", "off", "out")),
     ("increase", ("brighten", "brighter", "raise", "warmer", "louder", "faster", "up")),
     ("decrease", ("dim", "dimmer", "lower", "cooler", "quieter", "slower", "down")),
+    ("start", ("turn_on", "on", "start")),
+    ("stop", ("turn_off", "off", "stop")),
     ("open", ("open", "unlock")),
     ("close", ("close", "lock")),
     ("unlock", ("open", "unlock")),
@@ -61,10 +63,12 @@ class AdmittedOptions:
         """Only in an order do the words tell the way: "it's getting darker" asks for more light."""
         weights = chooser.weigh(said.text)
         has_lists = bool(self._index.by_domain.get("todo"))
-        is_for_a_list = weights.get(LISTS, 0) >= max(_LIKELY, 2 * weights.get(HOME, 0))
+        self.is_for_a_list = has_lists and weights.get(LISTS, 0) >= max(
+            _LIKELY, 2 * weights.get(HOME, 0)
+        )
         self.items = self._items() if has_lists and weights.get(LISTS, 1) >= _HARDLY else {}
         self.devices, self.kinds = self._devices(), self._kinds()
-        if is_for_a_list:
+        if self.is_for_a_list:
             self.devices = {key: one for key, one in self.devices.items() if self.is_worded(key)}
             self.kinds = {key: one for key, one in self.kinds.items() if self.is_worded(key)}
 
@@ -109,7 +113,7 @@ class AdmittedOptions:
     def _is_opposed(self, action: str) -> bool:
         terms = self._ordering
         # Within an order, "on" may well be that of "the lamp on the desk".
-        sure = [one for one in terms if not one.has("on") or one is terms[-1]]
+        sure = [one for one in terms if not one.has("on") or one in (terms[0], terms[-1])]
         return any(
             action == own and has(sure, *_SIDES[at ^ 1][1]) and not has(terms, *words)
             for at, (own, words) in enumerate(_SIDES)

@@ -41,7 +41,7 @@ FACTS = Job(
 )
 _MOST_FACTS, _MOST_GUESSED = 6, 3
 _NEAR, _AS_NEAR = 0.35, 0.08
-_SURE, _OURS = 0.6, 0.5
+_LIKELY, _SURE, _OURS = 0.8, 0.88, 0.5
 
 
 def look_up(
@@ -77,18 +77,18 @@ def look_up(
     number, _, verdict = pick.text.partition(" ")
     if number not in (*numbers, ALL):
         return _told(devices) if is_named and share >= _OURS / 2 else None
-    voice = Voice(index.lang)
-    meant = devices if number == ALL else [devices[int(number) - 1]]
-    if not verdict and _are_compared(devices, reader):
-        meant = devices  # a small model often takes the wrong one for the lowest
-    said = " ".join(
-        answers.describe(one, index.home.state(one), aspect, voice, meant) for one in meant
-    )
-    is_settled = pick.certainty >= _SURE and index.home.state(meant[0]).value not in SILENT
+    if number == ALL:
+        return _told(devices)
+    voice, picked = Voice(index.lang), devices[int(number) - 1]
+    # A small model often takes the wrong one for the lowest, so the others are told too.
+    tells_all = pick.certainty < _LIKELY or _are_compared(reader)
+    meant = [picked, *(one for one in devices if tells_all and one is not picked)]
+    said = [answers.describe(one, index.home.state(one), aspect, voice, meant) for one in meant]
+    is_settled = pick.certainty >= _SURE and index.home.state(picked).value not in SILENT
     if verdict and is_settled and not has(reader.terms, "or", "ask", "count"):
-        told = acting.viewed(meant[0], index).tell(aspect, voice, voice.name(meant[0]))
-        said = voice.say(verdict, sentence=told)
-    return Chosen((_look(meant),), answer=said, has_outside_text=voice.has_quoted)
+        told = acting.viewed(picked, index).tell(aspect, voice, voice.name(picked))
+        said[0] = voice.say(verdict, sentence=told)
+    return Chosen((_look(meant),), answer=" ".join(said), has_outside_text=voice.has_quoted)
 
 
 def _look(devices: Sequence[Device]) -> ToolCall:
@@ -105,9 +105,11 @@ def _fact(device: Device, aspect: str, reader: RequestReader, voice: Voice) -> s
     return fact if fold(room) in fold(fact) else f"{room}: {fact}"
 
 
-def _are_compared(devices: Sequence[Device], reader: RequestReader) -> bool:
-    """As in "which battery ...", where no word tells one of them from the others."""
-    return len(devices) > 1 and has(reader.terms, "any")
+def _are_compared(reader: RequestReader) -> bool:
+    """As in "which battery ...", or where two rooms are named."""
+    keys, places = {one.key for one in reader.terms}, reader.index.places.values()
+    named = sum(any(form <= keys for form in forms) for forms in places)
+    return named > 1 or has(reader.terms, "any")
 
 
 def _of_lists(lists: dict[Device, list[str]], reader: RequestReader) -> Chosen | None:

@@ -1,13 +1,15 @@
 """From an utterance to its calls: the model picks for each request, and code weighs the pick."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from ovos_skill_agent.agent.menus import Chooser, Chosen
 from ovos_skill_agent.agent.messages import ToolCall
 from ovos_skill_agent.agent.route import HOME
 from ovos_skill_agent.agent.tools import Menu, ToolContext
 from ovos_skill_agent.speech.phrases import phrase
+from ovos_skill_agent.toolboxes.home.acting import work_out
 from ovos_skill_agent.toolboxes.home.choosing.admitting import AdmittedOptions
 from ovos_skill_agent.toolboxes.home.choosing.facts import FACTS, look_up
 from ovos_skill_agent.toolboxes.home.choosing.options import (
@@ -22,11 +24,12 @@ from ovos_skill_agent.toolboxes.home.choosing.orders import OrderMaker
 from ovos_skill_agent.toolboxes.home.choosing.scent import LISTS, is_heard, may_be_ours, share_of
 from ovos_skill_agent.toolboxes.home.listening import Listening
 from ovos_skill_agent.toolboxes.home.reader import RequestReader
-from ovos_skill_agent.toolboxes.home.targets import ACT, LONGEST_TARGET, LOOK, Order, Targets, find
+from ovos_skill_agent.toolboxes.home.steps import LIST_ACTIONS
+from ovos_skill_agent.toolboxes.home.targets import ACT, LONGEST_TARGET, LOOK, Targets
 from ovos_skill_agent.understanding.clauses import Mood
 from ovos_skill_agent.understanding.utterance import Utterance
 
-_LIKELY, _PLAIN = 0.5, 0.9
+_HARDLY, _LIKELY, _PLAIN = 0.1, 0.5, 0.9
 """Bounds on the embedder's weight for the home."""
 _GROUNDLESS, _SURE = 0.4, 0.6
 """Bounds on the model's odds: below the first it has picked nothing, below the second it offers."""
@@ -55,6 +58,13 @@ class HomeMenu(Menu):
             return chosen
         return Chosen((), answer=phrase(said.lang, excuse), is_a_last_resort=True)
 
+    def may_do_better(
+        self, said: Utterance, calls: Sequence[ToolCall], context: ToolContext
+    ) -> bool:
+        """An unknown word may be the name of a device that is missing, which no pick mends."""
+        reader = self._listening.reader(said, context)
+        return all(one.tags for one in reader.terms) and _is_futile(calls, reader)
+
     def _for_each(self, said: Utterance, context: ToolContext, chooser: Chooser) -> Chosen | None:
         chosen = None
         for start, part in _requests(said):
@@ -69,25 +79,26 @@ class HomeMenu(Menu):
         return chosen
 
     def _for_one(self, reader: RequestReader, whole: Utterance, chooser: Chooser) -> Chosen | None:
-        said = reader.utterance
-        if said is not whole and said.mood is Mood.request and (calls := _read_by_code(reader)):
-            return Chosen(calls)
+        said, read = reader.utterance, tuple(reader.calls())
+        is_futile = _is_futile(read, reader)
+        if said is not whole and said.mood is Mood.request and read and not is_futile:
+            return Chosen(read)
         if said.mood is Mood.question:
             return None  # it is routed next
         admitted = AdmittedOptions(reader, chooser)
         option, certainty = chooser.pick(CHOOSE, admitted.text, admitted.options)
-        weights = chooser.weigh(said.text)
-        share = max(share_of(reader, one) for one in (weights, chooser.weigh(whole.text)))
-        # The odds are low too where the model would only have put the same in other words.
-        is_worded = admitted.is_worded(option)
-        is_grounded = (is_worded or option in admitted.items) and (share >= _LIKELY or not weights)
-        if option in (QUESTION, READ_LIST) and said.mood is not Mood.remark:
+        if option == NOTHING and certainty < _GROUNDLESS and admitted.is_for_a_list:
+            # It would have written something else, and nothing was only the next best.
+            option, certainty = chooser.pick(CHOOSE, admitted.text, [*admitted.items, READ_LIST])
+        if option in (QUESTION, READ_LIST) and said.mood is not Mood.remark and not is_futile:
             return look_up(reader, self._listening.mirror, chooser, option == READ_LIST)
         if option in ("", NOTHING, QUESTION, READ_LIST):
             return None
-        if certainty < _GROUNDLESS and not is_grounded:
-            return None
-        if option in GUARDED and not is_worded:
+        is_of_sound = any(one.noun == "*media" for one in admitted.kinds.get(option, ()))
+        weights = [chooser.weigh(one.text) for one in (said, whole)]
+        share = max(share_of(reader, one, is_of_sound) for one in weights) if weights[0] else None
+        evidence = _Evidence(certainty, share, admitted.is_worded(option))
+        if not evidence.bears_an_offer(option, said.mood, option in admitted.items):
             return None
         maker, found = OrderMaker(reader, chooser), Targets()
         if device := admitted.devices.get(option):
@@ -96,21 +107,49 @@ class HomeMenu(Menu):
             order = maker.of_an_item(*item)
         else:
             order, found = maker.of_a_kind(admitted.kinds[option])
-            if admitted.kinds[option][0].noun == "*media" and not _is_a_players(found, reader):
-                return None
         call = maker.call(order)
         is_lost = call.name == ACT and found.trouble not in ("", "which")
-        if is_lost and (said.mood is Mood.remark or not (is_worded or share >= _LIKELY)):
+        is_vague = order.action == "set" and not order.amount.is_setting
+        if is_of_sound and not _is_a_players(found, reader):
             return None
-        # The model alone starts nothing. The words or the embedder must agree, in a plain order.
-        if is_worded:
-            is_backed = certainty >= _SURE and (share >= _LIKELY or not weights)
-        else:
-            is_backed = min(certainty, weights.get(HOME, 0)) >= _PLAIN and option in admitted.kinds
-        is_terse = said.mood is Mood.unclear and admitted.has_its_verb(order.action) and is_worded
+        if (is_lost or is_vague) and (said.mood is Mood.remark or not evidence.is_about_it):
+            return None
+        if is_futile and (maker.is_in_doubt or not evidence.is_worded or certainty < _SURE):
+            return None
+        is_terse = said.mood is Mood.unclear and admitted.has_its_verb(order.action)
         is_plain = (said.mood is Mood.request or is_terse) and not (reader.is_negated or said.times)
-        is_sure = is_backed and is_plain and not maker.is_in_doubt
+        is_backed = evidence.bears_an_act(option in admitted.kinds and not is_of_sound)
+        is_sure = is_backed and is_plain and not (maker.is_in_doubt or is_futile)
         return Chosen((call,), not is_sure, is_a_last_resort=is_lost)
+
+
+class _Evidence(NamedTuple):
+    """The model alone starts nothing: the words or the embedder must agree with it."""
+
+    certainty: float
+    share: float | None
+    """The embedder's weight for the home. None without an embedder."""
+    is_worded: bool
+    """The speaker has named the device or its kind."""
+
+    @property
+    def is_about_it(self) -> bool:
+        return self.is_worded or (self.share or 0) >= _LIKELY
+
+    def bears_an_offer(self, option: str, mood: Mood, is_an_item: bool) -> bool:
+        share = _LIKELY if self.share is None else self.share
+        if option in GUARDED and not (self.is_worded and share >= _LIKELY):
+            return False
+        if share < _HARDLY:
+            return self.is_worded and self.certainty >= _PLAIN
+        # The odds are low too where the model would only have put the same in other words.
+        is_told = is_an_item or self.is_worded and mood is Mood.request
+        return self.certainty >= _GROUNDLESS or is_told and share >= _LIKELY
+
+    def bears_an_act(self, may_be_unworded: bool) -> bool:
+        if self.is_worded:
+            return self.certainty >= _SURE and (self.share is None or self.share >= _LIKELY)
+        return may_be_unworded and min(self.certainty, self.share or 0) >= _PLAIN
 
 
 def _has_lists(reader: RequestReader) -> bool:
@@ -125,13 +164,16 @@ def _is_a_players(found: Targets, reader: RequestReader) -> bool:
     return is_heard(ids, reader)
 
 
-def _read_by_code(reader: RequestReader) -> tuple[ToolCall, ...]:
-    calls = tuple(reader.calls())
-    orders = (
-        Order(one.arguments["action"], one.arguments["target"]) for one in calls if one.name == ACT
-    )
-    is_found = all(find(one, reader.index, reader.scene).trouble in ("", "which") for one in orders)
-    return calls if is_found else ()
+def _is_futile(calls: Sequence[ToolCall], reader: RequestReader) -> bool:
+    """Code has read them, and they would end in "I can't": "power up the vacuum" is no "up"."""
+    for given in (one.arguments for one in calls if one.name == ACT):
+        if given["action"] in (*LIST_ACTIONS, "undo"):
+            continue
+        action, target, value = (str(given.get(one, "")) for one in ("action", "target", "value"))
+        errand = work_out(action, target, value, reader.index, reader.scene)
+        if errand.found.trouble in ("none", "cannot"):
+            return True
+    return False
 
 
 def _requests(said: Utterance) -> Iterator[tuple[int, Utterance]]:

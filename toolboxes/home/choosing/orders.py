@@ -192,7 +192,7 @@ class OrderMaker:
                 return said
             self.is_in_doubt |= is_a_place or not any(near) or is_before_a_name
             # "The left light" is one of them, and "some soft light" all.
-            is_one = any(one.key[:1] == KIND and not (one.plural or one.mass) for one in after)
+            is_one = any(one.key[:1] == KIND and not one.plural for one in after)
             self._is_one_meant |= is_one and has(terms, "the", "off", "turn_off")
         return ""
 

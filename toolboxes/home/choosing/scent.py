@@ -40,11 +40,11 @@ def may_be_ours(reader: RequestReader, kind: str, chooser: Chooser) -> bool:
     return max(near.values()) >= _NEAR
 
 
-def share_of(reader: RequestReader, weights: Mapping[str, float]) -> float:
+def share_of(reader: RequestReader, weights: Mapping[str, float], with_sound: bool = True) -> float:
     """Of the kinds of request that this home could serve now."""
     index, kinds = reader.index, [HOME]
     kinds += [LISTS] * bool(index.by_domain.get("todo"))
-    kinds += _SOUND * is_heard(index.by_domain.get("media_player", ()), reader)
+    kinds += _SOUND * (with_sound and is_heard(index.by_domain.get("media_player", ()), reader))
     return sum(weights.get(one, 0) for one in kinds)
 
 
