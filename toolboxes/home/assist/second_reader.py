@@ -22,6 +22,7 @@ from ovos_skill_agent.understanding.utterance import Utterance
 PATIENCE = {"hurried": 0.3, "to check": 0.5, "to read": 1.5, "to load": 3.0}
 """Seconds. Other skills wait behind a hurried reading. Where ours has none, a model is slower."""
 _MOST_WORDS, _MOST_UNKNOWN_WORDS, _MOST_WITHOUT_A_NAME = 20, 12, 8
+_MOST_STRANGE = 5
 _CODE = re.compile(r"\d(?:[ -]?\d){3}")
 _QUESTION_MARK = re.compile("[?¿？؟՞;]")
 
@@ -120,9 +121,12 @@ class SecondReader:
         is_a_timer = any(one.when and one.when.length for one in said.times)
         if (is_a_timer or not reader.is_for_now) and (context.is_hurried or not is_any):
             return False
-        if any(term.has(NAME) and index.knows(term.key) for term in reader.terms):
+        if has_words_for(said.lang) and sum(not one.tags for one in reader.terms) > _MOST_STRANGE:
+            return is_any and size <= _MOST_WITHOUT_A_NAME  # talk that only touches on the home
+        names = [term.key for term in reader.terms if term.tags[:1] == (NAME,)]
+        if any(map(index.knows, names)):
             return True
-        if has(reader.terms, NAME, *(f"state {one}" for one in STATES)):
+        if names or has(reader.terms, *(f"state {one}" for one in STATES)):
             return said.mood is not Mood.remark or is_any
         if not has_words_for(said.lang):
             return size <= _MOST_UNKNOWN_WORDS  # its names may be inflected past our knowing
