@@ -22,6 +22,7 @@ from ovos_skill_agent.toolboxes.home.choosing.options import (
 )
 from ovos_skill_agent.toolboxes.home.choosing.orders import OrderMaker
 from ovos_skill_agent.toolboxes.home.choosing.scent import LISTS, is_heard, may_be_ours, share_of
+from ovos_skill_agent.toolboxes.home.choosing.shortlist import keys_said
 from ovos_skill_agent.toolboxes.home.listening import Listening
 from ovos_skill_agent.toolboxes.home.reader import RequestReader
 from ovos_skill_agent.toolboxes.home.steps import LIST_ACTIONS
@@ -61,9 +62,10 @@ class HomeMenu(Menu):
     def may_do_better(
         self, said: Utterance, calls: Sequence[ToolCall], context: ToolContext
     ) -> bool:
-        """An unknown word may be the name of a device that is missing, which no pick mends."""
+        """No pick mends "the attic light" that is missing. A "Roomba" may be the vacuum."""
         reader = self._listening.reader(said, context)
-        return all(one.tags for one in reader.terms) and _is_futile(calls, reader)
+        is_known = all(one.tags for one in reader.terms)
+        return (is_known or not keys_said(reader.terms, reader.index)) and _is_futile(calls, reader)
 
     def _for_each(self, said: Utterance, context: ToolContext, chooser: Chooser) -> Chosen | None:
         chosen = None
@@ -114,7 +116,10 @@ class HomeMenu(Menu):
             return None
         if (is_lost or is_vague) and (said.mood is Mood.remark or not evidence.is_about_it):
             return None
-        if is_futile and (maker.is_in_doubt or not evidence.is_worded or certainty < _SURE):
+        if is_futile and evidence.is_worded and (maker.is_in_doubt or certainty < _SURE):
+            return None
+        is_the_only_one = len(found.ids) == 1 and found.keys.isdisjoint(("*switch", "*light"))
+        if is_futile and not evidence.is_worded and not (is_the_only_one and certainty >= _PLAIN):
             return None
         is_terse = said.mood is Mood.unclear and admitted.has_its_verb(order.action)
         is_plain = (said.mood is Mood.request or is_terse) and not (reader.is_negated or said.times)
@@ -144,7 +149,8 @@ class _Evidence(NamedTuple):
             return self.is_worded and self.certainty >= _PLAIN
         # The odds are low too where the model would only have put the same in other words.
         is_told = is_an_item or self.is_worded and mood is Mood.request
-        return self.certainty >= _GROUNDLESS or is_told and share >= _LIKELY
+        least = _GROUNDLESS * (0.6 if share >= _PLAIN else 1)
+        return self.certainty >= least or is_told and share >= _LIKELY
 
     def bears_an_act(self, may_be_unworded: bool) -> bool:
         if self.is_worded:
