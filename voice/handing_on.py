@@ -76,7 +76,7 @@ def _finders(run: Run, event: Event) -> list[_Finder]:
             return [_home_skill]
         case Failed(reason) if reason not in _OF_THE_QUESTION:
             return for_no_brain
-        case Sentence(text) if _is_refusal(run, text):
+        case Sentence(text) if is_refusal(run, text):
             return [_fallback]
     return []
 
@@ -96,7 +96,7 @@ def _is_untouched(run: Run) -> bool:
     return not any(not one or one.ran or one.error in stopped for one in outcomes)
 
 
-def _is_refusal(run: Run, sentence: str) -> bool:
+def is_refusal(run: Run, sentence: str) -> bool:
     lang, kind = run.asker.lang, run.route.kind
     if kind.startswith(NEEDS) and phrase(lang, kind.replace("/", "_")).startswith(sentence):
         return True
