@@ -31,7 +31,7 @@ _SURE_FROM = 6
 _WIDE_SLIP = 0.8
 _A_SOUND = 0.27
 """How far off a word may be for each of its sounds."""
-_OPENERS = ("turn", "put", "add", "open", "close", "lock", "dim", "start", "pause", "is")
+_OPENERS = ("turn", "put", "add", "open", "close", "lock", "dim", "start", "pause")
 
 _parts_by_index: WeakKeyDictionary[Index, dict[str, dict[str, str]]] = WeakKeyDictionary()
 
@@ -75,7 +75,7 @@ def _with_commas(text: str, index: Index) -> str:
         and (
             (other.has("the") or one.key[0] == KIND and other.has(NAME))
             and has(terms[at:], "and")
-            or other.has(*_OPENERS[:-1])
+            or other.has(*_OPENERS)
             and has(terms[at + 2 : at + 3], "the", "on", "off")
         )
     ]
@@ -131,7 +131,7 @@ def _verbs_for(word: Word, index: Index) -> list[_Swap]:
     rows, heard = table(index.lang, "home_words.list"), sound(word.text, index.lang)
     verbs = {one for row in _OPENERS for one in rows.get(row, ()) if " " not in one}
     term = index.words.term(word.key, word.span, "")
-    if index.knows(term.key) or term.tags and not term.has("at", "and", "it"):
+    if index.knows(term.key) or term.tags and (not term.has("at", "and") or term.has("the")):
         return []
     costs = sorted((distance(heard, sound(one, index.lang)), one) for one in verbs)
     return [_Swap(cost, word.span, one, True) for cost, one in costs[:2] if cost <= _WIDE_SLIP]
