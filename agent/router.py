@@ -44,6 +44,7 @@ from ovos_skill_agent.understanding.utterance import Utterance, read
 
 log = logging.getLogger(__name__)
 
+_ORDERING = (Mood.request, Mood.unclear)
 _LONGEST_READ = 2_000
 """In characters. No toolbox reads a speech whole."""
 
@@ -137,7 +138,7 @@ class Router:
 
     def _unless_futile(self, route: Route) -> Route:
         """Before a toolbox says "I can't" of what it has read, a small model gets its menu."""
-        if not (self._may_wait and self._is_guided) or route.mood is not Mood.request:
+        if not (self._may_wait and self._is_guided) or route.mood not in _ORDERING:
             return route
         for name, menu in menus_for(self._agent, self._context.asker).items():
             claim = route.claims.get(name)

@@ -13,10 +13,16 @@ from ovos_skill_agent.toolboxes.home.choosing.options import (
     OPTIONS,
     QUESTION,
     READ_LIST,
+    STRIKE,
     Way,
 )
 from ovos_skill_agent.toolboxes.home.choosing.scent import LISTS
-from ovos_skill_agent.toolboxes.home.choosing.shortlist import by_meaning, by_words, keys_said
+from ovos_skill_agent.toolboxes.home.choosing.shortlist import (
+    as_meant,
+    by_meaning,
+    by_words,
+    keys_said,
+)
 from ovos_skill_agent.toolboxes.home.labels import label
 from ovos_skill_agent.toolboxes.home.reader import RequestReader
 from ovos_skill_agent.toolboxes.home.services import domains_for
@@ -59,7 +65,9 @@ class AdmittedOptions:
         self._reader, self._index, self._chooser = reader, reader.index, chooser
         said = reader.utterance
         orders = [one.span for one in said.clauses if one.mood is not Mood.remark]
-        self._ordering = [t for t in reader.terms if any(a <= t.span[0] < b for a, b in orders)]
+        self._ordering = [
+            t for t in as_meant(reader.terms) if any(a <= t.span[0] < b for a, b in orders)
+        ]
         """Only in an order do the words tell the way: "it's getting darker" asks for more light."""
         weights = chooser.weigh(said.text)
         has_lists = bool(self._index.by_domain.get("todo"))
@@ -161,4 +169,6 @@ class AdmittedOptions:
             if not has([run[0], run[-1]], *SLIGHT, "and", "it", "off", "thing")
             and not any(one.key == "*list" for one in run)
         ]
-        return {f"{verb} {item}": OfAnItem(verb, item) for item in items for verb in ITEM_VERBS}
+        is_striking = has(self._ordering, "off", "remove") and not has(self._ordering, "add")
+        verbs = (STRIKE,) if is_striking else ITEM_VERBS
+        return {f"{verb} {item}": OfAnItem(verb, item) for item in items for verb in verbs}

@@ -62,6 +62,14 @@ _OTHERS = {
     "volume down": (Way("decrease", "*media", "volume"),),
     "mute": (Way("mute", "*media"),),
 }
+_COMPLAINTS = {
+    "too dark": "brighten lights",
+    "too bright": "dim lights",
+    "too cold": "heat room",
+    "too hot": "cool room",
+    "too loud": "volume down",
+}
+"""Told that it is dark, a small model says "dim lights". So it names the trouble, not the cure."""
 OPTIONS: Mapping[str, tuple[Way, ...]] = {
     **{
         f"{action.replace('_', ' ')} {name}": (Way(action, noun),)
@@ -70,6 +78,7 @@ OPTIONS: Mapping[str, tuple[Way, ...]] = {
         for name, noun in things.items()
     },
     **_OTHERS,
+    **{trouble: _OTHERS[cure] for trouble, cure in _COMPLAINTS.items()},
 }
 """The first way for which the home has a device is taken."""
 
@@ -82,7 +91,7 @@ CHOOSE = Job(
     "home",
     "\n".join(
         [
-            "A smart home hears someone speak, in any language. Reply with the action they want:",
+            "A smart home hears someone speak, in any language. Reply with what they want or mind:",
             *(one for one in OPTIONS if one not in _UNLISTED),
             *(f"{one} ITEM" for one in ITEM_VERBS),
             READ_LIST,
@@ -93,14 +102,15 @@ CHOOSE = Job(
         ]
     ),
     (
-        ("that glare is hurting my eyes", "dim lights"),
+        ("that glare is hurting my eyes", "too bright"),
         ("I could murder a cup of tea\n(+ kettle, tumble dryer)", "turn on kettle"),
         ("turn around and look at me", NOTHING),
-        ("es zieht, mir ist kalt", "heat room"),
+        ("es zieht, mir ist kalt", "too cold"),
         ("we've finished the olive oil", f"{BUY} olive oil"),
-        ("have the robot deal with these crumbs\n(+ dishwasher)", "start vacuum"),
+        ("have the robot deal with these crumbs\n(+ towel warmer)", "start vacuum"),
         ("book me a table for dinner", NOTHING),
-        ("déjanos a oscuras", "turn off lights"),
-        ("no need for leeks any more", f"{STRIKE} leeks"),
+        ("qué oscuro está esto", "too dark"),
+        ("that's enough light for today", "turn off lights"),
+        ("leeks can come off, I found some", f"{STRIKE} leeks"),
     ),
 )

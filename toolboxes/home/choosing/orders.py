@@ -10,7 +10,7 @@ from ovos_skill_agent.speech.vocabulary import table
 from ovos_skill_agent.toolboxes.home.amounts import LEVELS, Amount, amount_of, tells_amount
 from ovos_skill_agent.toolboxes.home.answers import is_in
 from ovos_skill_agent.toolboxes.home.choosing.options import NOTE, STRIKE, VACUUM_ROOMS, Way
-from ovos_skill_agent.toolboxes.home.choosing.shortlist import by_words, keys_said
+from ovos_skill_agent.toolboxes.home.choosing.shortlist import as_meant, by_words, keys_said
 from ovos_skill_agent.toolboxes.home.index import ROOM
 from ovos_skill_agent.toolboxes.home.labels import handle, handles, label
 from ovos_skill_agent.toolboxes.home.reader import RequestReader
@@ -40,7 +40,7 @@ class OrderMaker:
     def __init__(self, reader: RequestReader, chooser: Chooser) -> None:
         self._reader, self._chooser = reader, chooser
         self._index, self._scene = reader.index, reader.scene
-        self._terms = list(takewhile(lambda one: not one.has("except"), reader.terms))
+        self._terms = list(takewhile(lambda one: not one.has("except"), as_meant(reader.terms)))
         self.is_in_doubt = False
         """Some word that may matter was guessed at, or left out."""
         self._is_one_meant = False
@@ -103,7 +103,11 @@ class OrderMaker:
         # More light or warmth is wanted, whichever of the two the model has called it.
         if action == "increase" and all(is_in(*one, "off") for one in states):
             order = Order("turn_on", order.target)
-        elif action == "turn_on" and all(is_in(*one, "on") for one in states):
+        elif (
+            action == "turn_on"
+            and way.noun == "*heating"
+            and all(is_in(*one, "on") for one in states)
+        ):
             more = Order("increase", order.target, Amount(_MORE_OF[way.noun]))
             order = order if has(self._terms, "on", "turn_on") else more
         return order, found
@@ -117,14 +121,14 @@ class OrderMaker:
         def tells(at: int, term: Tagged) -> bool:
             if term.has("all", "house", "here") or noun == "thing" and term.has("thing"):
                 return True
-            if not term.has(NAME) or term.tags[0] in SLIGHT or term.key[0] == ASPECT:
+            if not term.has(NAME) or term.tags[0] in SLIGHT or term.key[:1] == ASPECT:
                 return False
             if term.key in index.place_keys and term.key != ROOM:
                 forms = (form for one in index.places.values() for form in one if term.key in form)
                 if any(form <= keys for form in forms):
                     return True
             fitting = able & index.by_key.get(term.key, set())
-            if term.key[0] == KIND:
+            if term.key[:1] == KIND:
                 return any(term.key in index.kinds[one] for one in fitting)
             # "For the night" is not the night light.
             near = [one for one in terms[max(at - 1, 0) : at + 2] if one is not term]
@@ -150,14 +154,14 @@ class OrderMaker:
         seen: set[str] = set()
         for at, term in enumerate(terms):
             if term in named and (term.key not in seen or term.has(NAME) and has(words, "and")):
-                is_led = words and not term.has("here") and term.key[0] != KIND
+                is_led = words and not term.has("here") and term.key[:1] != KIND
                 between = reversed(terms[:at]) if is_led else ()
                 words += reversed([*takewhile(lambda one: one.has("in", "of", "the"), between)])
                 words.append(term)
                 seen.add(term.key)
             elif term.has("and") and words and self._joins_names(at, named):
                 words.append(term)
-        has_a_noun = any(one.key[0] == KIND or one.has("thing") for one in named)
+        has_a_noun = any(one.key[:1] == KIND or one.has("thing") for one in named)
         kind = "" if has_a_noun else _word_for(noun, index.lang)
         parts = kind, as_written(words), stranger, spared
         return " ".join(filter(None, parts))
@@ -179,7 +183,7 @@ class OrderMaker:
             before, after = terms[max(at - 2, 0) : at], terms[at + 1 : at + 2]
             is_a_room = any(one.key == ROOM for one in after) and has(before, "the", "in")
             is_before_a_name = any(one.key[:1] == KIND or one in named for one in after)
-            if term.key[0] == KIND or not (has(before, "the", "in", "of") or is_before_a_name):
+            if term.key[:1] == KIND or not (has(before, "the", "in", "of") or is_before_a_name):
                 continue
             said = as_written([term, *after * is_a_room])
             near = self._chooser.closeness(said, [*places, *_ANY_PLACE])

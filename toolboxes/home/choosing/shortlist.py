@@ -3,20 +3,32 @@
 import math
 from collections import Counter
 from collections.abc import Collection, Sequence
+from dataclasses import replace
+from itertools import pairwise
 
 from ovos_skill_agent.agent.menus import Chooser
 from ovos_skill_agent.toolboxes.home.devices import Device
 from ovos_skill_agent.toolboxes.home.index import ROOM, Index
 from ovos_skill_agent.toolboxes.home.labels import label
-from ovos_skill_agent.toolboxes.home.words import ASPECT, NAME, SLIGHT, Tagged
+from ovos_skill_agent.toolboxes.home.words import ASPECT, KIND, NAME, SLIGHT, Tagged
 
 _MOST_EMBEDDED = 200
 """A name that the embedder has not met takes it some ten milliseconds."""
 
 
+def as_meant(terms: Sequence[Tagged]) -> list[Tagged]:
+    """The "switch" of "switch it on" is no plug."""
+    return [
+        replace(one, tags=("turn",), key="")
+        if one.has("turn") and one.key[:1] == KIND and not before.has("the", "a", NAME)
+        else one
+        for before, one in pairwise([Tagged(""), *terms])
+    ]
+
+
 def keys_said(terms: Sequence[Tagged], index: Index) -> set[str]:
     """Of the words that fit some device or place."""
-    named = (one for one in terms if one.has(NAME) or one.key[:1] == ASPECT)
+    named = (one for one in as_meant(terms) if one.has(NAME) or one.key[:1] == ASPECT)
     keys = {one.key for one in named if one.tags[0] not in SLIGHT}
     return set(filter(index.knows, keys)) - {ROOM}
 
