@@ -14,7 +14,7 @@ from ovos_skill_agent.agent.messages import ToolCall
 from ovos_skill_agent.assemble import load_embedder
 from ovos_skill_agent.speech.phrases import lines
 from ovos_skill_agent.understanding.embedder import EmbedderError
-from ovos_skill_agent.voice.handing_on import _is_refusal
+from ovos_skill_agent.voice.handing_on import is_refusal
 from support.bench import bench, results, said
 from support.real import require
 from support.scripted import Finish, ScriptedBrain, Status, says
@@ -273,7 +273,7 @@ def test_a_shaky_fact_is_looked_up_only_if_so_set(setting, looks):
 def test_what_is_missing_counts_as_a_refusal_that_may_be_handed_on(shared, question, refused):
     run = shared[0].ask(question)
     first, *_ = (event.text for event in run if isinstance(event, Sentence))
-    assert _is_refusal(run, first) == refused
+    assert is_refusal(run, first) == refused
 
 
 def test_the_embedder_claims_what_words_miss_but_only_after_other_skills(shared):

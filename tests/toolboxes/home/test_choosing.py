@@ -176,5 +176,5 @@ def test_what_code_has_read_in_vain_is_put_to_the_model_before_it_is_refused(pic
     ("pick", "said"), [("start vacuum", "Started"), ("turn on lights", "I can't find")]
 )
 def test_an_unknown_name_may_be_the_only_device_of_a_kind(picks, pick, said):
-    turn = picks(pick).say("turn on the deebot")
+    turn = picks(pick).say("switch on the deebot")
     assert turn.said.startswith(said) and bool(turn.questions) == bool(turn.changed)

@@ -48,7 +48,7 @@ class HomeMenu(Menu):
         if said.text[LONGEST_TARGET:] or said.words[_MOST_WORDS:]:
             return None
         reader = self._listening.reader(said, context)
-        if not may_be_ours(reader, context.kind, chooser):
+        if not (may_be_ours(reader, context.kind, chooser) or _is_futile(reader.calls(), reader)):
             return None
         if said.mood is Mood.question:
             chosen, excuse = look_up(reader, self._listening.mirror, chooser), "home_cannot_tell"
