@@ -107,6 +107,8 @@ def _name_for(run: Sequence[Word], text: str, index: Index) -> _Swap | None:
     is_strange = is_strange and (not terms[-1].tags or terms[-1].has(*SLIGHT))
     if cost > is_strange * _leeway(run, heard, key, completes):
         return None
+    if costs[0][2].isdecimal() and not _goes_on_a_name(text[: span[0]], costs[0][1], index):
+        return None
     return _Swap(cost, span, meant, cost > _SLIP * (len(heard) >= _SURE_FROM))
 
 
@@ -124,6 +126,11 @@ def _completes_a_name(key: str, span: Span, text: str, index: Index) -> bool:
     keys = key.split()
     pairs = [*((one.key, keys[0]) for one in before[-1:]), *((keys[-1], o.key) for o in after[:1])]
     return not index.pairs.isdisjoint(pairs)
+
+
+def _goes_on_a_name(before: str, key: str, index: Index) -> bool:
+    """ "Desk to" may be "Desk 2". Any other "to" or "for" is just that."""
+    return any((one.key, key) in index.pairs for one in index.hear(before)[-1:])
 
 
 def _verbs_for(word: Word, index: Index) -> list[_Swap]:

@@ -179,19 +179,19 @@ def test_what_was_understood_is_read_back(live_in):
 
 CHECKED_NOW = """
 turn on the fan if any window is open | fan.bedroom
-turn on the fan if no window is open | The kitchen window is open. So I've done nothing.
+turn on the fan if no window is open | The kitchen window is open. So I haven't done that.
 turn on the fan unless the side door is open | fan.bedroom
-turn on the fan if nobody is home | Tom is at home. So I've done nothing.
+turn on the fan if nobody is home | Tom is at home. So I haven't done that.
 turn on the fan if Tom is home and the side door isn't open | fan.bedroom
-turn on the fan if Nora is home or it is below 70 fahrenheit in the bedroom | So I've done nothing.
+turn on the fan if Nora is home or it is below 70 fahrenheit in the bedroom | So I haven't done that.
 turn on the fan when it is above 20 in the bedroom | fan.bedroom
-turn on the fan above 25 degrees in the bedroom | reads 22 degrees. So I've done nothing.
+turn on the fan above 25 degrees in the bedroom | reads 22 degrees. So I haven't done that.
 if the back door is closed, lock it | lock.back
 close the garage if it's open | cover.garage
-is the garage closed? then turn on the fan | The garage door is open. So I've done nothing.
-set the heater to 22 if it is above 23 | reads 18.5 degrees. So I've done nothing.
+is the garage closed? then turn on the fan | The garage door is open. So I haven't done that.
+set the heater to 22 if it is above 23 | reads 18.5 degrees. So I haven't done that.
 turn on the fan if it's after ten | so I've done nothing.
-turn on the fan if the cellar door is open | I can't find the cellar door in your home. So I've done nothing.
+turn on the fan if the cellar door is open | I can't find the cellar door in your home. So I haven't done that.
 turn on the fan if the garage is open and the cat is asleep | so I haven't done it.
 turn on the fan even if the garage is open | so I haven't done it.
 turn on the fan while the garage is open | so I haven't done it.
@@ -230,7 +230,8 @@ def test_a_condition_is_looked_at_once_and_governs_only_its_own_acts(home):
     ],
 )
 def test_a_question_makes_no_plan(home, words):
-    assert "done nothing" not in home.say(words).said and home.listed() == NOTHING
+    said = home.say(words).said
+    assert "done nothing" not in said and "done that" not in said and home.listed() == NOTHING
 
 
 def test_a_look_and_a_notice_wait_too(home):

@@ -64,6 +64,9 @@ def find_rooms(text: str, view: HomeView, others: Iterable[str] = ()) -> Reach |
             return named
         if any(cue(one, "whole_home").fullmatch(said) for one in (view.lang, DEFAULT_FOLDER)):
             return EVERYWHERE
+        for cut in range(1, len(words)):  # "everyone upstairs" are only those
+            if cue(view.lang, "whole_home").fullmatch(plain(as_written(words[:cut]))):
+                return place(words[cut:])
         telling = [one for one in words if one.has("house", "here") or not one.has(*SLIGHT, "all")]
         if len(telling) == 1 and telling[0].has("house", "here"):
             return EVERYWHERE if telling[0].has("house") else view.scene.room

@@ -34,6 +34,8 @@ def test_the_words_stay_as_said_and_are_no_command_time_or_condition(settle):
         ("let the study know {}", "lunch is ready", [STUDY]),
         ("say {} in the study", "good night", [STUDY]),
         ("tell the kids to {}", "come down", BOTH),
+        ("tell everyone upstairs to {}", "turn off the lights", [STUDY]),
+        ("tell everybody in the kitchen that {}", "the taxi is here", [KITCHEN]),
     ]:
         turn = me.say(frame.format(words))
         assert sorted(me.told()) == [[one, words] for one in heard_by], frame
