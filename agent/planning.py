@@ -168,7 +168,9 @@ class Planning:
             return False
         lang, tools = self._scope.asker.lang, self._scope.agent.catalog(self._scope.asker).tools
         values = read(to_words(call.arguments)[:2000], lang).plain
-        is_a_time = read_when(until, lang) is not None
+        is_a_time = read_when(until, lang) is not None or any(
+            one.is_loose_length and wanted.part.at(one.span) == until for one in wanted.part.times
+        )
         last = plain(until).split()[-2:]
         is_an_amount = (
             last[-1].isdecimal()

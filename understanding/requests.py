@@ -174,7 +174,7 @@ def _with_its_end(request: Wanted) -> Wanted:
     told *= len(told) < len(part.clauses)
     spans: list[Span] = []
     for time in part.times:
-        is_end = time.lead == "until" or (time.when and time.when.length)
+        is_end = time.lead == "until" or time.is_loose_length or (time.when and time.when.length)
         if is_end and not any(overlap(time.span, one) for one in told):
             spans.append(time.span)
     if not spans:
@@ -194,12 +194,10 @@ def _with_its_end(request: Wanted) -> Wanted:
         for one in condition_words(part.lang).spans(part.text, "length_tail")
         if one[0] - 1 == spans[-1][1]
     ]
+    may_be_its_own = names_an_entry(part) or _may_be_an_amount(part, spans[0])
+    may_be_its_own |= any(one.is_loose_length for one in part.times)
     return replace(
-        request,
-        until=until,
-        bare=None
-        if names_an_entry(part) or _may_be_an_amount(part, spans[0])
-        else part.without(spans + tails),
+        request, until=until, bare=None if may_be_its_own else part.without(spans + tails)
     )
 
 

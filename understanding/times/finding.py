@@ -31,6 +31,8 @@ class Time:
     """It may be no time at all: "set it at 20", "erhöhe die Heizung um 2"."""
     day_span: Span | None = None
     """The words that name the day or the delay, without their preposition."""
+    is_loose_length: bool = False
+    """It tells for how long, and not exactly: "for a few minutes"."""
 
 
 def find_times(text: str, lang: str) -> tuple[Time, ...]:
@@ -90,7 +92,8 @@ class _TimeFinder:
             while (earlier := self._earlier(run, start)) is not None and earlier >= floor:
                 when, start, doubtful = None, earlier, doubtful and run[0].form != "holiday"
             day_span = self._day_span(run) if when else None
-            found.append(Time(line.span(start, at), when, run[0].lead, doubtful, day_span))
+            span, is_loose = line.span(start, at), run[0].form == "loose_length"
+            found.append(Time(span, when, run[0].lead, doubtful, day_span, is_loose))
             floor = at
         return tuple(found)
 
@@ -187,7 +190,7 @@ class _TimeFinder:
 
 
 def _stands_apart(run: list[TimePiece], piece: TimePiece) -> bool:
-    if {run[-1].form, piece.form} & {"idiom", "length"} or piece.lead == "for":
+    if {run[-1].form, piece.form} & {"idiom", "length", "loose_length"} or piece.lead == "for":
         return True
     if Doubt.APART in (run[-1].doubt, piece.doubt):
         return True

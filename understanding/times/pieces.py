@@ -69,6 +69,8 @@ def _offset(place: Place) -> TimePiece | None:
 
 def _length(place: Place) -> TimePiece | None:
     length, is_article = amounts(place), place.fit[0].name == "a"
+    if place.has("which") and not (place.value("which") == "1" and length and length.seconds):
+        return None  # "for the next hour" is one, and "for the next week" may be a period
     return TimePiece(When(length=length), Doubt(is_article)) if length else None
 
 
@@ -305,6 +307,7 @@ _READERS: dict[str, Callable[[Place], TimePiece | None]] = {
     "weekday": _weekday,
     "day_of_month": _day_of_month,
     "period": _period,
+    "loose_length": lambda place: TimePiece(None),
     "vague": lambda place: TimePiece(None),
     "maybe": _maybe,
 }
