@@ -66,7 +66,6 @@ def with_odds(*tokens):
         ("who built the eiffel tower", set()),
         ("Pia has 9 shells and finds 4 more. How many has she now?", {"calc"}),
         ("my parcel is 3 kilos, what would that be in ounces", {"convert"}),
-        ("the ladder is in the loft, keep that in mind for me", {"remember"}),
         ("where did I put my passport", {"recall"}),
     ],
 )
@@ -265,6 +264,13 @@ def test_a_shaky_fact_is_looked_up_only_if_so_set(setting, looks):
     with understood(fact(0.3), says("Barlow did."), tools=tools, when_unsure=setting) as (agent, _):
         answer = said(agent.ask(QUESTION))
     assert queries == looks and (answer == ["Barlow did."]) == bool(looks)
+
+
+def test_a_fact_to_keep_is_picked_among_the_speakers_own_words():
+    with understood(says("the ladder is in the loft")) as (agent, brain):
+        events = list(agent.ask("the ladder is in the loft, keep that in mind for me"))
+    assert '"the ladder is in the loft"' in brain.requests[0]["grammar"]
+    assert said(events) == ["I'll remember: The ladder is in the loft."]
 
 
 @pytest.mark.parametrize(

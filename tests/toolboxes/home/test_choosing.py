@@ -170,11 +170,3 @@ def test_what_code_has_read_in_vain_is_put_to_the_model_before_it_is_refused(pic
     assert turn.questions == ["Turn on the kettle?"] and set(turn.changed) == {"switch.kettle"}
     assert resident.say("turn on the attic light").said.startswith("I can't find")
     assert len(resident.brain.menus) == 1
-
-
-@pytest.mark.parametrize(
-    ("pick", "said"), [("start vacuum", "Started"), ("turn on lights", "I can't find")]
-)
-def test_an_unknown_name_may_be_the_only_device_of_a_kind(picks, pick, said):
-    turn = picks(pick).say("switch on the deebot")
-    assert turn.said.startswith(said) and bool(turn.questions) == bool(turn.changed)

@@ -22,7 +22,6 @@ from ovos_skill_agent.toolboxes.home.choosing.options import (
 )
 from ovos_skill_agent.toolboxes.home.choosing.orders import OrderMaker
 from ovos_skill_agent.toolboxes.home.choosing.scent import LISTS, is_heard, may_be_ours, share_of
-from ovos_skill_agent.toolboxes.home.choosing.shortlist import keys_said
 from ovos_skill_agent.toolboxes.home.listening import Listening
 from ovos_skill_agent.toolboxes.home.reader import RequestReader
 from ovos_skill_agent.toolboxes.home.steps import LIST_ACTIONS
@@ -48,7 +47,7 @@ class HomeMenu(Menu):
         if said.text[LONGEST_TARGET:] or said.words[_MOST_WORDS:]:
             return None
         reader = self._listening.reader(said, context)
-        if not (may_be_ours(reader, context.kind, chooser) or _is_futile(reader.calls(), reader)):
+        if not may_be_ours(reader, context.kind, chooser):
             return None
         if said.mood is Mood.question:
             chosen, excuse = look_up(reader, self._listening.mirror, chooser), "home_cannot_tell"
@@ -62,10 +61,9 @@ class HomeMenu(Menu):
     def may_do_better(
         self, said: Utterance, calls: Sequence[ToolCall], context: ToolContext
     ) -> bool:
-        """No pick mends "the attic light" that is missing. A "Roomba" may be the vacuum."""
+        """An unknown word may be the name of a device that is missing, which no pick mends."""
         reader = self._listening.reader(said, context)
-        is_known = all(one.tags for one in reader.terms)
-        return (is_known or not keys_said(reader.terms, reader.index)) and _is_futile(calls, reader)
+        return all(one.tags for one in reader.terms) and _is_futile(calls, reader)
 
     def _for_each(self, said: Utterance, context: ToolContext, chooser: Chooser) -> Chosen | None:
         chosen = None
@@ -116,10 +114,7 @@ class HomeMenu(Menu):
             return None
         if (is_lost or is_vague) and (said.mood is Mood.remark or not evidence.is_about_it):
             return None
-        if is_futile and evidence.is_worded and (maker.is_in_doubt or certainty < _SURE):
-            return None
-        is_the_only_one = len(found.ids) == 1 and found.keys.isdisjoint(("*switch", "*light"))
-        if is_futile and not evidence.is_worded and not (is_the_only_one and certainty >= _PLAIN):
+        if is_futile and (maker.is_in_doubt or not evidence.is_worded or certainty < _SURE):
             return None
         is_terse = said.mood is Mood.unclear and admitted.has_its_verb(order.action)
         is_plain = (said.mood is Mood.request or is_terse) and not (reader.is_negated or said.times)
