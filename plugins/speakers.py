@@ -33,7 +33,7 @@ class HeardSpeaker(BaseModel, frozen=True):
 
 
 _FORMAT = TypeAdapter(list[HeardSpeaker])
-_lock = threading.Lock()
+_lock, _next_in_line = threading.Lock(), threading.Lock()
 _known: dict[Path, list[HeardSpeaker]] = {}
 
 
@@ -60,11 +60,15 @@ def note(asker: Asker, settings: Settings) -> None:
     speaker, path = HeardSpeaker(session=asker.session, site=site), _file()
     if speaker not in _known.get(path, ()) and speaker != HeardSpeaker(session=LOCAL_SESSION):
         _known[path] = _kept([speaker, *_known.get(path, ())], settings)
-        threading.Thread(target=_save, args=(path, settings), name="speakers", daemon=True).start()
+        if _next_in_line.acquire(blocking=False):  # or the one that waits saves this speaker too
+            threading.Thread(
+                target=_save, args=(path, settings), name="speakers", daemon=True
+            ).start()
 
 
 def _save(path: Path, settings: Settings) -> None:
     with _lock:
+        _next_in_line.release()
         before = _read(path)
         if {*(speakers := _kept([*_known[path], *before], settings))} != {*before}:
             try:

@@ -9,6 +9,7 @@ from ovos_workshop.intents import IntentBuilder
 from ovos_workshop.skills.fallback import FallbackSkill
 
 NEIGHBOUR = {"neighbour.test": "support.neighbour:Neighbour"}
+BYSTANDER = {"neighbour.test": "support.neighbour:Bystander"}
 SHRUG = "The neighbour does not know."
 TIME = "The neighbour says it is teatime."
 
@@ -43,6 +44,13 @@ class Neighbour(FallbackSkill):
             "skills": sum(map(_instances, _named("AgentSkill", FallbackSkill))),
         }
         self.bus.emit(message.response(data))
+
+
+class Bystander(Neighbour):
+    """It would not answer in the agent's place, so a failed turn ends in its apology."""
+
+    def can_answer(self, message):
+        return False
 
 
 def _named(name, base):

@@ -18,7 +18,7 @@ from harness.client import PATIENCE
 from support import real
 from support.homes import COTTAGE
 from support.household import status
-from support.neighbour import NEIGHBOUR
+from support.neighbour import BYSTANDER
 from support.ovos import QUICK_ENGINE, SKILL_ID, TURN_DONE, running_ovos
 from support.scripted import ScriptedBrain
 from support.soak import audit
@@ -75,7 +75,7 @@ class Soak(contextlib.ExitStack):
             ovos = running_ovos(
                 self._home,
                 self._settings(),
-                extra_skills=NEIGHBOUR,
+                extra_skills=BYSTANDER,
                 engine=QUICK_ENGINE,
                 config=access,
             )
