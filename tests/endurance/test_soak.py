@@ -19,7 +19,8 @@ def test_every_turn_keeps_the_rules_through_faults_stops_and_changes(tmp_path):
         def nothing_is_left():
             now = vitals(soak.ovos)
             ours = [name for name in now.threads if name.startswith(("agent", "brain", "tool"))]
-            return ours == ["agent settings"] and len(now.children) == len(before.children)
+            standing = ["agent page keeper", "agent settings"]
+            return ours == standing and len(now.children) == len(before.children)
 
         eventually(nothing_is_left, 60)
         assert "unexpected error" not in soak.ovos.log()
