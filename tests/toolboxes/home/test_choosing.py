@@ -96,6 +96,10 @@ def test_a_reply_that_was_not_admitted_is_no_pick(picks, reply):
     assert turn.service_calls == 0 and not turn.questions
 
 
+def test_an_order_to_dim_admits_no_turning_off(picks):
+    assert not picks("turn off lights").say("dim those dazzling lights for my poor eyes").calls
+
+
 def test_a_device_that_only_its_name_tells_is_shown_beside_the_request(picks):
     resident = picks("turn on kettle")
     assert set(resident.say("I fancy having that kettle bubbling").changed) == {"switch.kettle"}

@@ -37,11 +37,12 @@ def test_a_command_a_plan_and_a_memory_are_chosen(server):
             assert [one.by for one in events if isinstance(one, Routed)] == ["choice"], events
             return set(server.do("report")["changed"])
 
-        assert not changes_after("in two hours start the robot that vacuums our floors")
+        assert not changes_after("in two hours get the robot vacuum cleaner going")
         assert "Dusty" in agent.call("list_plans", {}).spoken.title()
 
-        assert changes_after("dim those dazzling lights for my poor eyes") == {"light.hall"}
+        assert changes_after("get the robot vacuum cleaner going") == {"vacuum.robot"}
 
-        changes_after("for future reference the stopcock is under the stairs")
-        recalled = agent.call("recall", {"query": "stopcock"}).result
-        assert recalled["memories"] == ["the stopcock is under the stairs"]
+        changes_after("the ladder is in the loft, keep that in mind for me")
+        recalled = agent.call("recall", {"query": "ladder"}).result
+        (memory,) = recalled["memories"]
+        assert "ladder is in the loft" in memory

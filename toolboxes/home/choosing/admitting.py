@@ -46,6 +46,7 @@ _SIDES = (
     ("lock", ("close", "lock")),
 )
 """In pairs of opposites: an action, and the classes of the words that ask for it."""
+_ADJUSTING = ("dim", "brighten", "lower", "raise", "dimmer", "brighter")
 _NOUNS = {way.noun for ways in OPTIONS.values() for way in ways}
 
 
@@ -120,6 +121,8 @@ class AdmittedOptions:
 
     def _is_opposed(self, action: str) -> bool:
         terms = self._ordering
+        if action in ("turn_on", "turn_off") and has(terms, *_ADJUSTING):
+            return not self.has_its_verb(action)
         # Within an order, "on" may well be that of "the lamp on the desk".
         sure = [one for one in terms if not one.has("on") or one in (terms[0], terms[-1])]
         return any(

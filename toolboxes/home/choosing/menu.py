@@ -31,8 +31,8 @@ from ovos_skill_agent.understanding.utterance import Utterance
 
 _HARDLY, _LIKELY, _PLAIN = 0.1, 0.5, 0.9
 """Bounds on the embedder's weight for the home."""
-_GROUNDLESS, _SURE = 0.45, 0.6
-"""Bounds on the model's odds: below the first it has picked nothing, below the second it offers."""
+_FAINT, _GROUNDLESS, _SURE = 0.3, 0.45, 0.6
+"""Bounds on the model's odds: for an offer with and without backing, and for an act."""
 _MOST_WORDS, _MOST_REQUESTS = 40, 3
 
 
@@ -145,6 +145,7 @@ class _Evidence(NamedTuple):
         # The odds are low too where the model would only have put the same in other words.
         is_told = is_an_item or self.is_worded and mood is Mood.request
         least = _GROUNDLESS if share >= _LIKELY or self.is_worded else _SURE
+        least = _FAINT if share >= _PLAIN or self.is_worded and share >= _LIKELY else least
         return self.certainty >= least or is_told and share >= _LIKELY
 
     def bears_an_act(self, may_be_unworded: bool) -> bool:

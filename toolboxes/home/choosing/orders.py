@@ -128,6 +128,8 @@ class OrderMaker:
                 if any(form <= keys for form in forms):
                     return True
             fitting = able & index.by_key.get(term.key, set())
+            if term.key in index.place_keys:  # "the floor" is not the ground floor
+                fitting = {one for one in fitting if any(term.key in f for f in index.names[one])}
             if term.key[:1] == KIND:
                 return any(term.key in index.kinds[one] for one in fitting)
             # "For the night" is not the night light.
