@@ -83,7 +83,7 @@ class TestAnswers:
 
     def test_a_refusal_gives_one_spoken_reason_and_one_line_in_the_log(self, room, brain, home):
         brain.script.append([Status(400, "a peculiar complaint")])
-        room.ask("why do dogs bark")
+        room.ask("have the agent say why dogs bark")
         assert [name for name in room.dialogs if name != "one_moment"] == ["error_server"]
         assert room.done()["outcome"] == "failed"
         assert home.log().count("a peculiar complaint") == 1
