@@ -64,8 +64,10 @@ def test_every_job_that_a_question_gets_is_among_those_read_ahead(ask):
 def test_a_follow_up_knows_what_came_before_in_another_job(ask):
     talk = Conversation()
     ask(PROBLEM, talk)
-    *_, asked, answered, _ = ask("is that a lucky number in Italy", talk)
-    assert asked == PROBLEM and "13" in answered
+    *prompt, asked, answered, _ = ask(
+        "now tell me a funny joke about that girl and her shells", talk
+    )
+    assert asked == PROBLEM and "13" in answered and "calc(" not in "".join(prompt)
 
 
 def test_a_speaker_who_was_not_interrupted_is_always_shown_the_talk(ask):

@@ -80,7 +80,8 @@ class TestQuestions:
         german = list(agent.ask("was ist die Hauptstadt von Peru", asker=Asker(lang="de-DE")))
         assert german[-1].usage.requests
         usage = list(agent.ask("what is the capital of Chile"))[-1].usage
-        assert usage.tokens_cached > 10 * usage.tokens_read
+        # Only the line that names the language is read again, and the question.
+        assert usage.tokens_read < 40 and usage.tokens_cached > 300
 
     @pytest.mark.parametrize("loop", ["ovos-critic-loop", "ovos-react-loop"])
     def test_a_longer_loop_ends_in_the_result_of_the_tool(self, agent, loop):
