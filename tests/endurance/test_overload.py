@@ -72,7 +72,7 @@ def test_of_ten_times_too_many_turns_the_rest_are_refused_and_the_first_are_answ
 def test_of_twice_the_limit_of_sessions_the_latest_are_remembered():
     home, sessions = house(), [f"room {number}" for number in range(2 * limits.SESSIONS)]
     for session in sessions:
-        home.say(("word" * 12 + " ") * 100, session)
+        home.say("who wrote Emma", session)
         home.rooms.turn(session).wait()
     assert Counter(home.outcomes(len(sessions))) == {"answered": len(sessions)}
     assert list(filter(home.rooms.turn, sessions)) == sessions[-limits.SESSIONS :]
