@@ -13,6 +13,7 @@ _THOUGHT_CHARS = 400
 _MORE = f'" {MORE}"?'
 _BASICS = r"""
 string ::= "\"" ([^"\\\n] | "\\" ["\\n])* "\""
+formula ::= "\"" ([-(.0-9] | [a-z] [a-z0-9]{0,9} "(" | "pi" | "e" [*^]) [^"\\\n]* "\""
 integer ::= "-"? [0-9]{1,18}
 number ::= integer ("." [0-9]{1,12})? ("e" "-"? [0-9]{1,2})?
 operator ::= " "? [-+*/] " "?
@@ -66,7 +67,9 @@ def _call(name: str, tool: Tool, sums: bool) -> str:
     inside, after = "", "(operator sum)?" * (sums and counts)
     for index, key in reversed(list(enumerate(parameter_order(schema)))):
         value = _value(schema["properties"][key])
-        if sums and index == 0 and value == "number":
+        if tool.teaching.calculator:
+            value = "formula"  # or a model that is at a loss writes the question again
+        elif sums and index == 0 and value == "number":
             value, after = "sum", "(operator sum)?"
         inside = f"{'comma ' if index else ''}{value} {inside}"
         always_shown = all(

@@ -58,6 +58,18 @@ class TestQuestions:
         assert [event.name for event in results(events)] == ["evaluate_expression"]
         assert said(events)[0].endswith(" is 16551.")
 
+    def test_the_calculator_is_given_arithmetic_even_by_a_model_that_is_told_otherwise(self, agent):
+        def told_to_copy(run):
+            run.admit_only("evaluate_expression")
+            asked = user('Reply exactly: calc("What is the sum of my ages")')
+            reply = yield from run.think([asked], tools=True, must_call=True)
+            written.extend(call.arguments["expression"] for call in reply.calls)
+            yield from run.say("So.")
+
+        written = []
+        list(replace(agent, loop=told_to_copy).ask("what is the capital of Norway"))
+        assert written and not written[0].lower().startswith("what is")
+
     def test_a_fact_needs_no_tool(self, agent):
         events = list(agent.ask("what is the capital of Norway"))
         assert "Oslo" in said(events)[0] and results(events) == []
