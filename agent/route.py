@@ -11,6 +11,7 @@ from ovos_skill_agent.understanding.clauses import Mood
 from ovos_skill_agent.understanding.utterance import Utterance
 
 FACT, EXPLAIN, CHAT = "fact", "explain", "chat"
+QUIZ = "quiz"
 STORY = "/story"
 NEEDS = "needs/"
 HOME = f"{NEEDS}home"

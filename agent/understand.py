@@ -19,6 +19,7 @@ from ovos_skill_agent.agent.route import (
     HOME,
     NEEDS,
     OVERHEARD,
+    QUIZ,
     STORY,
     Route,
 )
@@ -37,7 +38,7 @@ _POSSIBLE, _LIKELY, _SURE = 0.1, 0.5, 0.7
 _CLOSE, _CLOSE_WITH_WORDS = 0.55, 0.4
 _DESCRIBED_TOOLS = 3
 _FOLLOW_UP_WORDS = 8
-_ANSWERS = (FACT, EXPLAIN, CHAT, OVERHEARD)
+_ANSWERS = (FACT, EXPLAIN, CHAT, QUIZ, OVERHEARD)
 _NO_MEMORY = f"{NEEDS}memory"
 _DISMISSAL = "dismissal"
 _SERVED_BY_NAME = (HOME, f"{NEEDS}lists")
@@ -100,6 +101,9 @@ class Understanding:
         lang = route.utterance.lang
         if not (weights := self.weigh(route.text)):
             return route
+        is_an_answer = route.is_follow_up and route.mood not in (Mood.request, Mood.question)
+        if before and before.kind == QUIZ and is_an_answer:
+            return replace(route, kind=QUIZ, tools=())
         weights = {label: one for label, one in weights.items() if not label.startswith(CARE)}
         if weights[_DISMISSAL] >= _LIKELY and route.mood is not Mood.question:
             return replace(route, kind=OVERHEARD, tools=())

@@ -9,7 +9,7 @@ from ovos_skill_agent.agent.gate import NOT_ASKED, STOPPED
 from ovos_skill_agent.agent.leftovers import leaves_a_number, two_requests
 from ovos_skill_agent.agent.messages import Message, ToolCall, assistant, user
 from ovos_skill_agent.agent.results import Outcome, settled
-from ovos_skill_agent.agent.route import FACT, NEEDS, STORY, UNSURE
+from ovos_skill_agent.agent.route import FACT, NEEDS, QUIZ, STORY, UNSURE
 from ovos_skill_agent.agent.router import leans_back, why_not
 from ovos_skill_agent.agent.run import Run
 from ovos_skill_agent.agent.thinking import Reply
@@ -19,6 +19,9 @@ from ovos_skill_agent.speech.sentences import SentenceStream
 from ovos_skill_agent.understanding.utterance import read
 
 NO_TOOL_FITS = ("None",)
+_FIRST_QUESTION = "Ask me one short question on that. Do not answer it."
+_NEXT_QUESTION = "Tell me if that is right. Then ask me the next question."
+"""Left to itself, a small model recites the answers, or agrees and asks nothing."""
 _OF_A_SUM = re.compile(r"[-+*/\d)]")
 _PLAINLY_A_FACT = 0.8
 _PLAIN_SAILING = 0.8
@@ -68,6 +71,9 @@ def _next_reply(run: Run, messages: list[Message]) -> Generator[Event, None, Rep
     route = run.route
     if route.kind == FACT:
         return (yield from _state_a_fact(run, messages))
+    if route.kind == QUIZ:
+        asked = user(f"{route.text}\n{_NEXT_QUESTION if route.is_follow_up else _FIRST_QUESTION}")
+        return (yield from run.think([asked], speak=True))
     if not route.needs_a_tool:
         return (yield from run.think(messages, tools=True, speak=True))
     if route.kind.startswith(NEEDS):

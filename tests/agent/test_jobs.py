@@ -26,6 +26,8 @@ def ask():
         require(False, str(error))
 
     def respond(body):
+        if body["messages"][-1]["content"].endswith("Do not answer it."):
+            return says("How long is it?")
         return says('calc("9+4")' if "call ::=" in body["grammar"] else "It is so.")
 
     settings = {"toolboxes": TOOLBOXES, "system_prompt": "Your name is Robin."}
@@ -84,6 +86,13 @@ def test_after_another_speaker_only_a_follow_up_is(ask, then, is_shown):
     talk = Conversation()
     ask(FACT, talk), ask(OTHER_FACT, session="hall")
     assert (FACT in ask(then, talk)) == is_shown
+
+
+def test_a_quiz_has_the_model_ask_one_question(ask):
+    talk = Conversation()
+    assert ask("test me on the rivers of Asia", talk)[-1].endswith("Do not answer it.")
+    *_, question, answer = ask("forty two", talk)
+    assert question == "How long is it?" and answer.endswith("the next question.")
 
 
 def test_commands_are_not_read_before_a_question_that_stands_alone(ask):
