@@ -20,8 +20,8 @@ from ovos_skill_agent.understanding.utterance import read
 
 NO_TOOL_FITS = ("None",)
 _FIRST_QUESTION = "Ask me one short question on that. Do not answer it."
-_NEXT_QUESTION = "Tell me if that is right. Then ask me the next question."
-"""Left to itself, a small model recites the answers, or agrees and asks nothing."""
+_NEXT_QUESTION = 'Begin with "The answer is", and give it. Then ask me the next question.'
+"""Left to itself, a small model recites the answers, and says yes to a wrong one."""
 _OF_A_SUM = re.compile(r"[-+*/\d)]")
 _PLAINLY_A_FACT = 0.8
 _PLAIN_SAILING = 0.8
