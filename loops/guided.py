@@ -19,7 +19,7 @@ from ovos_skill_agent.speech.sentences import SentenceStream
 from ovos_skill_agent.understanding.utterance import read
 
 NO_TOOL_FITS = ("None",)
-_FIRST_QUESTION = "Ask me one short question on that. Do not answer it."
+_FIRST_QUESTION = "Ask me one short question on that, without giving away its answer."
 _NEXT_QUESTION = 'Begin with "The answer is", and give it. Then ask me the next question.'
 """Left to itself, a small model recites the answers, and says yes to a wrong one."""
 _OF_A_SUM = re.compile(r"[-+*/\d)]")

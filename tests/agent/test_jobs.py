@@ -26,7 +26,7 @@ def ask():
         require(False, str(error))
 
     def respond(body):
-        if body["messages"][-1]["content"].endswith("Do not answer it."):
+        if body["messages"][-1]["content"].endswith("giving away its answer."):
             return says("How long is it?")
         return says('calc("9+4")' if "call ::=" in body["grammar"] else "It is so.")
 
@@ -90,7 +90,7 @@ def test_after_another_speaker_only_a_follow_up_is(ask, then, is_shown):
 
 def test_a_quiz_has_the_model_ask_one_question(ask):
     talk = Conversation()
-    assert ask("test me on the rivers of Asia", talk)[-1].endswith("Do not answer it.")
+    assert ask("test me on the rivers of Asia", talk)[-1].endswith("giving away its answer.")
     *_, question, answer = ask("forty two", talk)
     assert question == "How long is it?" and answer.endswith("the next question.")
 

@@ -58,6 +58,9 @@ def take_too_much():
 @capped
 def test_of_ten_times_too_many_turns_the_rest_are_refused_and_the_first_are_answered():
     home, extra = house(), 9 * limits.TURNS_AT_ONCE
+    home.say("ponder", "a first room")  # or hundreds of turns would wait for the word lists to load
+    home.outcomes(1)
+    home.messages.clear()
     home.brain.gate.clear()
     for number in range(limits.TURNS_AT_ONCE + extra):
         home.say("ponder", f"room {number}")

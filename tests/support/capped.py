@@ -39,7 +39,7 @@ def capped(test):
 
 if __name__ == "__main__":
     file, name, given = sys.argv[1:]
-    threading.stack_size(512 * 1024)  # the cap counts a thread's whole stack, used or not
+    threading.stack_size(256 * 1024)  # the cap counts a thread's whole stack, used or not
     resource.setrlimit(resource.RLIMIT_DATA, (MEGABYTES * 10**6,) * 2)
     resource.setrlimit(resource.RLIMIT_CPU, (CPU_SECONDS,) * 2)
     runpy.run_path(file)[name].__wrapped__(**json.loads(given))
