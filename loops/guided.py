@@ -16,12 +16,13 @@ from ovos_skill_agent.agent.thinking import Reply
 from ovos_skill_agent.agent.vetting import GROUNDLESS, SHAKY, certainty, declines, echoes
 from ovos_skill_agent.speech.phrases import phrase
 from ovos_skill_agent.speech.sentences import SentenceStream
+from ovos_skill_agent.understanding.clauses import Mood
 from ovos_skill_agent.understanding.utterance import read
 
 NO_TOOL_FITS = ("None",)
 _FIRST_QUESTION = "Ask me one short question on that, without giving away its answer."
-_NEXT_QUESTION = 'Begin with "The answer is", and give it. Then ask me the next question.'
-"""Left to itself, a small model recites the answers, and says yes to a wrong one."""
+_NEXT_QUESTION = "Tell me the right answer, then ask me the next question."
+"""In the place of the user's guess, since a small model agrees with a wrong one."""
 _OF_A_SUM = re.compile(r"[-+*/\d)]")
 _PLAINLY_A_FACT = 0.8
 _PLAIN_SAILING = 0.8
@@ -72,7 +73,8 @@ def _next_reply(run: Run, messages: list[Message]) -> Generator[Event, None, Rep
     if route.kind == FACT:
         return (yield from _state_a_fact(run, messages))
     if route.kind == QUIZ:
-        asked = user(f"{route.text}\n{_NEXT_QUESTION if route.is_follow_up else _FIRST_QUESTION}")
+        is_answered = route.is_follow_up and route.mood not in (Mood.request, Mood.question)
+        asked = user(_NEXT_QUESTION if is_answered else f"{route.text}\n{_FIRST_QUESTION}")
         return (yield from run.think([asked], speak=True))
     if not route.needs_a_tool:
         return (yield from run.think(messages, tools=True, speak=True))
