@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from ovos_skill_agent.agent.history import Turn
+from ovos_skill_agent.agent.profile import SMALL
 from ovos_skill_agent.understanding import kinds
 from ovos_skill_agent.understanding.embedder import Embedder
 
@@ -13,7 +14,7 @@ _STAND_ALONE = ("fact", "explain", "evaluate_expression", "unit_convert", "days_
 _FOLLOWS = "follows"
 _POSSIBLE = 0.02
 """Low, since to miss a follow-up gives a wrong answer, and to see one too many only a slow one."""
-_IN_SHORT, _MOST_TURNS = 2, 6
+_IN_SHORT = 2
 
 
 class FollowUps:
@@ -36,6 +37,6 @@ class FollowUps:
 
     def has_read(self, turn: Turn, job: Sequence[str], earlier: int) -> int:
         """How many turns its follow-up gets. They are cut in steps, since a cut voids the cache."""
-        turns = earlier + 1 if earlier < _MOST_TURNS else _IN_SHORT
+        turns = _IN_SHORT if earlier == SMALL.history_turns else earlier + 1
         self._in_mind = weakref.WeakKeyDictionary({turn: (job, turns)})
         return turns

@@ -74,11 +74,11 @@ class Showing:
         if any(one.acts for one in steps) or scope.route.reply:
             return []
         catalog, history = scope.agent.catalog(self._asker), scope.conversation.history()
-        offer = Offer(catalog, "", lang, (), profile)
-        if profile.is_guided and self._follow_ups:
-            used = [one.call.name for one in steps if one.call.name in catalog.tools]
-            offer = Offer(catalog, "", lang, (), profile, used[:1])
-            turns = self._follow_ups.has_read(scope.turn, offer.job, self._turns_shown or 0)
+        follow_ups = self._follow_ups if profile.is_guided else None
+        used = [one.call.name for one in steps if one.call.name in catalog.tools]
+        offer = Offer(catalog, "", lang, (), profile, used[:1] if follow_ups else None)
+        if follow_ups:
+            turns = follow_ups.has_read(scope.turn, offer.job, self._turns_shown or 0)
             history = in_short(history, turns, offer.names())
         earlier = [as_heard(one, lang) for one in history]
         base = scope.agent.request(self._asker, offer)

@@ -101,8 +101,7 @@ class Understanding:
         lang = route.utterance.lang
         if not (weights := self.weigh(route.text)):
             return route
-        is_an_answer = route.is_follow_up and route.mood not in (Mood.request, Mood.question)
-        if before and before.kind == QUIZ and is_an_answer:
+        if before and before.kind == QUIZ and is_a_guess(route):
             return replace(route, kind=QUIZ, tools=())
         weights = {label: one for label, one in weights.items() if not label.startswith(CARE)}
         if weights[_DISMISSAL] >= _LIKELY and route.mood is not Mood.question:
@@ -222,6 +221,11 @@ def _partners(names: Sequence[str], route: Route, serving: Weights, catalog: Cat
         return [one.name for one in others if one.name in helping and not one.acts]
     calculators = [tool.name for tool in others if tool.teaching.calculator]
     return [name for name in calculators if serving.get(name, 0) >= _POSSIBLE / 4]
+
+
+def is_a_guess(route: Route) -> bool:
+    """In a quiz, at the question before it."""
+    return route.is_follow_up and route.mood not in (Mood.request, Mood.question)
 
 
 def may_run(tool: Tool, mood: Mood) -> bool:

@@ -45,10 +45,8 @@ class Truncated:
 
 
 BackendOutput = Text | Thought | ToolCall | Usage | Truncated | Odds
-Opening = Callable[[Sequence[Protocol]], Prompt]
-"""From the protocols that a backend offers: how a prompt will begin."""
 Openings = Callable[[Sequence[Protocol]], Sequence[Prompt]]
-"""The same for several, the likeliest first."""
+"""From the protocols that a backend offers: how prompts will begin, the likeliest first."""
 
 
 class Unsupported(TurnError):
@@ -78,12 +76,8 @@ class Backend:
     def introduce(self, cancel: Cancellation) -> None:
         """Set `small`, if that was never tried."""
 
-    def start(self, first: Opening) -> None:
+    def start(self, openings: Openings) -> None:
         """Get ready in the background."""
-
-    def start_jobs(self, openings: Openings) -> None:
-        """Only a model that is ours can be made to keep the prompts of several jobs."""
-        self.start(lambda protocols: openings(protocols)[0])
 
     def read_ahead(self, coming: Openings) -> None:
         """If the model is ours and idle, have it read how the next prompt will begin."""

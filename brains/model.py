@@ -88,7 +88,7 @@ class ModelBrain(Brain):
             self.backend.introduce(cancel)
 
     def start(self, openings: Beginnings) -> None:
-        self.backend.start_jobs(partial(self._openings, openings))
+        self.backend.start(partial(self._openings, openings))
 
     def read_ahead(self, coming: Beginnings) -> None:
         self.backend.read_ahead(partial(self._openings, coming))

@@ -15,7 +15,7 @@ from ovos_skill_agent.agent.errors import Cancelled, Reason, TurnError
 from ovos_skill_agent.agent.network import UnusableProxy, certificate_problem
 from ovos_skill_agent.agent.workers import Stalled, Worker
 from ovos_skill_agent.brains import wire
-from ovos_skill_agent.brains.backend import Backend, BackendOutput, Opening, Prompt, Protocol
+from ovos_skill_agent.brains.backend import Backend, BackendOutput, Openings, Prompt, Protocol
 from ovos_skill_agent.brains.connections import Connections, hang_up
 from ovos_skill_agent.brains.dialect import Dialect, detect
 from ovos_skill_agent.brains.literals import read_json
@@ -136,8 +136,10 @@ class OpenAIBackend(Backend):
         if reason in (Reason.UNAUTHORIZED, Reason.UNREACHABLE, Reason.NO_CREDIT) or status == 503:
             raise TurnError(reason or Reason.BUSY, self._describe(f"HTTP {status}"))
 
-    def start(self, first: Opening) -> None:
-        threading.Thread(target=self._greet, args=(first,), name="brain start", daemon=True).start()
+    def start(self, openings: Openings) -> None:
+        threading.Thread(
+            target=self._greet, args=(openings,), name="brain start", daemon=True
+        ).start()
 
     def complete(
         self, prompt: Prompt, cancel: Cancellation, **fields: Any
@@ -269,14 +271,14 @@ class OpenAIBackend(Backend):
         self._guessed |= status in (502, 504)  # a proxy, up before its server
         return read_json(data) if status == 200 else None
 
-    def _greet(self, first: Opening) -> None:
+    def _greet(self, openings: Openings) -> None:
         """Open the connection, and have llama.cpp read what every prompt begins with."""
         try:
             protocols = self.protocols(self._closed)
             if self.dialect(self._closed).kind == "llamacpp":
                 self._greeting = 0
                 reading = Worker(
-                    "brain start", lambda stop, _: self._complete(first(protocols), stop, {})
+                    "brain start", lambda stop, _: self._complete(openings(protocols)[0], stop, {})
                 )
                 for count, _ in enumerate(reading.items(self._closed, _GREETING_SECONDS), 1):
                     self._greeting = count

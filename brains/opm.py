@@ -13,7 +13,7 @@ from ovos_skill_agent.agent.messages import Message, assistant, new_call_id, use
 from ovos_skill_agent.brains.backend import (
     Backend,
     BackendOutput,
-    Opening,
+    Openings,
     Prompt,
     Protocol,
     Unsupported,
@@ -73,7 +73,7 @@ class EngineBackend(Backend):
         native = getattr(engine, "supports_tools", False) is True
         return ["native", "text"] if native and takes(engine.continue_chat, "tools") else ["text"]
 
-    def start(self, first: Opening) -> None:
+    def start(self, openings: Openings) -> None:
         self.plugin.start()
 
     def complete(self, prompt: Prompt, cancel: Cancellation) -> Iterator[BackendOutput]:

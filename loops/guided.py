@@ -13,10 +13,10 @@ from ovos_skill_agent.agent.route import FACT, NEEDS, QUIZ, STORY, UNSURE
 from ovos_skill_agent.agent.router import leans_back, why_not
 from ovos_skill_agent.agent.run import Run
 from ovos_skill_agent.agent.thinking import Reply
+from ovos_skill_agent.agent.understand import is_a_guess
 from ovos_skill_agent.agent.vetting import GROUNDLESS, SHAKY, certainty, declines, echoes
 from ovos_skill_agent.speech.phrases import phrase
 from ovos_skill_agent.speech.sentences import SentenceStream
-from ovos_skill_agent.understanding.clauses import Mood
 from ovos_skill_agent.understanding.utterance import read
 
 NO_TOOL_FITS = ("None",)
@@ -73,8 +73,7 @@ def _next_reply(run: Run, messages: list[Message]) -> Generator[Event, None, Rep
     if route.kind == FACT:
         return (yield from _state_a_fact(run, messages))
     if route.kind == QUIZ:
-        is_answered = route.is_follow_up and route.mood not in (Mood.request, Mood.question)
-        asked = user(_NEXT_QUESTION if is_answered else f"{route.text}\n{_FIRST_QUESTION}")
+        asked = user(_NEXT_QUESTION if is_a_guess(route) else f"{route.text}\n{_FIRST_QUESTION}")
         return (yield from run.think([asked], speak=True))
     if not route.needs_a_tool:
         return (yield from run.think(messages, tools=True, speak=True))

@@ -1,6 +1,7 @@
 """The local model as a backend: waits while it loads, and keeps its prompt cache warm."""
 
 import logging
+import math
 import threading
 import time
 from collections.abc import Generator, Iterator, Sequence
@@ -30,12 +31,13 @@ log = logging.getLogger(__name__)
 _PROTOCOLS: Sequence[Protocol] = ("grammar", "native", "text")
 _REPLY_TOKENS = 400
 _POLL_SECONDS = 0.1
-_RECHECK_SECONDS = 2
+RECHECK_SECONDS = 2
 _IDLE_SECONDS = 0.2
 QUIET_SECONDS = 5
 """After a question, before other jobs' prompts are read: a follow-up may come."""
 SETTLE_SECONDS = 20
 """While OVOS loads its skills the instructions change often, and an SD card wears with writing."""
+_KEPT = math.inf
 
 
 class LocalBackend(Backend):
@@ -83,7 +85,7 @@ class LocalBackend(Backend):
     def protocols(self, cancel: Cancellation) -> Sequence[Protocol]:
         return _PROTOCOLS
 
-    def start_jobs(self, openings: Openings) -> None:
+    def start(self, openings: Openings) -> None:
         if not self._started:
             self._started = True
             threading.Thread(
@@ -163,29 +165,34 @@ class LocalBackend(Backend):
         due: dict[str, float] = {}
         with suppress(Cancelled):
             while True:
-                if (process := self.process).state is BrainState.READY:
-                    pid = process.pid
-                    try:
-                        prompts = {digest(one.messages): one for one in openings(_PROTOCOLS)}
-                        settled = time.monotonic() + SETTLE_SECONDS
-                        due = {name: due.get(name, settled) for name in prompts}
-                        for name, prompt in prompts.items():
-                            self._refresh(prompt, due[name], is_first=self._warm_pid != pid)
-                            self._warm_pid = pid
-                    except Exception as error:
-                        self._closed.check()
-                        log.warning("The local model could not read its instructions: %s", error)
-                    self._warm_pid = pid  # it counts as loading until then, whatever happened
-                self._closed.sleep(
-                    _RECHECK_SECONDS if self._warm_pid == process.pid > 0 else _POLL_SECONDS
-                )
+                process = self.process
+                if process.state is not BrainState.READY:
+                    self._closed.sleep(_POLL_SECONDS)
+                    continue
+                pid = process.pid
+                try:
+                    prompts = {digest(one.messages): one for one in openings(_PROTOCOLS)}
+                    settled = time.monotonic() + SETTLE_SECONDS
+                    due = {name: due.get(name, settled) for name in prompts}
+                    for name, prompt in prompts.items():
+                        due[name] = self._refresh(prompt, due[name], self._warm_pid != pid)
+                        self._warm_pid = pid
+                except Exception as error:
+                    self._closed.check()
+                    log.warning("The local model could not read its instructions: %s", error)
+                self._warm_pid = pid  # it counts as loading until then, whatever happened
+                is_done = all(one == _KEPT for one in due.values())
+                self._closed.sleep(RECHECK_SECONDS + SETTLE_SECONDS * is_done)
 
-    def _refresh(self, opening: Prompt, due: float, is_first: bool) -> None:
-        cache, now = self.process.cache, time.monotonic()
+    def _refresh(self, opening: Prompt, due: float, is_first: bool) -> float:
+        """When it may next replace its job's file. Each prompt does so once: two agents with
+        different instructions would otherwise take the file from each other for ever."""
+        cache, name, now = self.process.cache, digest(opening.messages), time.monotonic()
         saved = cache.saved(opening)
-        is_stale = saved != digest(opening.messages) and (not saved or now >= due)
+        is_stale = saved != name and due != _KEPT and (not saved or now >= due)
         if is_first or is_stale and now >= cache.asked_at + QUIET_SECONDS:
             self._read_while_idle(self._ready_client(), opening, save=is_stale)
+        return _KEPT if cache.saved(opening) == name else due
 
     def _read_while_idle(self, client: OpenAIBackend, prompt: Prompt, save: bool) -> None:
         """It is saved while the slot is held, so that no question can get into the file."""

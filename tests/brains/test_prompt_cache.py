@@ -33,6 +33,7 @@ def saved(tmp_path, monkeypatch):
     monkeypatch.setenv("MODEL_FILE", str(model))
     monkeypatch.setattr(backend, "SETTLE_SECONDS", 0)
     monkeypatch.setattr(backend, "QUIET_SECONDS", 0)
+    monkeypatch.setattr(backend, "RECHECK_SECONDS", 0.05)
     return prompt_cache.folder()
 
 
@@ -86,10 +87,11 @@ def test_a_restart_reads_nothing_anew_and_a_damaged_file_is_rebuilt(saved, reads
         damaged.write(b"damage")
     reads.clear()
     with started():
-        assert reads[0] == cold and file.stat().st_mtime_ns > written
+        assert reads[0] == cold
+        eventually(lambda: b"damage" not in file.read_bytes(), 120)
 
 
-def test_a_change_and_a_follow_up_cost_only_what_is_new(saved, reads):
+def test_a_change_and_a_follow_up_cost_only_what_is_new_though_two_agents_differ(saved, reads):
     with started():
         cold, (file,) = reads[0], saved.glob("*.cache")
         written = file.stat().st_mtime_ns
@@ -97,12 +99,13 @@ def test_a_change_and_a_follow_up_cost_only_what_is_new(saved, reads):
         with started(system_prompt="Be kind.") as agent:
             assert reads[0] < cold / 2
             eventually(lambda: file.stat().st_mtime_ns > written, 120)
-            conversation = Conversation()
+            conversation, written = Conversation(), file.stat().st_mtime_ns
             reads.clear()
             list(agent.ask("what is the capital of France", conversation))
             eventually(lambda: len(reads) == 2, 120)
             list(agent.ask("what is the capital of Spain", conversation))
             assert reads[2] <= reads[0] + 4
+            assert file.stat().st_mtime_ns == written
 
 
 def test_jobs_take_turns_without_being_read_again_and_no_question_is_saved(saved, reads):
