@@ -117,7 +117,7 @@ class Clock:
         now = self.now(self._zone(from_zone, context))
         if not (when := read_when(time, context.asker.lang)) or when.repeat or when.length:
             raise ToolError(f"{time!r:.80} is not a time of day; write it like 15:30 or 3:30 pm")
-        here = _at(when, now)
+        here = _at(when.likelier, now)
         there = here.astimezone(self._zone(to_zone, context))
         return ConvertedTime(**dict(_moment(there)), days_later=(there.date() - here.date()).days)
 

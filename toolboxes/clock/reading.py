@@ -26,7 +26,7 @@ def read_day(text: str, lang: str) -> When:
         when = read_when(rest, lang, as_date=True)
     if not when or when.repeat or (when.is_period and when.month):
         raise ToolError(f"{text!r:.80} is no date; write it like 2031-03-14 or March 14")
-    return when.as_delay()
+    return when.as_delay().likelier
 
 
 def says_since(text: str, lang: str) -> bool:

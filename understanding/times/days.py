@@ -33,6 +33,8 @@ class Day:
     """week, weekend, month or year."""
     which: int | None = None
     """-1 for "last", 0 for "this" and 1 for "next": of the period, if there is one."""
+    is_sure: bool = False
+    """Unlike "next Friday", "this coming Friday" has one meaning."""
     shift: Length = Length()
     """From the day that the other fields name, or from now."""
 
@@ -50,6 +52,13 @@ class Day:
         if self.year or self.month or self.day or self.easter is not None:
             return self.which is not None or self.days is not None
         return self.names_day or bool(self.period or self.shift)
+
+    def has_two_weeks(self, today: Date) -> bool:
+        """On a Monday, "next Friday" is in this week to some, and in the next to others."""
+        weekday = 5 if self.period == "weekend" and self.which == 1 else self.weekday
+        if weekday is None or self.is_sure or self.day or self.nth or self.period == "week":
+            return False
+        return (weekday - today.weekday()) * (self.which or 0) > 0
 
     def date(self, today: Date, past: bool = False, after: Date | None = None) -> Date | None:
         """The next such day from `after` or today, or with `past` the latest. A period's first.

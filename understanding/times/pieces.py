@@ -69,7 +69,7 @@ def _offset(place: Place) -> TimePiece | None:
 
 def _length(place: Place) -> TimePiece | None:
     length, is_article = amounts(place), place.fit[0].name == "a"
-    if place.has("which") and not (place.value("which") == "1" and length and length.seconds):
+    if place.has("which") and not (place.value("which")[0] == "1" and length and length.seconds):
         return None  # "for the next hour" is one, and "for the next week" may be a period
     return TimePiece(When(length=length), Doubt(is_article)) if length else None
 
@@ -157,11 +157,13 @@ def _days(place: Place) -> TimePiece:
 
 
 def _named(place: Place) -> When:
+    which, _, sure = place.value("which", "which_after").partition(" ")
     return When(
         weekday=place.number("weekday", "short_weekday", "abbreviated"),
         month=place.number("month"),
         year=place.number("year"),
-        which=place.number("which", "which_after"),
+        which=int(which) if which else None,
+        is_sure=bool(sure),
         period=place.value("period"),
         shift=Length(days=place.number("week_on") or 0),
     )
@@ -235,7 +237,7 @@ def _in_month(place: Place) -> TimePiece | None:
     if not (when.month or when.period or has_which):
         return None
     if when.period and not place.precedes("which_after"):
-        when = replace(when, which=0)
+        when = replace(when, which=0, is_sure=False)
     if place.has("end"):
         is_year = when.period == "year"
         return TimePiece(when.joined(When(day=LAST, month=12 if is_year else None)))

@@ -76,6 +76,11 @@ class When(Day):
         """It does not follow the clock on the wall, should that be changed."""
         return self.kind == "delay" or bool(self.clock and self.clock.tzinfo)
 
+    @property
+    def likelier(self) -> "When":
+        """For an answer that names its day, and so needs no question about the week."""
+        return replace(self, is_sure=bool(self.which))
+
     def as_delay(self) -> "When":
         return When(shift=self.length) if self.length else self
 
@@ -139,12 +144,14 @@ class When(Day):
         dated = newer if newer._has_day() or not self._has_day() else self
         if self.is_period:
             dated = self.joined(newer) or dated
+        elif newer.period == "week" and newer.is_period and self.weekday is not None:
+            dated = replace(newer, weekday=self.weekday)
         if newer.sun or (self.sun and not newer.clock):
             of = newer if newer.sun else self
             return replace(dated, clock=None, exact=False, sun=of.sun, from_sun=of.from_sun)
         clock, exact, part = newer.clock, newer.exact, newer.part
         part = part or ("evening" * (self.sun in ("sunset", "dusk") and not exact))
-        before = self.resolve(now) if self.clock else None
+        before = self.likelier.resolve(now) if self.clock else None
         if not clock and self.clock and part:
             clock = self.clock.replace(hour=self.clock.hour % 12 or 12, tzinfo=None)
         elif not clock and before and self.clock:

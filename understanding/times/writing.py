@@ -16,7 +16,7 @@ def written_repeat(days: tuple[int, ...]) -> str:
 
 def written_day(when: Day) -> str:
     weekdays, months = (table("en", "calendar.list")[row] for row in ("weekdays", "months"))
-    which = "" if when.which is None else name(f"which {when.which}")
+    which = "" if when.which is None else name(f"which {when.which}{' sure' * when.is_sure}")
     words = [which * (not when.period)]
     if when.days is not None:
         words.append(name(f"days {when.days}"))
