@@ -192,7 +192,8 @@ class Afterthoughts:
         old = read_when(self._last.until, new.lang)
         if old and old.length and new.plain.isdecimal():
             return "" if self._last.when else str(When(length=old.length.unit * int(new.plain)))
-        if old and old.kind in ("day", "part") and when.clock:  # "until tomorrow", "at seven"
+        is_answer = when.period == "week" or (old and not old.clock and when.clock)
+        if old and old.names_day and is_answer:  # "until next Friday", "this week", "at seven"
             return str(old.corrected(when, datetime.now().astimezone()))
         leads = {one.lead for one in new.times}
         is_end = when.length or "until" in leads or not (self._last.when or leads & {"at"})

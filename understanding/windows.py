@@ -57,9 +57,11 @@ class Window:
             return None
         window = replace(self, weekdays=when.repeat or self.weekdays)
         if when.names_day:
-            window = replace(window, day=when.date(today))
+            if not (day := when.date(today)):
+                return None
+            window = replace(window, day=day)
         if not when.part or self.start:
-            return window if window.day or not when.names_day else None
+            return window
         # "Tonight" begins earlier than "at night".
         start, end = _PARTS[when.part]
         is_tonight = when.part == "night" and when.days == 0

@@ -95,6 +95,7 @@ def test_a_time_that_cannot_be_read_leaves_the_act_undone(flat, brain):
     [
         ("turn off the light tomorrow at six", "light", "the lamp", "Tomorrow at 6 AM"),
         ("turn off the lamp tomorrow", "lamp", "at six please", "Tomorrow at 6 AM"),
+        ("turn off the lamp next Friday at 6", "lamp", "next week", "On Friday, March 19"),
         ("turn off the lamp later", "lamp", "in an hour", "In 1 hour"),
         ("turn off the lamp later", "lamp", "turn it off now", ""),
     ],

@@ -121,7 +121,8 @@ def in_order(plans: Sequence[StoredPlan], clock: ClockReading) -> list[StoredPla
 
 def days_of(when: When, today: date) -> list[date]:
     """The days to come of "tomorrow", "this weekend" or "next week"."""
-    if when.repeat or not (when.names_day or when.is_period) or not (first := when.date(today)):
+    first = when.likelier.date(today)
+    if when.repeat or not (when.names_day or when.is_period) or not first:
         return []
     count = (
         {"week": 7, "weekend": 2, "month": 31}.get(when.period or "month") if when.is_period else 1

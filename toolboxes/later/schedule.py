@@ -122,6 +122,8 @@ def read_schedule(
 ) -> Schedule:
     if not (said := read_when(words, lang)):
         raise NoTime("unread")
+    if said.has_two_weeks(clock.now.date()):
+        raise NoTime("which_week")
     if said.kind in ("day", "part", "repeat") and not (
         said.clock or said.sun or said.every.seconds
     ):
