@@ -12,6 +12,7 @@ from ovos_skill_agent.toolboxes.home.kinds.base import WAYS_IN
 from ovos_skill_agent.toolboxes.home.reader import RequestReader
 from ovos_skill_agent.toolboxes.home.steps import Consequence, Service
 from ovos_skill_agent.toolboxes.home.words import ASPECT, KIND, NAME, Tagged, has
+from ovos_skill_agent.understanding.clauses import Mood
 from ovos_skill_agent.understanding.times import Time
 
 _WAYS = (
@@ -73,7 +74,10 @@ def is_no_order(errand: Errand, reader: RequestReader) -> bool:
     """For any model's call: the device is only where something is put, or is only spoken of."""
     way = next((one for one in _WAYS[:2] if errand.order.action in one), None)
     terms = [term for term in reader.terms if not term.has("filler")]
-    if way and not any(_orders(terms, at, way) for at in range(len(terms))):
+    is_ordered = way and any(_orders(terms, at, way) for at in range(len(terms)))
+    if is_ordered and reader.utterance.mood is Mood.request:
+        return False  # whatever follows, as in "turn on the fan for the baby"
+    if way and not is_ordered:
         index, is_led = reader.index, False
         ids = {one for one in errand.found.ids if not one.startswith("media_player.")}
         for term in terms[1:]:
