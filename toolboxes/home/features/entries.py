@@ -169,6 +169,8 @@ class Entries(Feature):
         start = read_when(when, view.lang)
         if start and start.repeat or len(title) > _LONGEST_TITLE:
             raise view.unable("no_repeats" if start and start.repeat else "long_message")
+        if start and start.has_two_weeks(view.now.date()):
+            raise view.lacking("entry_week", call)
         entry = start and _entry(title, start, until, view)
         if not title or not entry:
             raise view.lacking("entry_when" if title else "entry_what", call)

@@ -53,7 +53,7 @@ def find_period(day: str, view: HomeView, past: bool = False) -> Period:
     """Today, if `day` is empty."""
     when = read_when(day, view.lang) if day else When()
     try:
-        period = when and not when.repeat and _period(when, view.now, past)
+        period = when and not when.repeat and _period(when.likelier, view.now, past)
     except (OverflowError, ValueError):
         period = None
     if not period:
