@@ -85,13 +85,14 @@ class AgentSkill(FallbackSkill, ConversationalSkill):
         # Before workshop's handlers are in place, since they may be called at once.
         LOG.create_logger(__package__)
         self._transcripts = Transcripts()
-        self._agents = Agents(bus, self._announce_download)
+        self._agents = Agents(bus, partial(self._announce, "download_begins"))
         outlet = Outlet(bus.emit, self._speak_to, self._show)
         self._rooms = Rooms(self._agents, outlet, partial(HandingOn, bus))
         self._keeper = SettingsKeeper(Path(self.settings_path), self._apply, self._agents.status)
         self._keeper.start()
         desk = Desk(self._agents, self._keeper, self._rooms.journal, self._usual_asker)
         self._rooms.open_page = partial(announce, desk.pairings, self._show_picture)
+        desk.pairings.announce = partial(self._announce, "page_paired")
         self._page = PageKeeper(desk)
         self._page.start()
         super().bind(bus)
@@ -286,8 +287,8 @@ class AgentSkill(FallbackSkill, ConversationalSkill):
         }
         self.bus.emit(message.forward(_SPEAK, data))
 
-    def _announce_download(self) -> None:
-        here, dialog = Message("", {"lang": self.core_lang}), "download_begins"
+    def _announce(self, dialog: str) -> None:
+        here = Message("", {"lang": self.core_lang})
         self._speak_to(here, phrase(self.core_lang, dialog), False, {"dialog": dialog})
 
     def _show(self, text: str, title: str) -> None:

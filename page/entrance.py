@@ -26,6 +26,8 @@ def guard() -> ResponseReturnValue | None:
     if request.endpoint == "static":
         return None
     g.browser = desk.pairings.browser(session.get("browser", ""))
+    if g.browser and g.browser.is_waiting and request.path.startswith("/setup"):
+        return render_template("setup/waiting.html"), 403
     if g.browser or request.endpoint in _OPEN_TO_ALL:
         return None
     if request.method != "GET":

@@ -2,6 +2,7 @@
 
 import importlib
 import logging
+import re
 import shutil
 import subprocess
 import sys
@@ -21,6 +22,7 @@ EXTRAS = {"local": "xllamacpp", "web": "ddgs", "mcp": "mcp"}
 """Each with the module that shows it to be there."""
 _SECONDS = 1800
 _TOLD_LINES = 6
+_USUAL_VERSION = re.compile(r"\d+(\.\d+)*(\.?(a|b|rc)\d+)?(\.post\d+)?(\.dev\d+)?(\+[a-z\d.]+)?")
 
 
 def is_installed(extra: str) -> bool:
@@ -28,8 +30,9 @@ def is_installed(extra: str) -> bool:
 
 
 def requirements(extra: str) -> list[str]:
+    is_for = rf"""extra == ["']{extra}["']"""  # older builders write the other quote
     listed = (line.partition(";") for line in metadata.requires("ovos-skill-agent") or ())
-    return [wanted.strip() for wanted, _, marker in listed if f'extra == "{extra}"' in marker]
+    return [wanted.strip() for wanted, _, marker in listed if re.search(is_for, marker)]
 
 
 class Installer:
@@ -65,10 +68,8 @@ class Installer:
         """Why it failed."""
         if not (command := _installer()):
             return "OVOS's environment has neither pip nor uv."
-        # Of two copies of a package, the first on the path is in use.
-        held = {one.name.lower(): one.version for one in reversed([*metadata.distributions()])}
         with tempfile.NamedTemporaryFile("w", suffix=".txt") as pins:
-            pins.write("".join(f"{name}=={version}\n" for name, version in held.items()))
+            pins.write(_held())
             pins.flush()
             with subprocess.Popen(
                 [*command, "--only-binary", ":all:", "--constraint", pins.name, *wanted],
@@ -86,6 +87,18 @@ class Installer:
                     return "It took over half an hour."
         last = "\n".join([line[:300] for line in output.splitlines() if line][-_TOLD_LINES:])
         return without_secrets(last or "It failed.", {}) if process.returncode else ""
+
+
+def _held() -> str:
+    """What a broken install has left behind has no usable name, and would fail every install."""
+    pins: dict[str, str] = {}
+    for one in metadata.distributions():  # of two copies, the first on the path is in use
+        found = one.metadata.json
+        name, version = str(found.get("name", "")), str(found.get("version", ""))
+        if re.fullmatch(r"[^\W_][\w.-]*", name) and re.fullmatch(r"\S+", version):
+            pin = f"=={version}" if _USUAL_VERSION.fullmatch(version) else f"==={version}"
+            pins.setdefault(re.sub(r"[-_.]+", "-", name).lower(), pin)
+    return "".join(f"{name}{pin}\n" for name, pin in pins.items())
 
 
 def _installer() -> list[str]:

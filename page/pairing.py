@@ -1,7 +1,8 @@
 """Who may get in: the paired browsers, and the invitations that each pair one more.
 
 They lie in a private file, which is also how `ovos-agent page` reaches a running skill. The bus
-will not do for that, since it has no login.
+will not do for that, since it has no login. For the same reason any program on it can ask for a
+spoken code and hear it, so a code opens the set-up at once only to the first browser.
 """
 
 import fcntl
@@ -9,7 +10,7 @@ import hashlib
 import os
 import secrets
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,6 +20,8 @@ from pydantic import BaseModel
 from ovos_skill_agent.documents.saving import save
 
 INVITATION_SECONDS = 300
+WAITING_SECONDS = 24 * 3600
+"""Not for good, or an owner whose only browser has lost its cookie would need a terminal."""
 WRONG_TRIES = 5
 CODE_DIGITS = 6
 _OPEN_AT_ONCE = 5
@@ -30,6 +33,7 @@ class Invitation(BaseModel):
     made: float
     keys: list[str]
     """Digests of its link's token and of its code. Empty once it is used or void."""
+    is_spoken: bool = False
     host: str = ""
     port: int = 0
     """These two where they were asked for. Otherwise the settings tell."""
@@ -44,8 +48,14 @@ class PairedBrowser(BaseModel):
     name: str
     paired: float
     seen: float
+    waits_until: float = 0
+    """Until then it cannot change the set-up, unless a browser that can allows it."""
     host: str = ""
     port: int = 0
+
+    @property
+    def is_waiting(self) -> bool:
+        return time.time() < self.waits_until
 
 
 class GuestList(BaseModel):
@@ -73,6 +83,8 @@ class Pairings:
 
     def __init__(self, path: Path) -> None:
         self.path = path
+        self.announce: Callable[[], None] = lambda: None
+        """Called when a spoken code has let a new browser in."""
 
     def read(self) -> GuestList:
         """A damaged file lets nobody in, and gives way to the next invitation."""
@@ -107,6 +119,7 @@ class Pairings:
         ticket = Ticket(secrets.token_hex(8), secrets.token_hex(16), code)
         keys = [_digest(key) for key in (ticket.token, code) if key]
         new = Invitation(id=ticket.id, made=time.time(), keys=keys, host=host, port=port)
+        new.is_spoken = with_code
         with self.changed() as guests:
             guests.invitations = [*guests.invitations, new][-_OPEN_AT_ONCE:]
             guests.wrong_tries = 0
@@ -129,11 +142,16 @@ class Pairings:
                     one.keys = []
                 return token if known else None
             used.keys = []
+            is_announced = used.is_spoken and known is None
             if known is None:
                 token, now = secrets.token_hex(), time.time()
                 known = PairedBrowser(id=_digest(token), name=name, paired=now, seen=now)
+                known.waits_until = now + WAITING_SECONDS if guests.browsers else 0
                 guests.browsers.append(known)
             known.host, known.port = used.host, used.port
+            known.waits_until = known.waits_until if used.is_spoken else 0
+        if is_announced:
+            self.announce()
         return token
 
     def browser(self, token: str) -> PairedBrowser | None:
@@ -144,6 +162,11 @@ class Pairings:
                 for one in guests.browsers:
                     one.seen = time.time() if one.id == found.id else one.seen
         return found
+
+    def allow(self, browser_id: str) -> None:
+        with self.changed() as guests:
+            for one in guests.browsers:
+                one.waits_until = 0 if one.id == browser_id else one.waits_until
 
     def remove(self, browser_id: str) -> None:
         with self.changed() as guests:

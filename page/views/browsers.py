@@ -1,4 +1,4 @@
-"""The paired browsers, and the way to remove one."""
+"""The paired browsers, and the ways to allow and to remove one."""
 
 from flask import Blueprint, abort, flash, g, redirect, render_template, request, session, url_for
 from flask.typing import ResponseReturnValue
@@ -14,12 +14,15 @@ def show() -> str:
 
 
 @routes.post("")
-def remove() -> ResponseReturnValue:
-    browser_id = request.form.get("browser", "")
+def change() -> ResponseReturnValue:
+    browser_id, is_allowed = request.form.get("browser", ""), request.form.get("do") == "allow"
     try:
-        desk.pairings.remove(browser_id)
+        (desk.pairings.allow if is_allowed else desk.pairings.remove)(browser_id)
     except OSError as error:
-        abort(507, f"The device cannot save that: {error.strerror}. The browser is still paired.")
+        abort(507, f"The device cannot save that: {error.strerror}. Nothing is changed.")
+    if is_allowed:
+        flash("That browser can now change the set-up.")
+        return redirect(url_for(".show"), 303)
     desk.talks.end(browser_id)
     if browser_id == g.browser.id:
         # No redirect, since the page stops listening once it has no browser.

@@ -22,6 +22,7 @@ def show() -> str:
         tools=[toolbox_label(name)[0] for name in status.toolboxes if name not in idle],
         link=home_link(status),
         installer=desk.installer,
+        waiting=[one for one in desk.pairings.read().browsers if one.is_waiting],
     )
 
 

@@ -59,6 +59,40 @@ def test_a_code_pairs_however_it_is_spaced_and_uses_up_its_link(site):
     assert second.go(f"/pair/{ticket.token}").status == 403
 
 
+def by_code(site):
+    visitor = site.stranger().go("/")
+    return visitor.press("Pair", {"Code": site.desk.pairings.invite(with_code=True).code})
+
+
+def test_a_code_opens_the_set_up_only_to_the_first_browser_and_each_is_announced(site):
+    told = []
+    site.desk.pairings.announce = lambda: told.append(True)
+    first, later, before = by_code(site), by_code(site), site.file.read_bytes()
+    assert len(told) == 2 and first.go("/setup").status == 200
+    assert "Allow" not in later.go("/").text and later.go("/memories").status == 200
+    form = {"csrf_token": later.go("/talk").page.find(attrs={"name": "csrf_token"})["value"]}
+    form |= {"browser": site.desk.pairings.read().browsers[1].id, "do": "allow"}
+    for rule in later.client.application.url_map.iter_rules():
+        view = later.client.application.view_functions[rule.endpoint].__module__
+        if ".setup." in view or view.endswith(".browsers"):
+            method = "POST" if "POST" in rule.methods else "GET"
+            assert later.client.open(rule.rule, method=method, data=form).status_code == 403
+    later.go(f"/pair/{site.desk.pairings.invite(with_code=True).token}")  # the QR code
+    assert "Allow this browser first" in later.go("/setup").text
+    assert site.file.read_bytes() == before and len(told) == 2
+    first.go("/").press("Allow")
+    assert later.go("/setup").status == 200
+
+
+def test_a_later_browser_also_gets_the_set_up_by_the_commands_link_or_by_waiting(site, owner):
+    one, other = by_code(site), by_code(site)
+    one.go(f"/pair/{site.desk.pairings.invite().token}")
+    assert (one.go("/setup").status, other.go("/setup").status) == (200, 403)
+    with site.desk.pairings.changed() as guests:
+        guests.browsers[-1].waits_until -= pairing.WAITING_SECONDS
+    assert other.go("/setup").status == 200
+
+
 def test_an_invitation_without_a_code_takes_no_empty_one(site):
     assert site.stranger().go("/").press("Pair", {"Code": ""}).status == 403
 

@@ -91,6 +91,7 @@ def test_from_no_brain_to_a_light_that_switches(tmp_path, phone, home, brain):
         phone.goto(f"http://127.0.0.1:{port}")
         phone.get_by_label("Code").fill(code)
         press("Pair")
+        device.hears("page_paired")
         follow("Choose a brain")
 
         phone.get_by_label("Server address").fill("ftp://nas")

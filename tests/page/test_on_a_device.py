@@ -38,6 +38,7 @@ def test_a_browser_that_was_paired_by_voice_gets_in_after_a_restart(tmp_path):
         assert shown["image"].endswith(".png") and code in shown["caption"].replace(" ", "")
         token = BeautifulSoup(home(), "html.parser").input["value"]
         assert "At a glance" in browser.post("/pair", data={"csrf_token": token, "code": code}).text
+        device.hears("page_paired")
 
         ovos.restart_core()
         eventually(lambda: "At a glance" in home(), 60)

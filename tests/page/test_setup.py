@@ -231,6 +231,9 @@ def no_local_extra(monkeypatch, tmp_path):
     pip = {"NO_INDEX": "1", "FIND_LINKS": tmp_path, "TARGET": tmp_path / "site"}
     for name, value in pip.items():
         monkeypatch.setenv(f"PIP_{name}", str(value))
+    for folder, fields in {"~alf-1": "", "odd-1": "Name: odd\nVersion: 1.0-ubuntu1\n"}.items():
+        (left := tmp_path / "site" / f"{folder}.dist-info").mkdir(parents=True)
+        (left / "METADATA").write_text(fields)
     monkeypatch.syspath_prepend(tmp_path / "site")
     monkeypatch.setitem(installing.EXTRAS, "local", "tiny_runner")
     monkeypatch.setattr("ovos_skill_agent.assemble.find_spec", lambda name: None)
