@@ -43,7 +43,7 @@ def _dates(reading: Utterance, now: datetime) -> Iterator[tuple[Time, str]]:
         may_recur = is_bare or when.shift.seconds > 0 or (when.shift.days < -1 and not before)
         if may_recur and (not signs or "habit" in signs):
             continue
-        if date := _written(when, now, is_bare and "past" in signs, lang):
+        if date := _written(when.likelier, now, is_bare and "past" in signs, lang):
             yield time, date
 
 
