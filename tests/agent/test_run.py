@@ -14,6 +14,7 @@ from ovos_skill_agent.agent.tools import ToolContext
 from support.bench import bench, failure, results, said, tool_messages
 from support.real import eventually
 from support.scripted import HANG, Finish, call_delta, calls, says, text
+from support.timeouts import time_out_only_while
 
 
 def look(function, **traits):
@@ -94,12 +95,14 @@ def test_with_nobody_to_ask_an_act_is_denied_and_the_model_is_told(add_item, ite
     assert "did not confirm" in tool_messages(brain.requests[1])[0]["content"]
 
 
-def test_approval_sees_the_real_arguments_and_may_outlast_the_timeout(add_item, items):
-    asked = []
+def test_approval_sees_the_real_arguments_and_may_outlast_the_timeout(add_item, items, monkeypatch):
+    asked, answered = [], threading.Event()
+    time_out_only_while(monkeypatch, lambda: asked and not answered.is_set())
 
     def slow_yes(approval):
         asked.append(approval.description)
         time.sleep(1.2)
+        answered.set()
         return True
 
     script = calls("add_item", name="rice", count="5", aisle=" "), says("Added.")
@@ -272,17 +275,20 @@ def test_history_holds_only_what_was_heard():
     assert brain.requests[1]["messages"][2]["content"] == "One. [cut off]"
 
 
-def test_a_tool_that_never_returns_is_soon_refused_and_others_still_run():
-    release = threading.Event()
+def test_a_tool_that_never_returns_is_soon_refused_and_others_still_run(monkeypatch):
+    release, begun, errors = threading.Event(), [], []
+    time_out_only_while(monkeypatch, lambda: len(begun) > len(errors))
 
     def stuck() -> None:
+        begun.append(1)
         release.wait(60)
 
     def fine() -> str:
         return "fine"
 
     with bench(tools=[look(stuck), look(fine)], timeout=0.05) as (agent, _):
-        errors = [agent.call("stuck", {}).error for _ in range(limits.ABANDONED_THREADS + 1)]
+        for _ in range(limits.ABANDONED_THREADS + 1):
+            errors.append(agent.call("stuck", {}).error)
         agent.timeout = 10
         assert agent.call("fine", {}).result == "fine"
         release.set()

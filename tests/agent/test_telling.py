@@ -12,6 +12,7 @@ from ovos_skill_agent.speech.phrases import lines
 from support.bench import bench, failure, said
 from support.lamps import Lamps
 from support.scripted import HANG, RESET, Status, calls, says
+from support.timeouts import time_out_only_while
 
 SIZES = pytest.mark.parametrize("size", ["small", "capable"])
 DEATHS = pytest.mark.parametrize("death", [[Status(401)], [RESET], [HANG]])
@@ -31,9 +32,10 @@ def yes(approval):
 
 @SIZES
 @DEATHS
-def test_an_act_is_told_though_the_brain_then_fails(size, death):
+def test_an_act_is_told_though_the_brain_then_fails(size, death, monkeypatch):
     script = calls("unlock", door="front"), *[death] * 3
-    with bench(*script, tools=[door()], timeout=1, model_size=size) as (agent, _):
+    with bench(*script, tools=[door()], timeout=1, model_size=size) as (agent, brain):
+        time_out_only_while(monkeypatch, lambda: brain.hanging)
         events = list(agent.ask("unlock the front door", approve=yes))
     assert said(events) == ["This is done: unlock, door: front."]
     assert isinstance(events[-2], Failed)
@@ -48,10 +50,14 @@ def test_a_tool_that_words_its_result_is_heard_in_those_words(loop):
 
 
 @pytest.mark.parametrize("then", [[Status(401)], says("Done, it's unlocked.")])
-def test_an_act_that_never_returns_is_said_to_be_unknown(then):
-    thaw = threading.Event()
+def test_an_act_that_never_returns_is_said_to_be_unknown(then, monkeypatch):
+    frozen, thaw = threading.Event(), threading.Event()
     script = calls("unlock", door="front"), then
-    with bench(*script, tools=[door(thaw.wait)], timeout=1) as (agent, _):
+    with bench(*script, tools=[door(lambda: frozen.set() or thaw.wait())], timeout=1) as (
+        agent,
+        brain,
+    ):
+        time_out_only_while(monkeypatch, lambda: frozen.is_set() and len(brain.requests) == 1)
         events = list(agent.ask("unlock the front door", approve=yes))
     thaw.set()
     assert said(events) == ["I can't tell whether this worked: unlock, door: front."]

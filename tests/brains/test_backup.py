@@ -8,6 +8,7 @@ from ovos_skill_agent.brains import backup
 from ovos_skill_agent.settings import Settings
 from support.bench import bench, failure, said
 from support.scripted import HANG, ScriptedBrain, Status, calls, says, text
+from support.timeouts import time_out_only_while
 
 
 @contextmanager
@@ -22,8 +23,9 @@ def pair(*script, **settings):
 @pytest.mark.parametrize(
     "fault", [[Status(401)], text("Half a sen"), [b'data: {"error": "no"}\n\n'], [HANG], says("")]
 )
-def test_the_backup_answers_if_nothing_was_said(fault):
-    with pair(fault, timeout=1) as (agent, _, _):
+def test_the_backup_answers_if_nothing_was_said(fault, monkeypatch):
+    with pair(fault, timeout=1) as (agent, first, _):
+        time_out_only_while(monkeypatch, lambda: first.hanging)
         assert said(agent.ask("hello")) == ["From the backup."]
 
 
@@ -35,7 +37,7 @@ def test_there_is_no_switch_once_something_was_said():
     assert second.requests == []
 
 
-def test_the_backup_goes_on_from_a_tools_result():
+def test_the_backup_goes_on_from_a_tools_result(monkeypatch):
     rung = []
 
     def ring() -> str:
@@ -44,7 +46,8 @@ def test_the_backup_goes_on_from_a_tools_result():
         return "rang"
 
     tools = [tool(ring, acts=True, harmless=True)]
-    with pair(calls("ring"), [HANG], tools=tools, timeout=1) as (agent, _, second):
+    with pair(calls("ring"), [HANG], tools=tools, timeout=1) as (agent, first, second):
+        time_out_only_while(monkeypatch, lambda: first.hanging)
         assert said(agent.ask("ring")) == ["From the backup."]
     assert rung == [1]
     assert second.requests[0]["messages"][-1]["content"] == "rang"

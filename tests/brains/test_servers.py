@@ -7,6 +7,7 @@ from email.utils import formatdate
 
 import pytest
 
+from harness.ovos import free_port
 from ovos_skill_agent import Conversation, tool
 from ovos_skill_agent.agent.cancel import Cancellation
 from ovos_skill_agent.agent.errors import Reason
@@ -217,7 +218,7 @@ def test_a_model_that_is_installed_later_is_found(at_first):
 
 def test_a_server_that_comes_back_is_looked_at_anew():
     pages = listing("llamacpp", "small")
-    brain = ScriptedBrain(says("Hi."), pages=pages)
+    brain = ScriptedBrain(says("Hi."), pages=pages, port=free_port())
     with agent_at(brain.url, TOOLS) as agent:
         with brain:
             list(agent.ask("hello"))

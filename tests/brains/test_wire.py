@@ -1,10 +1,10 @@
 import json
 import logging
-import socket
 import threading
 
 import pytest
 
+from harness.ovos import free_port
 from ovos_skill_agent import Conversation, tool
 from ovos_skill_agent.agent.brain import BrainState
 from ovos_skill_agent.agent.errors import Reason
@@ -23,6 +23,7 @@ from support.scripted import (
     says,
     text,
 )
+from support.timeouts import time_out_only_while
 
 LLAMA_CPP = {
     "/v1/models": {"data": [{"id": "small.gguf", "owned_by": "llamacpp"}]},
@@ -132,8 +133,9 @@ def test_a_server_that_lingers_or_gives_no_finish_reason_still_answers():
         assert said(agent.ask("hello")) == ["Whole."]
 
 
-def test_a_hang_after_a_tool_ran_is_a_timeout_and_the_tool_ran_once(tools, timers):
+def test_a_hang_after_a_tool_ran_is_a_timeout_and_the_tool_ran_once(tools, timers, monkeypatch):
     with bench(calls("timer", minutes=3), [HANG], tools=tools, timeout=1) as (agent, brain):
+        time_out_only_while(monkeypatch, lambda: brain.hanging)
         assert failure(list(agent.ask("timer"))).reason is Reason.TIMEOUT
         eventually(lambda: brain.hangups)
     assert timers == [3]
@@ -210,9 +212,7 @@ def test_a_stop_closes_the_connection_of_a_silent_server(before):
 
 def test_a_server_that_was_down_is_found_again(monkeypatch):
     monkeypatch.setattr(openai, "RECHECK_SECONDS", 0.05)
-    with socket.socket() as placeholder:
-        placeholder.bind(("127.0.0.1", 0))
-        port = placeholder.getsockname()[1]
+    port = free_port()
     with agent_at(f"http://127.0.0.1:{port}") as agent:
         assert failure(list(agent.ask("hello"))).reason is Reason.UNREACHABLE
         assert agent.state is BrainState.DOWN

@@ -128,6 +128,7 @@ def test_twenty_reloads_leave_no_handler_thread_child_or_skill(device):
         eventually(lambda: not descendants(ovos.pid()))
         client.request("skillmanager.activate", {"skill": SKILL_ID})
         if room:
+            room.done()
             assert [frame.data["outcome"] for frame in room.messages(TURN_DONE)] == ["stopped"]
     configure(ovos, mcp_servers={})
     assert device.is_whole()
@@ -174,7 +175,7 @@ def test_on_a_full_disk_writes_fail_with_the_reason_and_cost_nothing(device):
         assert "no memory is lost" in device.use("remember", fact="tea is at four")
         assert "Error" in device.use("write_file", path="list.txt", content="beans")
         assert device.is_whole()
-    assert not list(ovos.home.rglob(".draft-*"))
+    assert not list(ovos.home.rglob(".saving-*"))
     assert "Error" not in device.use("remember", fact="tea is at four")
 
 

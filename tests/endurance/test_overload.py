@@ -62,6 +62,7 @@ def test_of_ten_times_too_many_turns_the_rest_are_refused_and_the_first_are_answ
     home.outcomes(1)
     home.messages.clear()
     home.brain.gate.clear()
+    home.brain.poll_seconds = 1  # or the wait itself would use up the cap
     for number in range(limits.TURNS_AT_ONCE + extra):
         home.say("ponder", f"room {number}")
     assert home.outcomes(extra) == ["failed"] * extra
@@ -74,9 +75,11 @@ def test_of_ten_times_too_many_turns_the_rest_are_refused_and_the_first_are_answ
 @capped
 def test_of_twice_the_limit_of_sessions_the_latest_are_remembered():
     home, sessions = house(), [f"room {number}" for number in range(2 * limits.SESSIONS)]
+    home.configure(context_ttl=3600)
     for session in sessions:
         home.say("who wrote Emma", session)
-        home.rooms.turn(session).wait()
+        while (turn := home.rooms.turn(session)).ended_at is None:
+            turn.wait()
     assert Counter(home.outcomes(len(sessions))) == {"answered": len(sessions)}
     assert list(filter(home.rooms.turn, sessions)) == sessions[-limits.SESSIONS :]
 

@@ -1,5 +1,7 @@
 """A short run of benchmarks/soak.py's turns, and proof that its audit can fail."""
 
+from contextlib import suppress
+
 import pytest
 
 from support.real import eventually
@@ -14,6 +16,8 @@ def test_every_turn_keeps_the_rules_through_faults_stops_and_changes(tmp_path):
     with Soak(tmp_path, seed=1, sessions=50, think=1, turns_per_change=35) as soak:
         before = vitals(soak.ovos)
         soak.play(3)
+        with suppress(AssertionError):  # a plan may still be on its way
+            eventually(lambda: not soak.violations(), 30)
         assert soak.violations() == []
 
         def nothing_is_left():

@@ -1,4 +1,4 @@
-"""Each fuzzer runs for a few seeded seconds, so that none rots. Its docstring has a longer run."""
+"""Each fuzzer tries some seeded inputs, so that none rots. Its docstring has a longer run."""
 
 import re
 import subprocess
@@ -18,7 +18,7 @@ FUZZERS = sorted(set(Path(__file__).parent.glob("*.py")) - {Path(__file__)})
 @pytest.mark.parametrize("fuzzer", FUZZERS, ids=lambda path: path.stem)
 def test_a_fuzzer_runs_and_finds_nothing(fuzzer, tmp_path):
     require(find_spec("atheris"), "atheris is built only for Linux on x86-64")
-    options = ["-seed=1", "-len_control=0", "-max_len=40", "-max_total_time=3", "-timeout=60"]
+    options = ["-seed=1", "-len_control=0", "-max_len=40", "-runs=1500", "-timeout=60"]
     done = subprocess.run(
         [sys.executable, "-P", fuzzer, *options],
         cwd=tmp_path,

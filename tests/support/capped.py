@@ -9,10 +9,13 @@ import runpy
 import subprocess
 import sys
 import threading
+import time
 from pathlib import Path
 
 MEGABYTES = 250
 CPU_SECONDS = 20
+"""Where a million steps of `_slowness` take `_YARDSTICK_SECONDS`; on a slower machine, more."""
+_YARDSTICK_SECONDS = 0.06
 _ROOT = Path(__file__).parents[2]
 
 
@@ -37,9 +40,16 @@ def capped(test):
     return in_a_child
 
 
+def _slowness():
+    began, seen = time.process_time(), {}
+    for step in range(10**6):
+        seen[step % 1000] = step
+    return max(1, (time.process_time() - began) / _YARDSTICK_SECONDS)
+
+
 if __name__ == "__main__":
     file, name, given = sys.argv[1:]
     threading.stack_size(256 * 1024)  # the cap counts a thread's whole stack, used or not
     resource.setrlimit(resource.RLIMIT_DATA, (MEGABYTES * 10**6,) * 2)
-    resource.setrlimit(resource.RLIMIT_CPU, (CPU_SECONDS,) * 2)
+    resource.setrlimit(resource.RLIMIT_CPU, (round(CPU_SECONDS * _slowness()),) * 2)
     runpy.run_path(file)[name].__wrapped__(**json.loads(given))

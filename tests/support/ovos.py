@@ -9,6 +9,7 @@ scripts/harness/ovos.py and client.py have the options and the methods.
 
 import os
 import re
+import shutil
 from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
@@ -49,6 +50,10 @@ def running_ovos(
     if UNKNOWN not in skills:
         for distribution in ("ovos_skill_fallback_unknown", "ovos_ocp_pipeline_plugin"):
             _declare(site, distribution, {})
+    if "PYTEST_CURRENT_TEST" in os.environ:
+        # Core imports every utterance transformer, and runs only those that are configured.
+        shutil.copy(Path(__file__).with_name("unhurried.py"), site)
+        _declare(site, "unhurried", {"unhurried": "unhurried:emit"}, "opm.transformer.text")
     env = dict(env or {})
     inherited = env.get("PYTHONPATH", os.environ.get("PYTHONPATH"))
     folders = [str(site), inherited, extra_skills and str(Path(__file__).parents[1])]
@@ -77,10 +82,10 @@ def launch_apart(ovos, skill_id, target=None):
     ovos.launch(skill_id, {"PYTHONPATH": os.pathsep.join(folders), "OVOS_AGENT_STAGE_ONLY": ""})
 
 
-def _declare(site, distribution, skills):
+def _declare(site, distribution, targets, group="opm.skill"):
     """It hides any installed distribution of the same name."""
     info = site / f"{distribution}-0.dist-info"
     info.mkdir(parents=True, exist_ok=True)
     (info / "METADATA").write_text(f"Metadata-Version: 2.1\nName: {distribution}\nVersion: 0\n")
-    lines = [f"{skill_id} = {target}" for skill_id, target in skills.items()]
-    (info / "entry_points.txt").write_text("\n".join(["[opm.skill]", *lines]))
+    lines = [f"{name} = {target}" for name, target in targets.items()]
+    (info / "entry_points.txt").write_text("\n".join([f"[{group}]", *lines]))

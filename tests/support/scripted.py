@@ -72,6 +72,8 @@ class ScriptedBrain:
         self.connections = 0
         self.hangups = []
         """time.monotonic() of each moment that a client left in the middle of a reply."""
+        self.hanging = []
+        """The requests that are at a HANG step."""
         self.closed = threading.Event()
         self._server = _Server(("127.0.0.1", port), _Handler)
         self._server.brain = self
@@ -151,7 +153,7 @@ class _Handler(BaseHTTPRequestHandler):
             if step is RESET:
                 return self._reset()
             if step is HANG:
-                self._pause(lambda: False, 0.1)
+                self._hang()
             elif isinstance(step, threading.Event):
                 self._pause(step.is_set, 0.005)
             elif isinstance(step, int | float):
@@ -172,6 +174,13 @@ class _Handler(BaseHTTPRequestHandler):
             else:
                 self._event({"delta": step, "finish_reason": None})
         return self._chunk(b"")
+
+    def _hang(self):
+        self.brain.hanging.append(self)
+        try:
+            self._pause(lambda: False, 0.1)
+        finally:
+            self.brain.hanging.remove(self)
 
     def _pause(self, over, poll_seconds):
         while not over():

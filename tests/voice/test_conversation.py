@@ -368,7 +368,7 @@ class TestUpkeep:
         for _ in range(3):
             home.client.request("skillmanager.deactivate", {"skill": SKILL_ID})
             threads = home.client.request("neighbour.census").data["threads"]
-            assert "agent settings" not in threads
+            assert "agent settings" not in threads and room.done()
             home.client.request("skillmanager.activate", {"skill": SKILL_ID})
         assert [frame.data["outcome"] for frame in room.messages(TURN_DONE)] == ["stopped"]
         eventually(lambda: self.census(home)[1] == before[1])

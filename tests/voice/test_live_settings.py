@@ -13,6 +13,7 @@ from importlib.util import find_spec
 
 import pytest
 
+from harness.ovos import free_port
 from harness.process import Tethered
 from ovos_skill_agent.voice.notes import without_notes
 from support import mcp_plain
@@ -76,12 +77,13 @@ def test_a_brain_known_to_be_down_leaves_the_fallback_to_others(ovos):
 
 
 def test_with_the_fallback_off_follow_ups_arrive_until_the_conversation_expires(ovos, brain):
-    configure(ovos, fallback_enabled=False, context_ttl=4)
+    configure(ovos, fallback_enabled=False, context_ttl=600)
     room = Room(ovos)
     assert ovos.client.ask("how long is the Nile", room.session) == SHRUG
     room.ask("ask the agent how long the Nile is")
     assert room.ask("and in miles") == ["You said and in miles."]
-    time.sleep(4.1)
+    configure(ovos, context_ttl=1)
+    time.sleep(1.1)
     assert ovos.client.ask("and in feet", room.session) == SHRUG
     room.ask("ask the agent who wrote Emma")
     assert history(brain.requests[-1]) == [("user", "who wrote Emma")]
@@ -220,8 +222,7 @@ def test_an_mcp_server_gets_its_auth_header_and_a_wrong_one_is_named(ovos, brain
     require(find_spec("mcp"), "the 'mcp' extra is not installed")
     pages = tmp_path / "pages.json"
     pages.write_text(json.dumps([[{"name": "water", "inputSchema": {"type": "object"}}]]))
-    with socket.create_server(("127.0.0.1", 0)) as spare:
-        port = spare.getsockname()[1]
+    port = free_port()
 
     def garden(token):
         block = {"url": f"http://127.0.0.1:{port}/mcp", "headers": {"Authorization": token}}

@@ -2,6 +2,7 @@
 
 import threading
 import time
+from types import SimpleNamespace
 
 import pytest
 
@@ -13,7 +14,7 @@ from ovos_skill_agent.agent.messages import ToolCall
 from ovos_skill_agent.agent.preparing import prepare
 from ovos_skill_agent.agent.results import Outcome
 from ovos_skill_agent.agent.tools import Tool, ToolContext
-from ovos_skill_agent.voice import explain, filler, speaker
+from ovos_skill_agent.voice import explain, filler, speaker, turn
 from ovos_skill_agent.voice.screen import Screen
 from support.bench import Given
 from support.house import House
@@ -26,6 +27,7 @@ from support.scripted import ScriptedBrain, calls, last_message, says
 @pytest.fixture
 def house(monkeypatch):
     monkeypatch.setattr(filler, "FIRST_SECONDS", 60)
+    monkeypatch.setattr(turn, "_HANDOVER_SECONDS", 20)
     house = House()
     yield house
     house.rooms.close()
@@ -80,13 +82,19 @@ def test_filler_is_due_when_the_answer_is_overdue_or_far_off(waits, patience):
     assert pace.patience == patience
 
 
-def test_a_wait_that_is_usual_on_this_device_gets_no_filler(house, hasty):
+def test_a_wait_that_is_usual_on_this_device_gets_no_filler(house, hasty, monkeypatch):
+    late = [0]
+    clock = SimpleNamespace(monotonic=lambda: time.monotonic() + late[0])
+    monkeypatch.setattr(filler, "time", clock)
+    monkeypatch.setattr(filler, "AGAIN_SECONDS", 600)
+    monkeypatch.setattr(filler, "_SHORT_WAIT_SECONDS", 600)
     house.say("ponder", "hall")
     eventually(lambda: house.dialogs)
-    time.sleep(0.8)
+    late[0] = 60
     house.brain.gate.set()
     house.outcomes(1)
     house.speech.clear()
+    late[0] = 0
     house.brain.gate.clear()
     house.say("ponder", "shed")
     time.sleep(0.1)
@@ -95,10 +103,10 @@ def test_a_wait_that_is_usual_on_this_device_gets_no_filler(house, hasty):
     assert house.dialogs == [None]
 
 
-def test_no_filler_follows_another_skills_speech(house, hasty, monkeypatch):
-    monkeypatch.setattr(filler, "FIRST_SECONDS", 0.5)
-    house.say("ponder")
-    house.rooms.turn("default").others_spoke()
+def test_no_filler_follows_another_skills_speech(house, hasty):
+    with house.agents._lock:  # the turn waits for its agent
+        house.say("ponder")
+        house.rooms.turn("default").others_spoke()
     time.sleep(0.8)
     assert house.dialogs == []
 

@@ -11,7 +11,7 @@ from ovos_skill_agent.agent.brain import Text
 from ovos_skill_agent.agent.define import tool
 from ovos_skill_agent.agent.messages import ToolCall
 from ovos_skill_agent.agent.tools import Assessment, Toolbox
-from ovos_skill_agent.voice import speaker, turn
+from ovos_skill_agent.voice import filler, speaker, turn
 from ovos_skill_agent.voice.states import REACTIONS, Cue, Phase, Reaction
 from support.house import GatedBrain, House
 from support.real import eventually
@@ -56,6 +56,9 @@ class Chores(Toolbox, GatedBrain):
 @pytest.fixture
 def house(monkeypatch):
     monkeypatch.setattr(speaker, "_CHARS_PER_SECOND", 1e6)
+    monkeypatch.setattr(filler, "FIRST_SECONDS", 60)
+    for patience in ("_ACTION_SECONDS", "_HANDOVER_SECONDS"):
+        monkeypatch.setattr(turn, patience, 20)
     house = House()
     agent = house.agents.current.agent
     house.brain = agent.brain = Chores()

@@ -8,6 +8,7 @@ from importlib.util import find_spec
 import pytest
 from ovos_utils.fakebus import FakeBus
 
+from harness.ovos import free_port
 from ovos_skill_agent.agent.events import Failed
 from ovos_skill_agent.agent.tools import Asker
 from ovos_skill_agent.places import settings_file
@@ -34,8 +35,7 @@ class Owner:
         return self
 
     def reads(self, words):
-        eventually(lambda: words in self.agents.status())
-        return self.agents.status()
+        return eventually(lambda: words in (text := self.agents.status()) and text)
 
     def checks(self, lang="en-US"):
         return status.spoken(self.agents.current, lang)
@@ -111,9 +111,8 @@ def test_another_mistake_is_told_and_costs_no_answer(owner, brain, mistake, key,
 
 
 def test_a_server_that_is_down_is_told_until_it_is_back(owner):
-    with ScriptedBrain() as gone:
-        port = int(gone.url.split(":")[2].removesuffix("/v1"))
-    owner.saves(api_url=gone.url).reads("cannot be reached")
+    port = free_port()
+    owner.saves(api_url=f"http://127.0.0.1:{port}/v1").reads("cannot be reached")
     assert owner.asks() == phrase("en", "error_unreachable")
     with ScriptedBrain(port=port):
         assert "no problem" in owner.checks()
@@ -168,7 +167,7 @@ def test_no_secret_is_written_or_said(owner, deaf, monkeypatch):
             toolboxes=["ovos-mcp-tools"],
             mcp_servers={"m": {"url": f"{deaf}/mcp?t=hush-mcp", "headers": {"X": "hush-header"}}},
         )
-        told = owner.asks() + owner.reads("HTTP 400") + owner.checks()
+        told = owner.asks() + owner.checks() + owner.reads("HTTP 400")
     assert told.count("PROBLEM") >= 5 and "hush" not in told
 
 

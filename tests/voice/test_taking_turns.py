@@ -56,6 +56,7 @@ def handled(room, text):
 def play(room, speech):
     for edge in ("start", "end"):
         room.client.emit(f"recognizer_loop:audio_output_{edge}", context=speech.context)
+    status(room)  # or the next utterance could pass the report among core's threads
 
 
 class Held:
@@ -124,7 +125,6 @@ def test_a_yes_that_a_question_passed_inside_core_is_not_lost(trusted, brain, tm
 def test_a_satellites_yes_counts_once_the_question_has_played_there(trusted, brain, tmp_path):
     trusted.ask("good morning")
     play(trusted, trusted.speech()[0])
-    status(trusted)
     brain.script += [act(tmp_path), says("It is made.")]
     trusted.say("do the chore").hears("confirm")
     speech = trusted.client.speech(trusted.session, trusted.since)
