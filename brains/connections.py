@@ -5,7 +5,6 @@ import socket
 import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from ipaddress import ip_address
 from typing import Any
 
 import httpx2
@@ -109,10 +108,3 @@ def _shut(connection: socket.socket | None) -> None:
     if connection:
         with suppress(OSError):
             connection.shutdown(socket.SHUT_RDWR)
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"

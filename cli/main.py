@@ -10,7 +10,7 @@ import click
 from ovos_skill_agent.cli.converse import ask, chat
 from ovos_skill_agent.cli.doctor.command import doctor
 from ovos_skill_agent.cli.evaluate import evaluate
-from ovos_skill_agent.cli.memory import memory
+from ovos_skill_agent.cli.memory import forget, memory
 from ovos_skill_agent.cli.options import LANG, SETTINGS
 from ovos_skill_agent.cli.page import page
 from ovos_skill_agent.cli.terminal import LogHandler
@@ -38,7 +38,8 @@ def main() -> None:
 
 for _command in (main, ask, chat, tools, call, evaluate):
     _command.params += [LANG, *SETTINGS]
-page.params.append(LANG)
+for _command in (page, forget):
+    _command.params.append(LANG)
 for _command in (doctor, memory, *memory.commands.values()):
     _command.params += SETTINGS
 

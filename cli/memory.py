@@ -11,7 +11,8 @@ import click
 
 from ovos_skill_agent.agent.errors import ToolError
 from ovos_skill_agent.cli.options import BadInput, load_settings
-from ovos_skill_agent.cli.terminal import show, show_json, tell
+from ovos_skill_agent.cli.session import device_asker
+from ovos_skill_agent.cli.terminal import only_results, show, show_json, tell
 from ovos_skill_agent.places import data_dir
 from ovos_skill_agent.toolboxes.memory.browsing import exported
 from ovos_skill_agent.toolboxes.memory.formats import Memory
@@ -55,8 +56,7 @@ def export(file: Path | None) -> None:
 @click.argument("which", nargs=-1)
 @click.option("--all", "everything", is_flag=True, help="Erase every memory.")
 @click.option("--yes", is_flag=True, help="Do not ask before erasing every memory.")
-@click.option("--lang", default="en-US", show_default=True, help="The language of the words.")
-def forget(which: tuple[str, ...], everything: bool, yes: bool, lang: str) -> None:
+def forget(which: tuple[str, ...], everything: bool, yes: bool) -> None:
     """Erase memories, with their earlier versions, by their numbers or by what they are about."""
     if bool(which) == everything:
         raise BadInput("give numbers from 'memory list', some words, or --all")
@@ -67,17 +67,19 @@ def forget(which: tuple[str, ...], everything: bool, yes: bool, lang: str) -> No
                 raise click.ClickException("nothing was erased; --yes confirms without asking")
             show(f"Memories erased: {len(store.erase(None))}")
             return
-        chosen = store.with_earlier(_chosen(store, which, lang))
+        chosen = store.with_earlier(_chosen(store, which))
         for item in store.erase(item.id for item in chosen):
             show(f"Forgot {_line(item)}")
 
 
-def _chosen(store: MemoryStore, which: tuple[str, ...], lang: str) -> list[int]:
+def _chosen(store: MemoryStore, which: tuple[str, ...]) -> list[int]:
     if all(word.isdecimal() for word in which):
         known = {str(item.id) for item in store.latest(earlier=True)}
         if missing := [word for word in which if word not in known]:
             raise ToolError(f"nothing was erased: no memory has the number {', '.join(missing)}")
         return [int(word) for word in which]
+    with only_results():
+        lang = device_asker().lang
     found = Search(store, None).about(bounded(" ".join(which)), lang)
     if not (found := [item for item in found if not item.outranked_by] or found):
         raise ToolError("nothing was erased: no memory is about all of those words")

@@ -80,7 +80,7 @@ class TrialQuestion(BaseModel):
 def read_question_file(path: Path) -> list[TrialQuestion]:
     questions = []
     for number, line in enumerate(_text(path).split("\n"), 1):
-        line = line.lstrip("\ufeff").rstrip("\x00\x1a")
+        line = line.lstrip("\ufeff")
         if not line.strip() or line.lstrip().startswith(("#", "//")):
             continue
         try:

@@ -11,9 +11,10 @@ from ovos_skill_agent.agent.errors import SettingsError
 from ovos_skill_agent.places import settings_file
 from ovos_skill_agent.settings import DEFAULT_TOOLBOXES, Settings, parse_settings
 from ovos_skill_agent.settings.hiding import read_settings
+from ovos_skill_agent.settings.keys import known_key
 from ovos_skill_agent.settings.mycroft_conf import system_access_allowed
 from ovos_skill_agent.settings.problems import nearest_key
-from ovos_skill_agent.settings.values import as_list, from_json_text, plain_key
+from ovos_skill_agent.settings.values import as_list, from_json_text
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ def load(file: str | None, assignments: Sequence[str]) -> Loaded:
         changes = [_assignment(text) for text in assignments]
         raw = read_settings(path) if file is not None or path.exists() else {}
         replaced = {keys[0] for keys, _ in changes if len(keys) == 1}
-        raw = {key: value for key, value in raw.items() if _known(key) not in replaced}
+        raw = {key: value for key, value in raw.items() if known_key(key) not in replaced}
         settings, problems = parse_settings(_changed(raw, changes))
         if file is not None or system_access_allowed():
             return Loaded(path, settings, problems)
@@ -45,18 +46,12 @@ def load(file: str | None, assignments: Sequence[str]) -> Loaded:
         return Loaded(path, Settings(brain="none", toolboxes=[]), [error])
 
 
-def _known(key: str) -> str:
-    """One of our keys, however it is spelled; any other key as it is."""
-    plain = plain_key(key)
-    return plain if plain in Settings.model_fields else key
-
-
 def _assignment(text: str) -> tuple[list[str], Any]:
     name, equals, written = text.partition("=")
     first, *inner = name.strip().split(".")
     if not equals or not all([first, *inner]):
         raise SettingsError("--set", "takes KEY=VALUE, such as timeout=30")
-    key = _known(first)
+    key = known_key(first)
     try:
         value = json.loads(written)
     except (ValueError, RecursionError):

@@ -6,7 +6,7 @@ from typing import Any
 from ovos_skill_agent.settings.fail_closed import parse_settings
 from ovos_skill_agent.settings.model import HARMLESS_SKILLS
 from ovos_skill_agent.settings.toolboxes import DEFAULT_TOOLBOXES, HOME
-from ovos_skill_agent.settings.values import plain_key
+from ovos_skill_agent.settings.values import plain_key, toolbox_id
 
 _ON = (*DEFAULT_TOOLBOXES, HOME)
 
@@ -29,6 +29,7 @@ def with_deleted_rows(raw: Mapping[str, Any], before: Mapping[str, Any]) -> dict
     }
     full = {**raw, **{key: value for key, value in closed.items() if key in gone}}
     if isinstance(switches := raw.get("toolboxes"), Mapping) and isinstance(was.toolboxes, dict):
-        off = [name for name in _ON if was.toolboxes.get(name) is False and name not in switches]
+        left = set(map(toolbox_id, switches))
+        off = [name for name in _ON if was.toolboxes.get(name) is False and name not in left]
         full["toolboxes"] = {**switches, **dict.fromkeys(off, False)}
     return full

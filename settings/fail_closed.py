@@ -8,7 +8,8 @@ from pydantic import ValidationError
 from ovos_skill_agent.agent.errors import SettingsError
 from ovos_skill_agent.loops import DEFAULT_LOOP
 from ovos_skill_agent.settings import values
-from ovos_skill_agent.settings.model import NOTES, BrainSettings, Settings, backup_rows
+from ovos_skill_agent.settings.keys import odd_ones_last
+from ovos_skill_agent.settings.model import BrainSettings, Settings, backup_rows
 from ovos_skill_agent.settings.system_access import withhold_system_access
 from ovos_skill_agent.settings.toolboxes import FILES, HOME, WEB
 
@@ -63,19 +64,15 @@ def parse_settings(
 
 def _normalized(raw: Mapping[str, Any]) -> dict[str, Any]:
     """Our keys in any spelling, less those left unset."""
-    fields = Settings.model_fields
     given: dict[str, Any] = {}
-    # Of two spellings the odd one was typed by hand, and the exact one was probably seeded.
-    for name, value in sorted(raw.items(), key=lambda item: item[0] not in fields):
-        key = values.plain_key(name)
-        if name in NOTES:
-            continue
-        if key not in fields:
-            given[str(name)] = value
-            continue
-        typed = fields[key].annotation in (bool, int, float)
+    for key, value in odd_ones_last(raw):
+        field = Settings.model_fields.get(key)
         # The web page turns null into text.
-        if value not in (None, "null", "None") and not (typed and value == ""):
+        is_unset = field and (
+            value in (None, "null", "None")
+            or (value == "" and field.annotation in (bool, int, float))
+        )
+        if not is_unset:
             given[key] = value
     return given
 

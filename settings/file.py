@@ -23,7 +23,7 @@ def read_settings_file(path: Path) -> dict[str, Any]:
 
 def read_settings_bytes(path: Path) -> bytes:
     try:
-        with Path(path).open("rb") as file:
+        with path.open("rb") as file:
             return file.read(MAX_BYTES + 1)
     except OSError as error:
         raise SettingsError(str(path), f"cannot be read: {error.strerror}") from None
@@ -33,7 +33,7 @@ def parse_settings_text(data: bytes, name: str = "settings.json") -> dict[str, A
     """Comments are allowed, as in mycroft.conf."""
     if len(data) > MAX_BYTES:
         raise SettingsError(name, f"is larger than {MAX_BYTES} bytes")
-    text = without_comments(decode_json(data).rstrip("\x00\x1a"))
+    text = without_comments(decode_json(data))
     try:
         settings = json.loads(text, strict=False)
     except json.JSONDecodeError as error:
@@ -59,4 +59,4 @@ def without_comments(text: str) -> str:
 
 def decode_json(data: bytes) -> str:
     """In any encoding that an editor may have chosen, and with one kind of line end."""
-    return re.sub(r"\r\n?", "\n", to_text(data))
+    return re.sub(r"\r\n?", "\n", to_text(data)).rstrip("\x00\x1a")

@@ -11,7 +11,8 @@ from ovos_skill_agent.documents.text import to_text
 from ovos_skill_agent.places import settings_file
 from ovos_skill_agent.settings.fail_closed import parse_settings
 from ovos_skill_agent.settings.file import parse_settings_text, read_settings_bytes
-from ovos_skill_agent.settings.model import NOTES, Settings
+from ovos_skill_agent.settings.keys import NOTES
+from ovos_skill_agent.settings.model import Settings
 from ovos_skill_agent.settings.secret_text import PLACEHOLDER, with_secrets_changed
 from ovos_skill_agent.settings.vault import KeptSecret, open_vault
 

@@ -17,8 +17,6 @@ from ovos_skill_agent.settings.secrets import VARIABLES, Withheld, sendable
 from ovos_skill_agent.settings.toolboxes import DEFAULT_TOOLBOXES, HOME, SHELL, TOOLBOXES
 from ovos_skill_agent.settings.vault import open_vault
 
-STATUS, HELP = NOTES = ("status", "help")
-"""What the skill writes into settings.json for its owner to read. Neither is a setting."""
 HARMLESS_SKILLS = (
     *(f"ovos-skill-{name}.openvoiceos" for name in ("alerts", "date-time", "weather", "volume")),
     *(f"ovos-skill-{name}.openvoiceos" for name in ("wikipedia", "ddg", "wolfie", "wordnet")),

@@ -67,6 +67,11 @@ def _of_brains(settings: Settings) -> Iterator[Problem]:
 
 def _of_toolboxes(settings: Settings) -> Iterator[Problem]:
     on = {*settings.toolbox_ids(), *settings.bus_toolboxes}
+    for name in sorted(set(settings.toolboxes) - on):
+        if (meant := _nearest_toolbox(name)) in on:
+            yield _ignored(
+                f"toolboxes.{name}", f"is no toolbox, so {meant} is on", f"write {meant}"
+            )
     for key, toolbox in _READ_BY.items():
         if getattr(settings, key) and toolbox not in on:
             state = "on" if key == "allow_shell" else "set"

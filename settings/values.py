@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 
 from ovos_skill_agent.agent.errors import SettingsError
 from ovos_skill_agent.agent.network import is_named_near
+from ovos_skill_agent.settings.toolboxes import TOOLBOXES
 
 _YES = {"true", "yes", "on", "1"}
 _NO = {"false", "no", "off", "0"}
@@ -84,9 +85,16 @@ def as_switches(key: str, value: Any) -> dict[str, bool] | list[str]:
     """Plugin ids, each with true or false; or a list of them."""
     value = from_json_text(key, value)
     if isinstance(value, Mapping):
-        return {name.strip(): as_bool(key, on) for name, on in value.items()}
-    names = as_list(key, value)
-    return [name.lower() if name.lower().startswith("ovos-") else name for name in names]
+        return {toolbox_id(name): as_bool(key, on) for name, on in value.items()}
+    return list(map(toolbox_id, as_list(key, value)))
+
+
+def toolbox_id(name: str) -> str:
+    """A built-in one may be spelled as a key may, or switching it off would do nothing."""
+    usual = plain_key(name).replace("_", "-")
+    if usual in TOOLBOXES:
+        return usual
+    return name.strip().lower() if usual.startswith("ovos-") and "-" in name else name.strip()
 
 
 def as_url(key: str, value: Any) -> str:

@@ -14,6 +14,7 @@ from ovos_skill_agent.agent.sessions import LOCAL_SESSION, Sessions
 from ovos_skill_agent.plugins import speakers
 from ovos_skill_agent.plugins.host import AgentHost
 from ovos_skill_agent.understanding.controls import Control
+from ovos_skill_agent.voice.asking import Unanswered
 from ovos_skill_agent.voice.delivery import Delivery
 from ovos_skill_agent.voice.filler import Pace
 from ovos_skill_agent.voice.handing_on import HandingOn
@@ -21,7 +22,7 @@ from ovos_skill_agent.voice.journal import Journal
 from ovos_skill_agent.voice.screen import Screen
 from ovos_skill_agent.voice.speaker import Outlet, Player, Speaker
 from ovos_skill_agent.voice.states import REACTIONS, Cue, Phase, Reaction
-from ovos_skill_agent.voice.turn import PageOpener, SpokenTurn, Unanswered
+from ovos_skill_agent.voice.turn import PageOpener, SpokenTurn
 
 _ECHO_SECONDS = 2.0
 _POLL_SECONDS = 0.05
@@ -98,7 +99,11 @@ class Rooms:
             if self.expects(said):
                 return True
             turn = self.turn(said.session)
-            if turn and turn.is_asking and REACTIONS[self._judge(said)] is Reaction.BEGIN:
+            if (
+                turn
+                and turn.asking.phase(said.at)
+                and REACTIONS[self._judge(said)] is Reaction.BEGIN
+            ):
                 turn.give_way(said.at)
             return False
 
@@ -119,10 +124,13 @@ class Rooms:
                 case Reaction.AGREE | Reaction.DECLINE | Reaction.REASK as reaction if turn:
                     turn.reply(reaction)
                     if reaction is Reaction.AGREE and cue is Cue.YES_AND:
-                        self._begin_when_quiet(said.after_yes(turn.last_question) or said, turn)
-                case Reaction.REOFFER if turn and turn.unanswered and not turn.unanswered.wanted:
-                    turn.unanswered.wanted = True
-                    self._begin_when_quiet(said, turn, turn.unanswered)
+                        self._begin_when_quiet(
+                            said.after_yes(turn.asking.last_question) or said, turn
+                        )
+                case Reaction.REOFFER if turn and (late := turn.asking.unanswered):
+                    if not late.wanted:
+                        late.wanted = True
+                        self._begin_when_quiet(said, turn, late)
 
     def can_stop(self, session: str) -> bool:
         room = self._room(session)
@@ -194,7 +202,10 @@ class Rooms:
 
     def _judge(self, said: Delivery) -> tuple[Phase, Cue]:
         turn = self.turn(said.session)
-        cue, late = said.cue(turn.last_question if turn else ""), turn and turn.unanswered
+        cue, late = (
+            said.cue(turn.asking.last_question if turn else ""),
+            turn and turn.asking.unanswered,
+        )
         if cue is Cue.YES and late and late.since <= said.at < late.until:
             cue = Cue.LATE_YES
         if said.at < (self._stopped_at.get(said.session) or 0):
@@ -230,7 +241,10 @@ class Rooms:
             old.turn.give_way(said.at)
             room.stop_echo_until = old.stop_echo_until
             if self._is_live(old) and not afresh:
-                room.conversation, turn.unanswered = old.conversation, old.turn.unanswered
+                room.conversation, turn.asking.unanswered = (
+                    old.conversation,
+                    old.turn.asking.unanswered,
+                )
             elif is_a_reply:  # however short `context_ttl` is
                 room.conversation.last_help = old.conversation.last_help
         if afresh:
@@ -251,10 +265,10 @@ class Rooms:
                 with self._lock:
                     turn = self.turn(said.session)
                     goes_on = turn is after and not after.was_stopped
-                    if turn is None or not (turn.unanswered is again if again else goes_on):
+                    if turn is None or not (turn.asking.unanswered is again if again else goes_on):
                         return
                     if turn.ended_at is not None and not turn.speaker.playing:
-                        turn.unanswered = None
+                        turn.asking.unanswered = None
                         self._begin(replace(said, at=max(said.at, turn.asked_at)), again)
                         return
                 time.sleep(_POLL_SECONDS)

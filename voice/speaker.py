@@ -138,6 +138,10 @@ class Speaker:
         origin = Message(self._origin.msg_type, {}, dict(self._origin.context))
         self._outlet.emit(origin.forward(topic, data or {}))
 
+    def stay_active(self) -> None:
+        """OVOS offers a reply to active skills only, and a slow turn can outlast its activation."""
+        self.emit("intent.service.skills.activate", {"skill_id": SKILL_ID})
+
     def stop(self) -> None:
         with self._changed:
             playing, self.stopped = self.playing, True

@@ -5,7 +5,6 @@ import math
 import threading
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
 
 from ovos_skill_agent.agent.brain import BrainState
 from ovos_skill_agent.agent.cancel import Cancellation
@@ -15,11 +14,12 @@ from ovos_skill_agent.agent.history import Conversation
 from ovos_skill_agent.agent.messages import ToolCall
 from ovos_skill_agent.agent.permission import Approval
 from ovos_skill_agent.agent.run import Run
-from ovos_skill_agent.agent.tools import Arguments, Asker
+from ovos_skill_agent.agent.tools import Asker
 from ovos_skill_agent.places import SKILL_ID
 from ovos_skill_agent.plugins.host import AgentHost, Setup
 from ovos_skill_agent.speech.phrases import phrase
 from ovos_skill_agent.understanding.controls import Control
+from ovos_skill_agent.voice.asking import Questioner, Unanswered
 from ovos_skill_agent.voice.delivery import Delivery
 from ovos_skill_agent.voice.filler import Filler, Pace
 from ovos_skill_agent.voice.handing_on import HandingOn
@@ -32,37 +32,12 @@ from ovos_skill_agent.voice.states import Phase, Reaction
 log = logging.getLogger(__name__)
 
 TURN_DONE = f"{SKILL_ID}.turn.done"
-REPLY_SECONDS = 15.0
 SENTENCES_AT_A_STRETCH = 5
-LATE_YES_SECONDS = 120.0
 _ACTION_SECONDS = 2.0
 _HANDOVER_SECONDS = 2.0
 
 PageOpener = Callable[[Asker], tuple[str, list[str]]]
 """Gives the name of a dialog, and the sentences that tell how to get in."""
-
-
-@dataclass
-class Unanswered:
-    """An action whose confirmation ended with no yes and no no."""
-
-    request: str
-    call: tuple[str, Arguments]
-    """The tool and its arguments, as they were prepared."""
-    description: str
-    since: float = math.inf
-    until: float = math.inf
-    """A yes that reached the bus between these two moments was meant for it."""
-    wanted: bool = False
-
-
-@dataclass
-class _Question:
-    action: Unanswered | None
-    """None for "Shall I go on?"."""
-    sent: bool = False
-    reply: Reaction | None = None
-    settled: threading.Event = field(default_factory=threading.Event)
 
 
 class SpokenTurn:
@@ -73,18 +48,16 @@ class SpokenTurn:
     ) -> None:
         self.speaker = speaker
         self.asked_at = said.at
-        self.last_question = ""
         self.ended_at: float | None = None
-        self.unanswered: Unanswered | None = None
         self._said = said
         self._record = Record("", said.lang, "")
         self._lock = lock
         self._screen = screen
         self._filler = Filler(speaker, pace)
         self._stop = Cancellation()
+        self.asking = Questioner(speaker, lock, self._stop)
         self._over = threading.Event()
         self._run: Run | None = None
-        self._question: _Question | None = None
         self._outcome = "answered"
         self._tools: list[str] = []
         self._held = ""
@@ -138,15 +111,15 @@ class SpokenTurn:
         with self._lock:
             if before := self._before:
                 before.stop(at)
-            if self.unanswered and self.unanswered.since <= at:
-                self.unanswered = None
+            if self.asking.unanswered and self.asking.unanswered.since <= at:
+                self.asking.unanswered = None
             self._was_hushed |= self.asked_at <= at
             if self.asked_at <= at and self.busy:
                 self.cut_short()
 
     def give_way(self, at: float) -> None:
         """To a new question. An action that has its yes gets a moment to finish."""
-        self._settle(until=at)
+        self.asking.settle(until=at)
         if self._approved_action_runs:
             self.speaker.stop()
         else:
@@ -173,24 +146,17 @@ class SpokenTurn:
         return self._stop.cancelled
 
     @property
-    def is_asking(self) -> bool:
-        return self._question is not None
-
-    @property
     def active_at(self) -> float:
         return math.inf if self.ended_at is None else max(self.ended_at, self.speaker.played_at)
 
     def phase(self, at: float) -> Phase:
         """As it was for an utterance that reached the bus at that moment."""
-        question = self._question
         if at < self.asked_at:
             return Phase.PAST
         if self._stop.cancelled:
             return Phase.OVER
-        if question:
-            if not question.sent or at < self.speaker.heard_from:
-                return Phase.ASKING
-            return Phase.WAITING_FOR_YES if question.action else Phase.WAITING_TO_GO_ON
+        if phase := self.asking.phase(at):
+            return phase
         if self._is_open(at):
             return Phase.OPEN
         if self.ended_at is None:
@@ -200,14 +166,10 @@ class SpokenTurn:
         return Phase.SPEAKING if at < end else Phase.OVER
 
     def reply(self, reaction: Reaction) -> None:
-        if question := self._question:
-            question.reply = reaction
-            self._was_agreed_to |= reaction is Reaction.AGREE
-            if question.action and reaction is Reaction.AGREE:
-                self._doing, self._approved_action_runs = Phase.ACTING, True
-                if self.unanswered and self.unanswered.call == question.action.call:
-                    self.unanswered = None
-            self._settle()
+        """The turn goes on only once the caller has released the lock."""
+        self._was_agreed_to |= reaction is Reaction.AGREE
+        if self.asking.reply(reaction):
+            self._doing, self._approved_action_runs = Phase.ACTING, True
 
     def _take_over(self) -> None:
         if before := self._before:
@@ -315,7 +277,7 @@ class SpokenTurn:
                 self.cut_short()
 
     def _is_open(self, at: float) -> bool:
-        return self._open_from <= at < self.speaker.quiet_at + REPLY_SECONDS
+        return self._open_from <= at < self.asking.deadline
 
     def _release(self, *, listen: bool = False) -> None:
         sentence, self._held = self._held, ""
@@ -335,10 +297,9 @@ class SpokenTurn:
     def _tell(self, text: str, dialog: str, *, listen: bool = False) -> bool:
         if listen:
             self._open_from = time.monotonic()
-            self._stay_active()
+            self.speaker.stay_active()
         if sent := self.speaker.say(text, dialog, listen=listen):
-            self._screen.said(text)
-            self._record.say(text)
+            self._was_said(text)
         return sent
 
     def _approve(self, approval: Approval) -> bool:
@@ -349,50 +310,17 @@ class SpokenTurn:
         return agreed
 
     def _ask(self, dialog: str, text: str, action: Unanswered | None = None) -> bool:
-        self.last_question = action.description if action else text
-        reply = self._await_reply(dialog, text, action)
-        if reply is Reaction.REASK:
-            text = phrase(self.speaker.lang, "confirm_again", question=text)
-            reply = self._await_reply(dialog, text, action)
-        return reply is Reaction.AGREE and not self._stop.cancelled
-
-    def _await_reply(self, dialog: str, text: str, action: Unanswered | None) -> Reaction | None:
-        """`ask_yesno` will not do: a stop in one session aborts its questions in all of them."""
         self._filler.forbid()
         self._stretch = 0
-        self._stay_active()
-        self.speaker.wait_for_player()
-        with self._lock:
-            self._question = question = _Question(action)
-            if self.unanswered:
-                self.unanswered.until = min(self.unanswered.until, time.monotonic())
-            question.sent = self.speaker.say(text, dialog, listen=True)
-        if question.sent:
-            self._screen.said(text)
-            self._record.say(text)
-        with self._stop.on_cancel(question.settled.set), self._record.spending(Spent.waiting):
-            while time.monotonic() < self.speaker.quiet_at + REPLY_SECONDS:
-                if question.settled.wait(0.25):
-                    break
-        with self._lock:
-            self._settle(until=time.monotonic() + LATE_YES_SECONDS)
-        if question.reply in (Reaction.AGREE, Reaction.DECLINE):
-            self._record.replied(question.reply is Reaction.AGREE)
-        return question.reply
+        with self._record.spending(Spent.waiting):
+            reply = self.asking.ask(dialog, text, action, self._was_said)
+        if reply in (Reaction.AGREE, Reaction.DECLINE):
+            self._record.replied(reply is Reaction.AGREE)
+        return reply is Reaction.AGREE and not self._stop.cancelled
 
-    def _settle(self, until: float | None = None) -> None:
-        """End the wait. A yes that reached the bus before `until` brings the action up again."""
-        question, self._question = self._question, None
-        if question is None:
-            return
-        if question.action and question.sent and until and not self._stop.cancelled:
-            since = min(self.speaker.heard_from, time.monotonic())
-            self.unanswered = replace(question.action, since=since, until=until, wanted=False)
-        question.settled.set()
-
-    def _stay_active(self) -> None:
-        """OVOS offers a reply to active skills only, and a slow turn can outlast its activation."""
-        self.speaker.emit("intent.service.skills.activate", {"skill_id": SKILL_ID})
+    def _was_said(self, text: str) -> None:
+        self._screen.said(text)
+        self._record.say(text)
 
     def _note_what_was_heard(self) -> None:
         if run := self._run:

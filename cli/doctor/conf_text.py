@@ -2,12 +2,13 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
+
+from ovos_skill_agent.settings.splicing import Placed, items_at, members_at
 
 _COMMENT = re.compile(r"^\ufeff?[ \t]*(?://|#)[^\r\n]*|^\ufeff", re.MULTILINE)
 """OVOS knows only comments that fill a line."""
-_GAP = re.compile(r"[\s,:]*")
 _PATH = ("intents", "pipeline")
 
 
@@ -30,22 +31,21 @@ def with_pipeline(text: str, stages: Sequence[str]) -> str:
     bare = _without_comments(text)
     at = bare.index("{")
     for depth, key in enumerate(_PATH):
-        parts = list(_parts(bare, at))
-        starts = {name[0]: value[1] for name, value in zip(parts[::2], parts[1::2], strict=True)}
+        starts = {name: start for name, start, _ in members_at(bare, at)}
         if key not in starts:
             value: Any = list(stages)
             for name in reversed(_PATH[depth:]):
                 value = {name: value}
             lines = json.dumps(value, indent=2).splitlines()[1:-1]
             added = "".join(newline + "  " * depth + line for line in lines)
-            added += "," if parts else newline + "  " * depth
+            added += "," if starts else newline + "  " * depth
             return text[: at + 1] + added + text[at + 1 :]
         at = starts[key]
-    return _with_items(text, at, list(_parts(bare, at)), stages, newline)
+    return _with_items(text, at, list(items_at(bare, at)), stages, newline)
 
 
 def _with_items(
-    text: str, at: int, items: list[tuple[Any, int, int]], stages: Sequence[str], newline: str
+    text: str, at: int, items: list[Placed], stages: Sequence[str], newline: str
 ) -> str:
     indent = items and re.search(r"\n([ \t]*)\Z", text[: items[-1][1]])
     gap = newline + indent[1] if indent else " "
@@ -62,14 +62,6 @@ def _with_items(
             pieces.append(json.dumps(stage) + (f",{gap}" if items else ""))
             has_begun = not items
     return "".join([*pieces, text[done:]])
-
-
-def _parts(bare: str, at: int) -> Iterator[tuple[Any, int, int]]:
-    """The items, or the keys and values, that the bracket at `at` holds, with their places."""
-    decoder, end = json.JSONDecoder(), at + 1
-    while (gap := _GAP.match(bare, end)) and bare[gap.end()] not in "]}":
-        value, end = decoder.raw_decode(bare, gap.end())
-        yield value, gap.end(), end
 
 
 def _without_comments(text: str) -> str:

@@ -1,12 +1,13 @@
 """Which settings send the household's words off the device."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from ipaddress import ip_address
 from typing import Any
 from urllib.parse import urlsplit
 
 from ovos_skill_agent.agent.agent import Agent
 from ovos_skill_agent.assemble import BUILT_IN_TOOLBOXES
-from ovos_skill_agent.brains.connections import is_loopback
 from ovos_skill_agent.cli.doctor.finding import Finding, fine, note, warning
 from ovos_skill_agent.cli.doctor.pipeline import LEAVE_IT_TO_THE_STAGE
 from ovos_skill_agent.plugins.pipeline import is_guarded, running_stages
@@ -106,8 +107,8 @@ def _servers(servers: Mapping[str, object]) -> Iterator[Finding]:
 
 def _elsewhere(url: object) -> str:
     """The host of an address, unless that is this device."""
-    try:
+    host = ""
+    with suppress(ValueError):  # from a name, which is no IP address, or from a broken URL
         host = urlsplit(str(url or "")).hostname or ""
-    except ValueError:
-        return ""
-    return "" if is_loopback(host) else host
+        host = "" if ip_address(host).is_loopback else host
+    return "" if host == "localhost" else host

@@ -13,7 +13,7 @@ from ovos_skill_agent.agent.cancel import Cancellation
 from ovos_skill_agent.agent.messages import ToolCall, user
 from ovos_skill_agent.brains.backend import Backend
 from ovos_skill_agent.brains.model import ModelBrain
-from ovos_skill_agent.brains.openai import read_events
+from ovos_skill_agent.brains.server import read_events
 from ovos_skill_agent.brains.wire import ReplyDecoder
 from ovos_skill_agent.speech.sentences import SentenceStream
 

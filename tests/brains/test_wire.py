@@ -9,7 +9,6 @@ from ovos_skill_agent import Conversation, tool
 from ovos_skill_agent.agent.brain import BrainState
 from ovos_skill_agent.agent.errors import Reason
 from ovos_skill_agent.agent.events import Routed
-from ovos_skill_agent.brains import openai
 from support.bench import agent_at, bench, failure, said, tool_messages
 from support.real import eventually
 from support.scripted import (
@@ -211,7 +210,7 @@ def test_a_stop_closes_the_connection_of_a_silent_server(before):
 
 
 def test_a_server_that_was_down_is_found_again(monkeypatch):
-    monkeypatch.setattr(openai, "RECHECK_SECONDS", 0.05)
+    monkeypatch.setattr("ovos_skill_agent.brains.server.RECHECK_SECONDS", 0.05)
     port = free_port()
     with agent_at(f"http://127.0.0.1:{port}") as agent:
         assert failure(list(agent.ask("hello"))).reason is Reason.UNREACHABLE

@@ -8,6 +8,7 @@ from click.testing import CliRunner
 from ovos_skill_agent.cli.main import main
 from ovos_skill_agent.places import data_dir
 from ovos_skill_agent.toolboxes.memory.store import MemoryStore
+from support.command import ovos_agent, write_mycroft_conf
 
 FACTS = ["the spare key is under the pot", "the car key is on the hook", "Zoë likes figs"]
 
@@ -64,6 +65,13 @@ def test_forget_takes_numbers_or_words():
 def test_an_unclear_request_erases_nothing(arguments, status):
     result = memory("forget", *arguments)
     assert result.exit_code == status and "Error" in result.stderr
+    assert left() == FACTS
+
+
+def test_words_are_read_in_the_language_of_the_device():
+    MemoryStore(data_dir()).add("die Leiter steht im Keller", "de-DE")
+    write_mycroft_conf({"lang": "de-DE"})
+    assert "Keller" in ovos_agent("memory", "forget", "wo unsere Leiter ist").stdout
     assert left() == FACTS
 
 

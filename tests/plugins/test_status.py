@@ -193,6 +193,11 @@ def test_a_backup_with_broken_json_is_not_blamed_on_its_address(host, brain, typ
         ({"rooms": {"default": "Hall"}}, "home_url", {"rooms": {}}),
         ({"include_sections": ["Style"]}, "include_sections", {"include_sections": []}),
         ({"temperature": 0.2}, "temperature", {"temperature": ""}),
+        (
+            {"toolboxes": {"ovos-device-tool": False}},
+            "toolboxes.ovos-device-tool",
+            {"toolboxes": {"ovos-device-tools": False}},
+        ),
         ({"ovos-shell-tool": {"max_timeout": 5}}, "ovos-shell-tool", None),
         (
             {"toolboxes": ["ovos-filesystem-tools"], "trusted_tools": ["write_files"]},

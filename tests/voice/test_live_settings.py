@@ -15,7 +15,7 @@ import pytest
 
 from harness.ovos import free_port
 from harness.process import Tethered
-from ovos_skill_agent.voice.notes import without_notes
+from ovos_skill_agent.settings.keys import without_notes
 from support import mcp_plain
 from support.household import Room, configure, echo, history, settle, status
 from support.neighbour import NEIGHBOUR, SHRUG

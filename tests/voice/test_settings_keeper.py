@@ -11,9 +11,10 @@ from ovos_skill_agent.assemble import BUILT_IN_TOOLBOXES
 from ovos_skill_agent.documents.saving import save
 from ovos_skill_agent.settings import HARMLESS_SKILLS, Settings, parse_settings
 from ovos_skill_agent.settings.file import MAX_BYTES, read_settings_file
-from ovos_skill_agent.voice.notes import without_notes
-from ovos_skill_agent.voice.seed import seeded
-from ovos_skill_agent.voice.settings_keeper import PATIENT_POLLS, SettingsKeeper
+from ovos_skill_agent.settings.kept_file import PATIENT_POLLS
+from ovos_skill_agent.settings.keys import without_notes
+from ovos_skill_agent.settings.seed import seeded
+from ovos_skill_agent.voice.settings_keeper import SettingsKeeper
 from support.real import eventually
 
 OWN = {"api_url": "http://127.0.0.1:9/v1", "timeout": 45, "system_prompt": "Sé breve."}
@@ -342,6 +343,19 @@ def test_a_deleted_switch_stays_off(kept):
     rest = kept.save(OWN | {"toolboxes": {"ovos-device-tools": False}}).on_disk
     del rest["toolboxes"]["ovos-device-tools"]
     assert kept.save(rest).applied[-1]["toolboxes"]["ovos-device-tools"] is False
+
+
+@pytest.mark.parametrize("name", ["OVOS-Device-Tools", "ovos_device_tools", " ovos device tools"])
+def test_a_switch_counts_however_its_toolbox_is_spelled(kept, name):
+    for on in (False, True, False):
+        settings, problems = parse_settings(kept.save({"toolboxes": {name: on}}).applied[-1])
+        assert not problems and ("ovos-device-tools" in settings.toolbox_ids()) is on
+
+
+def test_the_status_keeps_the_line_ends_of_windows(noted):
+    text = json.dumps(seeded(OWN), indent=2).replace("\n", "\r\n")
+    saved = noted.save(text.encode()).path.read_bytes()
+    assert noted.on_disk["status"] and b"\n" not in saved.replace(b"\r\n", b"")
 
 
 def test_the_draft_of_a_killed_save_is_gone_after_a_start(kept):

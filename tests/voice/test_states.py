@@ -11,7 +11,7 @@ from ovos_skill_agent.agent.brain import Text
 from ovos_skill_agent.agent.define import tool
 from ovos_skill_agent.agent.messages import ToolCall
 from ovos_skill_agent.agent.tools import Assessment, Toolbox
-from ovos_skill_agent.voice import filler, speaker, turn
+from ovos_skill_agent.voice import asking, filler, speaker, turn
 from ovos_skill_agent.voice.states import REACTIONS, Cue, Phase, Reaction
 from support.house import GatedBrain, House
 from support.real import eventually
@@ -141,7 +141,7 @@ def test_a_no_straight_after_a_yes_takes_it_back(house):
 
 
 def test_a_yes_after_the_wait_asks_again_and_a_stop_takes_that_back(house, monkeypatch):
-    monkeypatch.setattr(turn, "REPLY_SECONDS", 0)
+    monkeypatch.setattr(asking, "REPLY_SECONDS", 0)
     house.say("job1")
     house.outcomes(1)
     house.say("yes")
@@ -239,7 +239,7 @@ def test_a_late_yes_runs_the_call_as_it_was_prepared(house, monkeypatch):
 
     house.brain._tools = [tool(house.brain.chore, acts=True, assess=assess)]
     with monkeypatch.context() as hasty:
-        hasty.setattr(turn, "REPLY_SECONDS", 0)
+        hasty.setattr(asking, "REPLY_SECONDS", 0)
         house.say("job-nearest")
         house.outcomes(1)
     nearest[0] = "job8"

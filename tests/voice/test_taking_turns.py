@@ -5,7 +5,7 @@ import threading
 
 import pytest
 
-from ovos_skill_agent.voice.turn import REPLY_SECONDS
+from ovos_skill_agent.voice.asking import REPLY_SECONDS
 from support.dawdler import DAWDLER
 from support.household import Room, configure, status
 from support.ovos import SKILL_ID, TURN_DONE, running_ovos
