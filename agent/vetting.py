@@ -1,6 +1,7 @@
 """What a model has written and the listener must not hear, or not without a warning."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from ovos_skill_agent.agent.brain import Odds
@@ -90,8 +91,8 @@ def is_english_instead(sentence: str, lang: str) -> bool:
     if locale_folder(lang) == DEFAULT_FOLDER:
         return False
     own, english = (_common_words(one) for one in (lang, DEFAULT_FOLDER))
-    words = set(_words(sentence))
-    return len(words & (english - own)) >= max(2, 2 * len(words & (own - english)))
+    leaning = Counter((word in english) - (word in own) for word in _words(sentence))
+    return leaning[1] >= max(2, 2 * leaning[-1])
 
 
 def certainty(

@@ -24,6 +24,7 @@ _FIRST_QUESTION = "Ask me one short question on that, without giving away its an
 _NEXT_QUESTION = "Tell me the right answer, then ask me the next question."
 """In the place of the user's guess, since a small model agrees with a wrong one."""
 _OF_A_SUM = re.compile(r"[-+*/\d)]")
+_NO_SUM = re.compile(r"-?[\d.]+")
 _PLAINLY_A_FACT = 0.8
 _PLAIN_SAILING = 0.8
 """A word problem's sum is worked out in words first if any of its tokens was less likely."""
@@ -89,6 +90,11 @@ def _next_reply(run: Run, messages: list[Message]) -> Generator[Event, None, Rep
             reply = yield from run.think(
                 messages, tools=True, aids={"must_call": True, "works_out": True}
             )
+        given = [str(one) for call in reply.calls for one in call.arguments.values()]
+        if story and len(given) == 1 and _NO_SUM.fullmatch(given[0]):
+            # It has reckoned by itself, which is what it does worst.
+            yield from run.say(phrase(run.asker.lang, "not_sure", answer=given[0]))
+            return Reply("")
     if not reply.calls:
         yield from _give_up(run, ())
     return reply

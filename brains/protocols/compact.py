@@ -23,6 +23,7 @@ from ovos_skill_agent.brains.protocols.wording import (
     parameter_notes,
     without_tool_roles,
 )
+from ovos_skill_agent.speech.phrases import phrase
 
 HOW_TO_CALL = (
     "Facts, jokes, recipes and advice need no tool: give them at once, from what you know.\n"
@@ -112,7 +113,9 @@ def render(request: Request) -> Prompt:
         last = _questions(dialogue)[-1]
         dialogue[last] = user(dialogue[last].content + _WORK_IT_OUT)
     notes = "\n".join(filter(None, [request.owner_prompt, request.note]))
-    lessons += [user(notes), assistant("OK.")] if notes else []
+    # After so many English lessons, it keeps to another language only once it has spoken it.
+    agreed = assistant(phrase(request.asker.lang, "model_agrees"))
+    lessons += [user(notes), agreed] if notes else []
     steady = 1 + len(without_tool_roles(lessons, writer.calls, RESULT))
     if request.stepwise:
         # After the usual lessons, so that a server which has read those need not start over.

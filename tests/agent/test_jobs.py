@@ -6,7 +6,7 @@ from ovos_skill_agent import Asker, Conversation
 from ovos_skill_agent.agent.profile import SMALL
 from ovos_skill_agent.assemble import load_embedder
 from ovos_skill_agent.understanding.embedder import EmbedderError
-from support.bench import bench
+from support.bench import bench, said
 from support.real import require
 from support.scripted import says
 
@@ -28,6 +28,8 @@ def ask():
     def respond(body):
         if body["messages"][-1]["content"].endswith("giving away its answer."):
             return says("How long is it?")
+        if "marbles" in body["messages"][-1]["content"]:
+            return says('calc("7")')
         return says('calc("9+4")' if "call ::=" in body["grammar"] else "It is so.")
 
     settings = {"toolboxes": TOOLBOXES, "system_prompt": "Your name is Robin."}
@@ -54,6 +56,16 @@ def test_a_job_is_shown_its_own_tools_alone_and_the_owners_prompt(ask):
 def test_only_the_last_line_of_a_prompt_differs_between_speakers(ask, question):
     own, remote = ask(question), ask(question, remote=True, session="hall", units="imperial")
     assert own[:-3] == remote[:-3] and own[-3] != remote[-3]
+
+
+def test_a_speaker_of_another_language_is_agreed_with_in_it(ask):
+    english, german = ask(FACT), ask("wer baute den eiffelturm", lang="de-AT")
+    assert english[:-3] == german[:-3] and "auf Deutsch" in german[-2]
+
+
+def test_a_word_problem_that_the_model_reckons_by_itself_is_hedged(ask):
+    question = "Noor has 15 marbles and loses 6 of them. How many has she left?"
+    assert said(ask.agent.ask(question)) == ["7, but I'm not sure of that."]
 
 
 def test_every_job_that_a_question_gets_is_among_those_read_ahead(ask):

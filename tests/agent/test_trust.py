@@ -7,7 +7,7 @@ import pytest
 from ovos_skill_agent import Asker, Conversation, tool
 from ovos_skill_agent.agent.brain import Odds
 from ovos_skill_agent.agent.tools import Assessment, Risk
-from ovos_skill_agent.agent.vetting import GROUNDLESS, SHAKY, certainty
+from ovos_skill_agent.agent.vetting import GROUNDLESS, SHAKY, certainty, is_english_instead
 from ovos_skill_agent.speech.phrases import lines
 from support.bench import bench, results, said
 from support.scripted import ScriptedBrain, Status, calls, says
@@ -348,3 +348,9 @@ def test_a_memory_is_corrected_with_a_yes_and_that_is_undone_without_the_model()
         assert ask("it's in the shed now") == ["the ladder is in the shed now"]
         assert ask("undo that") == ["the ladder is in the loft"]
     assert len(asked) == 1 and len(brain.requests) == before
+
+
+def test_english_is_told_from_dutch_though_they_share_words():
+    assert is_english_instead("Oslo is the capital of the country.", "nl")
+    assert not is_english_instead("Oslo is de hoofdstad van het land.", "nl")
+    assert not is_english_instead("Dat is een liedje van The Who.", "nl")
