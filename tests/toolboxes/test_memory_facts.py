@@ -176,6 +176,8 @@ es|mi móvil se desbloquea con 1975
 fr|le wifi c'est mirabelle
 nl|het fietsslot gaat open met 381
 pt|o portão abre com 4410
+nl|dat de wifi zonnebloem is
+en|Dad's phone pattern is an L shape
 """
 NO_SECRET = """
 en|Leo was born in 2018

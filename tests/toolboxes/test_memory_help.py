@@ -273,11 +273,50 @@ def test_only_what_bears_on_a_question_comes_unasked(memories, question, facts):
         ("fr-FR", "je ne mange pas de porc", "une idée pour le dîner"),
         ("nl-NL", "ik heb een pinda-allergie", "wat zullen we eten"),
         ("pt-PT", "sou alérgica a amendoins", "o que devo cozinhar"),
+        ("en-US", "Noor isn't allowed kiwi", "what goes well with couscous"),
+        ("en-US", "Noor shouldn't eat lychees", "what is in baba ganoush"),
+        ("de-DE", "dass Tim keine Eier essen darf", "was passt zu Spargel"),
+        ("es-ES", "Pablo no tolera el apio", "cómo se hace el gazpacho"),
+        ("fr-FR", "Hugo ne digère pas les moules", "qu'est-ce que je prépare ce soir"),
+        ("nl-NL", "dat Daan geen mosterd verdraagt", "hoe maak je hummus"),
+        ("pt-PT", "a Inês não pode comer lichias", "o que leva uma cataplana"),
     ],
 )
 def test_a_need_is_minded_in_every_language(memories, lang, fact, question):
     memories.tell(fact, lang=lang)
     assert memories.background(question, lang) == [fact]
+
+
+@pytest.mark.parametrize(
+    ("lang", "fact", "question"),
+    [
+        ("de-DE", "dass der Garagencode 4711 ist", "wie ist der Code für die Garage"),
+        ("de-DE", "der Code für das Tor ist 8812", "wie ist der Torcode"),
+        ("de-DE", "dass mein Auto ein Volvo ist", "welches Öl braucht mein Auto"),
+        ("nl-NL", "dat het wifi wachtwoord mango is", "wat is het wifiwachtwoord"),
+        ("nl-NL", "dat mijn tandarts dokter Amin is", "wie is mijn tandarts"),
+    ],
+)
+def test_a_compound_and_a_verb_that_comes_last_hide_no_fact(memories, lang, fact, question):
+    memories.tell(fact, lang=lang)
+    assert memories.background(question, lang) == [fact]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "query"),
+    [
+        ("Kai's teacher is Mrs Obi", "Kai's teacher is Mr Dunn", "Kai's teacher"),
+        ("Anna goes to Hill School", "Anna goes to Park School", "Anna's school"),
+    ],
+)
+def test_of_two_answers_the_older_is_said_to_be_so(memories, old, new, query):
+    memories.tell(old, new)
+    assert memories.call("recall", query=query).spoken == f"You told me: {new}. Before that: {old}."
+
+
+def test_not_every_cannot_is_an_allergy(memories):
+    memories.tell("Mum can't cook", "Leo can eat almonds", "Ann can't come to dinner")
+    assert memories.background("how do I make hummus") == []
 
 
 def test_an_allergy_is_not_crowded_out_by_newer_tastes(memories):

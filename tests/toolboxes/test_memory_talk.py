@@ -67,6 +67,8 @@ def capable(start):
         ("en-US", "don't forget that I don't eat fish", "I don't eat fish"),
         ("en-US", "can you remember that the vet is at 7?", "the vet is at 7"),
         ("en-US", "remember I like jazz please", "I like jazz"),
+        ("en-US", "remember Leo can eat almonds", "Leo can eat almonds"),
+        ("en-US", "remember we owe Raj a lunch", "we owe Raj a lunch"),
         ("en-US", "the ladder is in the loft, remember that", "the ladder is in the loft"),
         ("en-US", "note that the roof leaks if it rains", "the roof leaks if it rains"),
         ("de-DE", "merk dir, dass die Leiter im Keller ist", "dass die Leiter im Keller ist"),
@@ -308,7 +310,10 @@ def test_a_suggestion_with_an_allergen_gets_a_warning_and_other_answers_none(tal
     talk.knows(LEO)
     assert talk.say("any snack ideas", says("Try peanut bars.")).endswith(f"told me: {LEO}.")
     assert talk.say("what can Leo eat", says("Satay suits Leo.")).endswith(f"told me: {LEO}.")
+    assert talk.say("tell me about laksa", says("It is a soup with peanuts.")).endswith(f"{LEO}.")
     for question, reply in [
+        ("who was Jimmy Carter", "A peanut farmer and a president."),
+        ("how do I make my laptop safe", "It is safe once it is updated."),
         ("can Leo have a nap", "Yes, a short one."),
         ("any snack ideas", "Try apple slices."),
         ("is it safe to swim after dark", "It is safe with a lifeguard."),

@@ -27,7 +27,10 @@ def to_store(said: Utterance) -> Claim | None:
     if holds(found[0], lang, "that") or opens(fact, lang, "helper"):
         is_whole = bool(told.link) or len(telling(fact, lang)) > 1
     else:
-        is_whole = bool(told.link and (told.value or told.times)) and not opens(fact, lang, "asks")
+        is_whole = bool(told.link and (told.value or told.times))
+        is_a_clause = read(fact, lang).mood is Mood.remark or holds(fact, lang, "bears")
+        is_whole |= is_a_clause and len(telling(fact, lang)) > 1
+        is_whole &= not opens(fact, lang, "asks")
     further = (read(fact[end:], lang) for _, end in grammar(lang).spans(fact, "joint"))
     is_whole &= all(one.mood not in (Mood.request, Mood.question) for one in further)
     calls = (ToolCall("remember", {"fact": fact}),) * is_whole

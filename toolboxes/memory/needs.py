@@ -10,6 +10,7 @@ from ovos_skill_agent.toolboxes.memory.formats import Memory
 from ovos_skill_agent.toolboxes.memory.store import MemoryStore
 from ovos_skill_agent.toolboxes.memory.words import (
     FILE,
+    classes,
     holds,
     opens,
     parted,
@@ -26,13 +27,15 @@ _PREFIX_CHARS = 4
 
 def allergies(store: MemoryStore) -> list[Memory]:
     """Every one, and those to food first."""
-    held = [one for one in _holding(store, "allergy", "harm") if is_allergy(one)]
-    return sorted(held, key=lambda one: not to_food([one]))
+    # Two looks, so that the many facts with "can" crowd out no allergy.
+    held = filter(is_allergy, {*_holding(store, "allergy"), *_holding(store, "harm", "bears")})
+    return sorted(held, key=lambda one: (not to_food([one]), -one.id))
 
 
 def is_allergy(memory: Memory) -> bool:
     text, lang = without(memory.text, memory.lang, "cured"), memory.lang
-    harms = holds(text, lang, "harm") and holds(text, lang, "dish", "diet")
+    harms = holds(text, lang, "harm") or (holds(text, lang, "bears") and holds(text, lang, "not"))
+    harms &= holds(without(text, lang, "cooks"), lang, "dish", "diet", "eats")
     return (harms or holds(text, lang, "allergy")) and not holds(text, lang, "secret")
 
 
@@ -74,6 +77,8 @@ class FoodQuestion:
     lang: str
     allergies: Sequence[Memory]
     is_about_food: bool = False
+    may_be_about_food: bool = False
+    """It asks how a thing is made or what is in it, and no list has every dish."""
     follows_one: bool = False
     """The question before it was whether a food is safe."""
 
@@ -139,8 +144,11 @@ class FoodQuestion:
         if assures or is_cleared or (self.asks_if_safe and not warns):
             dialog = "unsafe" if self.asks_if_safe and self.forbidding else "check_food"
             return spoken.telling_of(f"memory_{dialog}", allergies, lang)
-        met = met or [one for one in allergies if one.people.intersection(stems(sentence, lang))]
-        if met and not warns and self.is_about_food:
+        if self.is_about_food and not met:
+            met = [one for one in allergies if one.people.intersection(stems(sentence, lang))]
+        # The allergen is one word for food, so only a second tells a recipe from a peanut farmer.
+        is_a_dish = len(classes(lang).spans(sentence, "dish", "meal", "cooks")) > 1
+        if met and not warns and (self.is_about_food or self.may_be_about_food or is_a_dish):
             return f"{sentence} {spoken.telling_of('memory_careful', met, lang)}"
         return sentence
 
@@ -162,9 +170,13 @@ class FoodQuestion:
 
 
 def _allergens(allergy: Memory) -> set[str]:
-    idle = ("allergy", "harm", "inedible", "drug", "eats", "takes", "is", "not", "remark", "also")
+    idle: tuple[str, ...] = ("allergy", "harm", "inedible", "drug", "remark", "also")
+    idle += ("bears", "eats", "takes", "is", "not")
     subject = allergy.people & set(allergy.topic.split())
-    return set(stems(without(parted(allergy.text), allergy.lang, *idle), allergy.lang)) - subject
+    return (
+        set(stems(without(parted(allergy.text, allergy.lang), allergy.lang, *idle), allergy.lang))
+        - subject
+    )
 
 
 def _holding(store: MemoryStore, *names: str) -> list[Memory]:

@@ -68,6 +68,8 @@ class Search:
         if (food := self.food_question(question, lang, allergies)).is_about_food:
             found += allergies
             found += needs.for_meals(self._store) if not food.asks_if_safe else []
+        elif food.may_be_about_food:
+            found += food.allergies
         found += self.answers(question, lang)
         held = self._store.holding_any(stems(question, lang), 100)
         theirs = (one for one in held if relevance.names_its_person(question, one, lang))
@@ -89,6 +91,7 @@ class Search:
             # Words cannot tell clearing cookies from baking them, nor know every dish.
             likeness = self._meaning.similarity(question, _MEAL_REQUESTS)
             food.is_about_food = likeness >= (NO_MEAL if has_dish else MEAL)
+        food.may_be_about_food = holds(question, lang, "cooks")
         if holds(question, lang, "animal") and not (food.theirs or wants_advice):
             return needs.FoodQuestion(question, lang, [])
         return food

@@ -7,7 +7,15 @@ from functools import cached_property, lru_cache
 
 from ovos_skill_agent.speech.stems import stem
 from ovos_skill_agent.speech.vocabulary import table
-from ovos_skill_agent.toolboxes.memory.words import classes, holds, opens, spelled, stems, without
+from ovos_skill_agent.toolboxes.memory.words import (
+    classes,
+    holds,
+    opens,
+    parted,
+    spelled,
+    stems,
+    without,
+)
 from ovos_skill_agent.understanding.times import Time
 from ovos_skill_agent.understanding.utterance import read
 
@@ -64,9 +72,11 @@ class Statement:
         """The same for "the gate code" and "the code for the gate", but not for "her gate code"."""
         is_single = holds(part, self.lang, "single")
         small = ("definite", "indefinite", "my", *(("of", "new") if is_single else ()))
-        words = classes(self.lang)["i"].sub("i", without(part, self.lang, *small)).split()
-        keys = [stem(word, self.lang) for word in words if word != "s"]
-        return sorted(keys) if is_single and words.count("s") < 2 else keys
+        words = classes(self.lang)["i"].sub(
+            "i", without(parted(part, self.lang), self.lang, *small)
+        )
+        keys = [stem(word, self.lang) for word in words.split() if word != "s"]
+        return sorted(keys) if is_single and words.split().count("s") < 2 else keys
 
 
 @lru_cache(maxsize=1024)
@@ -108,7 +118,9 @@ def statement(text: str, lang: str) -> Statement:
         said = f"{subject} {value}".strip()
         start = re.search(rf"(?<= )(?:\d|{words['place', 'to'].pattern})", said)
         single = words["single"].search(said)
-        cut = start.start() if start else single.end() if single else len(said)
+        # "Dat mijn tandarts dokter Amin is" has its value between the noun and the verb.
+        noun = single or (words["subject"].match(said) if link and subject else None)
+        cut = start.start() if start else noun.end() if noun else len(said)
         subject, value = said[:cut].strip(), said[cut:].strip()
         value = without(value, lang, "to") if single else value
     is_denied = holds(whole, lang, "not") != (link == "dislikes")
@@ -162,14 +174,18 @@ def _is_replaced(new: Statement, old: Statement) -> bool | None:
             or (new.is_changed and new.link == "does")
             or (are_spots and (is_thing or new.is_changed))
         )
+    if new.is_placed and old.is_placed and new.value.split()[0] == old.value.split()[0]:
+        return False  # "Anna goes to Hill School", and "to Park School"
     if any(opens(value, lang, "place") or holds(value, lang, "remark", "of") for value in values):
         return None
     if holds(new.subject, lang, "literal") and max(map(len, frames)) <= 2:
         return True
     if holds(new.subject, lang, "single"):
         return new.is_changed or all(map(_NUMBERS.search, values)) or None
-    if new.is_changed and holds(new.subject, lang, "role"):
-        return new.value.split()[0] == old.value.split()[0]  # "Dr Lee" and "Dr Patel"
+    if holds(new.subject, lang, "role") and new.link == "is":
+        is_alike = new.value.split()[0] == old.value.split()[0]  # "Dr Lee" and "Dr Patel"
+        if new.is_changed or is_alike or (new.is_bare and old.is_bare):
+            return None if holds(" ".join(values), lang, "allergy") else new.is_changed and is_alike
     return None
 
 

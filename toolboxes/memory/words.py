@@ -16,7 +16,7 @@ _JOINED = re.compile(r"\w+(?:-\w+)+")
 def spelled(text: str) -> str:
     """Plain text, in which "Tom's" still names Tom."""
     apart = re.sub(r"['’][sS]\b", " s", re.sub(r"\b[iI]['’]m\b", "I am", text))
-    return re.sub(r"\b(?:wi fi|wlan)\b", "wifi", plain(apart))
+    return re.sub(r"\b(?:wi fi|wlan)", "wifi", plain(apart))
 
 
 def classes(lang: str) -> WordClasses:
@@ -39,22 +39,24 @@ def without(text: str, lang: str, *names: str) -> str:
 
 def telling(text: str, lang: str) -> list[str]:
     """The words that tell what a text is about, in their order."""
-    return [word for word in spelled(text).split() if word not in _common(lang)]
+    return [word for word in parted(text, lang).split() if word not in _common(lang)]
 
 
 def stems(text: str, lang: str) -> list[str]:
     return [stem(word, lang) for word in telling(text, lang)]
 
 
-def parted(text: str) -> str:
-    """With "Erdnussallergie" as two words."""
-    return re.sub(r"\B(?=allerg|intoleran|unvertraglich)", " ", spelled(text))
+@lru_cache(maxsize=512)
+def parted(text: str, lang: str) -> str:
+    """With "Torcode" and "Erdnussallergie" as two words each, as they may also be said."""
+    heads = "|".join(map(plain, table(lang, FILE).get("head", ())))
+    return re.sub(rf"(?<=\w{{3}})(?={heads})", " ", spelled(text)) if heads else spelled(text)
 
 
 def index_terms(text: str, lang: str) -> str:
     """Words are kept beside their stems, so that they are found from another language too."""
     joined = [spelled(compound).replace(" ", "") for compound in _JOINED.findall(text)]
-    words = [*spelled(text).split(), *parted(text).split(), *joined]
+    words = [*spelled(text).split(), *parted(text, lang).split(), *joined]
     return " ".join(dict.fromkeys([*words, *(stem(word, lang) for word in words)]))
 
 
