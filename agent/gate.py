@@ -6,6 +6,7 @@ from enum import Enum, auto
 from functools import partial
 from typing import Any, NamedTuple
 
+from ovos_skill_agent.agent.accounting import warning_for
 from ovos_skill_agent.agent.dialogue import Dialogue
 from ovos_skill_agent.agent.errors import ToolError
 from ovos_skill_agent.agent.messages import ToolCall
@@ -56,6 +57,8 @@ class Gate:
         """`agreed` has had its yes, which holds once."""
         self._scope, self._approve, self._agreed = scope, approve, agreed
         self._planning = Planning(scope, self._prepare)
+        self._warning = ""
+        """About words that the call last prepared leaves unexplained."""
 
     def admit(self, tool: Tool, call: ToolCall) -> Admitted:
         """The call, or a plan of it. Raises ToolError if the request does not cover it."""
@@ -90,6 +93,7 @@ class Gate:
         is_guess = scope.profile.is_checked and asked is not Asked.IN_SO_MANY_WORDS
         is_guess &= scope.route.by is By.model and bool(scope.route.text)
         prepared = self._prepare(tool, call, replace(scope.context(), is_guess=is_guess))
+        self._warning = "" if prepared.is_refusal else warning_for(scope, tool, call)
         return self._planning.unless_stopped(call, prepared)
 
     def approve(self, prepared: Prepared, asked: Asked) -> bool:
@@ -98,12 +102,14 @@ class Gate:
         # The call may be a stranger's idea, and then nothing agreed beforehand covers it.
         is_suspect = talk.holds_outside_text and asked is not Asked.IN_SO_MANY_WORDS
         is_suspect &= tool.acts or tool.risk.leaves_device and talk.holds_private_text
-        asks = is_suspect or asked is Asked.PERHAPS or scope.agent.policy.needs_yes(prepared)
+        is_in_doubt = asked is Asked.PERHAPS or bool(self._warning)
+        asks = is_suspect or is_in_doubt or scope.agent.policy.needs_yes(prepared)
         agreed, self._agreed = self._agreed, None
         if agreed and (agreed.name, agreed.arguments) == (tool.name, prepared.arguments):
             asks = True
         elif asks := asks or agreed is not None:
-            approval = Approval(tool, prepared.arguments, prepared.description, scope.cancellation)
+            question = f"{self._warning} {prepared.description}".lstrip()
+            approval = Approval(tool, prepared.arguments, question, scope.cancellation)
             has_yes = self._approve is not None and self._approve(approval) is True
             scope.cancellation.check()
             if not has_yes:

@@ -4,6 +4,9 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+from ovos_skill_agent.agent.messages import ToolCall
+from ovos_skill_agent.understanding.unaccounted import Known
+
 Sight = Mapping[str, bool | None]
 """For each thing that a fact is about, whether it is so. None if nobody can tell."""
 
@@ -43,6 +46,9 @@ class Senses(Protocol):
         `context` is a ToolContext. `waits` unless it follows a plain "if". `answer` is the reply to
         a question of its own.
         """
+
+    def known(self, text: str, call: ToolCall, context: Any) -> Known | None:
+        """Its own words in the request for a call just prepared. None if that takes free text."""
 
     def catch_up(self, lang: str) -> None:
         """Block until `look` is of this moment. Raises Unclear if it cannot be."""

@@ -1,6 +1,11 @@
-"""A home with things to wait for, in each language."""
+"""A home with things to wait for, in each language, and an agent that plans in it."""
 
+from ovos_skill_agent.agent.tools import Host
+from ovos_skill_agent.toolboxes.later import LaterTools
+from ovos_skill_agent.toolboxes.later.store import PlanStore
 from support.homes import thing
+from support.planner import Flat, listening_bus
+from support.real import eventually
 
 _NAMES = {
     "en": "Bedroom|Hall|Hall Light|Fan|Garage Door|Back Door|Washing Machine|Temperature|Window"
@@ -37,3 +42,50 @@ def watched(lang="en"):
         for name, (entity_id, area, kind, more) in zip(names, rows, strict=True)
     ]
     return [*things, thing("person.nora", "Nora", state="not_home")]
+
+
+class Household:
+    """It is Wednesday, 10 March 2027, at 15:00."""
+
+    def __init__(self, move_in, folder, home, **settings):
+        self.flat, self.bus = Flat(folder), listening_bus()
+        self.store = PlanStore(folder)
+        self._move_in = lambda: move_in(home=home, **settings)
+        self.start()
+
+    def start(self, states=None):
+        self.resident = self._move_in()
+        self.agent, self.server, self.say = (
+            self.resident.agent,
+            self.resident.server,
+            self.resident.say,
+        )
+        self.resident.arrange({name: {"state": one} for name, one in (states or {}).items()})
+        self.later = LaterTools({}, Host(self.flat.folder, self.bus), self.flat.clock)
+        self.agent.toolboxes.append(self.later)
+        self.later.attach(self.agent)
+        self.wait()
+
+    def restart(self, states=None, **span):
+        self.agent.close()
+        self.flat.wait(**span)
+        self.start(states)
+
+    def happen(self, name, *states):
+        self.wait()
+        self.server.do("use", "happenings", "become", name, *states)
+        self.resident.catch_up()
+        self.wait()
+
+    def wait(self, **span):
+        self.flat.wait(self.agent, **span)
+
+    def listed(self):
+        return self.agent.call("list_plans", {}).spoken
+
+    def changed(self, name):
+        return self.server.do("report")["changed"].get(name, {})
+
+    def told(self, count=1):
+        eventually(lambda: len(self.bus.spoken) >= count)
+        return [one.data["utterance"] for one in self.bus.spoken]

@@ -2,9 +2,12 @@
 
 from collections.abc import Callable, Collection
 
+from ovos_skill_agent.agent.messages import ToolCall
 from ovos_skill_agent.agent.senses import Fact, Sight, Unclear
 from ovos_skill_agent.agent.tools import ToolContext
+from ovos_skill_agent.settings.toolboxes import HOME
 from ovos_skill_agent.speech.phrases import DEFAULT_FOLDER
+from ovos_skill_agent.toolboxes.home.conditions.accounting import known_words
 from ovos_skill_agent.toolboxes.home.conditions.checks import unpinned
 from ovos_skill_agent.toolboxes.home.conditions.reading import read_fact
 from ovos_skill_agent.toolboxes.home.conditions.subjects import Subjects
@@ -14,7 +17,10 @@ from ovos_skill_agent.toolboxes.home.labels import handle
 from ovos_skill_agent.toolboxes.home.link import HomeError
 from ovos_skill_agent.toolboxes.home.listening import Listening
 from ovos_skill_agent.toolboxes.home.mirror import Mirror
+from ovos_skill_agent.toolboxes.home.steps import LIST_ACTIONS
+from ovos_skill_agent.toolboxes.home.targets import ACT
 from ovos_skill_agent.toolboxes.home.wording import Voice
+from ovos_skill_agent.understanding.unaccounted import Known
 
 
 class HomeSenses:
@@ -25,6 +31,11 @@ class HomeSenses:
         index = self._mirror.index(context.asker.lang)
         scene = self._listening.scene(context, index)
         return read_fact(words, Subjects(index, scene, answer), waits)
+
+    def known(self, text: str, call: ToolCall, context: ToolContext) -> Known | None:
+        if call.name != ACT or call.arguments.get("action") in LIST_ACTIONS:
+            return None
+        return known_words(text, context.dialogue.it(HOME), self._mirror.index(context.asker.lang))
 
     def catch_up(self, lang: str) -> None:
         try:
