@@ -41,8 +41,11 @@ class _Role(Enum):
     UNKNOWN = auto()
 
 
+_STRANGE = (_Role.UNKNOWN, _Role.OTHER)
+
+
 @dataclass
-class _Token:
+class _Weighed:
     span: Span
     role: _Role
 
@@ -93,11 +96,10 @@ class _Account:
                     return self._said.at(self._around(stretch, clause))
         return ""
 
-    def _sorted(self, values: str, known: Known) -> Iterator[_Token]:
+    def _sorted(self, values: str, known: Known) -> Iterator[_Weighed]:
         said, words, lang = self._said, grammar(self._said.lang), self._said.lang
         given = {stem(one, lang) for one in plain(values).split()}
-        terms = [*said.conditions, *(one.ruled_out for one in self._clauses if one.ruled_out)]
-        terms += [one.negation for one in self._clauses if one.negation]
+        terms = [*said.conditions, *(one.negation for one in self._clauses if one.negation)]
         terms += [one.span for one in said.times if one.lead != "for" or one.when]
         courtesy = word_classes(lang, "move_words.list").spans(said.text, "courtesy")
         courtesy += words.spans(said.text, "frame", "lead_in", "no_condition")
@@ -114,7 +116,7 @@ class _Account:
             roles = (role for role, at in places.items() if any(overlap(word.span, s) for s in at))
             role = next(roles, _Role.UNKNOWN)
             is_given = role is _Role.UNKNOWN and stem(word.key, lang) in given
-            yield _Token(word.span, _Role.OWN if is_given else role)
+            yield _Weighed(word.span, _Role.OWN if is_given else role)
 
     def _is_a_question(self, clause: Clause, is_beside: bool) -> bool:
         """Of its own. "Should it rain" has the form of one, too."""
@@ -122,14 +124,14 @@ class _Account:
         is_first = clause is self._clauses[0]
         return clause.mood is Mood.question and (is_beside or is_marked and is_first)
 
-    def _stretches(self, clause: Clause, is_beside: bool) -> Iterator[list[_Token]]:
+    def _stretches(self, clause: Clause, is_beside: bool) -> Iterator[list[_Weighed]]:
         """The strange words before the thing is named, and after. `is_beside` another request."""
         tokens = self._of(clause)
         self._name_the_act(tokens, clause)
         is_an_order = clause.mood is Mood.request and self._has(clause, _Role.VERB, _Role.WAY)
         is_apart = not (is_beside or is_an_order or self._has(clause, _Role.OWN))
         is_apart &= len(self._clauses) > 1
-        stretch: list[_Token] = []
+        stretch: list[_Weighed] = []
         is_named, at = False, 0
         while at < len(tokens):
             if not stretch and (passed := self._harmless(tokens, at, clause, is_named)):
@@ -149,25 +151,21 @@ class _Account:
             at += 1
         yield stretch
 
-    def _name_the_act(self, tokens: Sequence[_Token], clause: Clause) -> None:
+    def _name_the_act(self, tokens: Sequence[_Weighed], clause: Clause) -> None:
         """The model has understood "brew" and "the roomba", which no list of ours has."""
-        telling = [one for one in tokens if one.role is not _Role.SLIGHT]
-        if self._has(clause, _Role.OWN) and not self._has(clause, _Role.VERB, _Role.WAY):
-            for token in [one for one in (telling[0], telling[-1]) if one.role is _Role.UNKNOWN][
-                :1
-            ]:
-                token.role = _Role.SLIGHT if not self._opens("aside", token, clause) else token.role
-        elif self._has(clause, _Role.VERB, _Role.WAY):
-            if not any(one.role is _Role.OWN for one in self._tokens):
-                for token in self._phrase(tokens, self._first_noun(tokens)):
+        says_what_to_do = self._has(clause, _Role.VERB, _Role.WAY)
+        if self._has(clause, _Role.OWN) and not says_what_to_do:
+            first, *_ = telling = [one for one in tokens if one.role is not _Role.SLIGHT]
+            verb = first if first.role is _Role.UNKNOWN else telling[-1]
+            if verb.role is _Role.UNKNOWN and not self._opens("aside", verb, clause):
+                verb.role = _Role.SLIGHT
+        elif says_what_to_do and not any(one.role is _Role.OWN for one in self._tokens):
+            nouns = (at for at, one in enumerate(tokens) if one.role in _STRANGE)
+            if (at := next(nouns, 0)) and tokens[at].role is _Role.UNKNOWN:
+                for token in self._phrase(tokens, at):
                     token.role = _Role.OWN
 
-    def _first_noun(self, tokens: Sequence[_Token]) -> int:
-        found = (at for at, one in enumerate(tokens) if one.role in (_Role.UNKNOWN, _Role.OTHER))
-        at = next(found, len(tokens))
-        return at if 0 < at < len(tokens) and tokens[at].role is _Role.UNKNOWN else len(tokens)
-
-    def _harmless(self, tokens: Sequence[_Token], at: int, clause: Clause, is_named: bool) -> int:
+    def _harmless(self, tokens: Sequence[_Weighed], at: int, clause: Clause, is_named: bool) -> int:
         """How many words from there on give a reason or a purpose, or describe the thing."""
         token, follows_an_article = tokens[at], at and self._is("article", tokens[at - 1])
         is_aside = self._opens("aside", token, clause) or not at and clause.mood is Mood.remark
@@ -184,15 +182,15 @@ class _Account:
         size = len(self._phrase(tokens, at)) if follows_an_article else 0
         return size if any(one.role is _Role.OWN for one in tokens[at + size :][:1]) else 0
 
-    def _phrase(self, tokens: Sequence[_Token], at: int) -> list[_Token]:
+    def _phrase(self, tokens: Sequence[_Weighed], at: int) -> list[_Weighed]:
         """A noun, and a word that describes it."""
 
-        def belongs(token: _Token) -> bool:
-            return token.role in (_Role.UNKNOWN, _Role.OTHER) and not self._is("subject", token)
+        def belongs(token: _Weighed) -> bool:
+            return token.role in _STRANGE and not self._is("subject", token)
 
         return list(takewhile(belongs, tokens[at : at + 2]))
 
-    def _around(self, stretch: Sequence[_Token], clause: Clause) -> Span:
+    def _around(self, stretch: Sequence[_Weighed], clause: Clause) -> Span:
         """With the small words that lead it."""
         if not self._has(clause, _Role.OWN):
             return clause.span
@@ -200,16 +198,16 @@ class _Account:
         small = takewhile(lambda one: self._is(("article", "slight"), one), reversed(before))
         return [stretch[0], *small][-1].span[0], stretch[-1].span[1]
 
-    def _of(self, clause: Clause) -> list[_Token]:
+    def _of(self, clause: Clause) -> list[_Weighed]:
         return [one for one in self._tokens if overlap(one.span, clause.span)]
 
     def _has(self, clause: Clause, *roles: _Role) -> bool:
         return any(one.role in roles for one in self._of(clause))
 
-    def _is(self, name: str | tuple[str, ...], token: _Token) -> bool:
+    def _is(self, name: str | tuple[str, ...], token: _Weighed) -> bool:
         return bool(self._cues[name].fullmatch(plain(self._said.at(token.span))))
 
-    def _opens(self, name: str, token: _Token, clause: Clause) -> bool:
+    def _opens(self, name: str, token: _Weighed, clause: Clause) -> bool:
         return bool(self._cues[name].match(plain(self._said.text[token.span[0] : clause.span[1]])))
 
     def _spans(self, *names: str) -> list[Span]:
