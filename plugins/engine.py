@@ -21,6 +21,7 @@ from ovos_skill_agent.places import data_dir
 from ovos_skill_agent.plugins.chat import Chats, device_asker
 from ovos_skill_agent.plugins.toolboxes import AgentToolBox, load_opm_toolbox
 from ovos_skill_agent.settings import parse_settings
+from ovos_skill_agent.settings.brain_names import OWN_BRAINS, as_brain
 from ovos_skill_agent.settings.installed import over_ovos_config
 from ovos_skill_agent.settings.values import as_list, as_number
 from ovos_skill_agent.toolboxes.opm import wrap_toolbox
@@ -142,8 +143,9 @@ class AgenticLoopEngine(SentenceEngine):
                     raise SettingsError(self._no_brain.key, f"{name} has no brain in its own block")
                 self._model = ModelBrain(wrap_engine(inner, owned=True))
                 return
-            block = over_ovos_config(name, self._block(name))
-            own = self.config | block if name in ("openai", "local") else self.config
+            block = over_ovos_config(name, self._block(name) or self._block(name.lower()))
+            is_ours = as_brain(self._no_brain.key, name) in OWN_BRAINS
+            own = self.config | block if is_ours else self.config
             chosen = {key: own[key] for key in _BRAIN_KEYS if key in own}
             settings, problems = parse_settings({name: block, **chosen, "brain": name})
             if problems:

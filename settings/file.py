@@ -41,7 +41,9 @@ def parse_settings_text(data: bytes, name: str = "settings.json") -> dict[str, A
         # No more text can mend an error that has a comma or a bracket after it.
         may_go_on = "Unterminated" in error.msg or not re.search(r"[,\]}]", text[error.pos :])
         kind = Unfinished if may_go_on and error.msg != "Extra data" else SettingsError
-        raise kind(name, f"is not valid JSON at {where}: {error.msg}") from None
+        has_spare_comma = text[: error.pos].rstrip()[-1:] + text[error.pos :][:1] in (",}", ",]")
+        cause = "the comma before this bracket is one too many" if has_spare_comma else error.msg
+        raise kind(name, f"is not valid JSON at {where}: {cause}") from None
     except (ValueError, RecursionError):
         raise SettingsError(name, "is nested too deeply, or holds too long a number") from None
     if not isinstance(settings, dict):

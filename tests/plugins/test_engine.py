@@ -57,6 +57,13 @@ def test_every_loop_answers_in_each_way_and_sees_history_language_and_prompts(lo
     assert not one.supports_tools
 
 
+@pytest.mark.parametrize(("name", "block"), [("OpenAI", "openai"), ("ollama", "ollama")])
+def test_a_server_gets_its_block_by_any_of_its_names(name, block):
+    with ScriptedBrain(says("Here.")) as server:
+        one = engine(brain=name, **{block: {"api_url": server.url, "model": "mine"}})
+        assert one.get_response("hello") == "Here." and server.requests[0]["model"] == "mine"
+
+
 def test_closing_the_stream_ends_the_request():
     with ScriptedBrain([*text("One here. ", "Two "), HANG]) as server:
         stream = engine(server).stream_tokens(chat("count"))

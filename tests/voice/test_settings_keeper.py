@@ -271,6 +271,11 @@ def test_the_status_tells_of_a_typo_until_the_next_change(noted):
     assert noted.save(noted.on_disk | {"model": "m"}).on_disk["status"] == "All is well."
 
 
+@pytest.mark.parametrize("text", [b'{"model": "m", // mine\n}', b'{"trusted_tools": ["a",]}'])
+def test_a_comma_too_many_is_named(noted, text):
+    assert "comma" in noted.save(OWN).save(text).on_disk["status"]
+
+
 def test_no_status_is_written_over_a_text_that_awaits_mending(noted):
     assert noted.save(TYPO).path.read_bytes() == TYPO
 
