@@ -27,6 +27,8 @@ def meaning(when):
         pinned = when.pinned(NOW)
         return f"{''.join(map(str, pinned.repeat))} {pinned.clock:%H:%M}"
     moment, day = when.resolve(NOW), when.date(NOW.date())
+    if when.has_two_weeks(NOW.date()) and not (moment or day):
+        return "two days"
     said = f"{moment:%Y-%m-%d %H:%M}" if moment else str(day or "no such day")
     return said.removeprefix("2027-")
 
@@ -112,7 +114,7 @@ def test_summer_time_and_the_ends_of_days_and_months(now, phrase, expected):
 def test_the_past_is_looked_for_on_request_unless_the_words_say_otherwise():
     assert read_when("at 7", "en").resolve(NOW, past=True) == NOW.replace(hour=7)
     assert read_when("friday", "en").date(NOW.date(), past=True) == date(2027, 3, 5)
-    assert read_when("next friday", "en").date(NOW.date(), past=True) == date(2027, 3, 12)
+    assert read_when("next monday", "en").date(NOW.date(), past=True) == date(2027, 3, 15)
 
 
 @pytest.mark.parametrize(
@@ -129,6 +131,8 @@ def test_the_past_is_looked_for_on_request_unless_the_words_say_otherwise():
         ("tomorrow evening", "at 7", "03-11 19:00"),
         ("tomorrow evening", "7 am", "03-11 07:00"),
         ("next week", "tuesday at 9", "03-16 09:00"),
+        ("next friday at 7 pm", "this week", "03-12 19:00"),
+        ("next friday at 7 pm", "next week", "03-19 19:00"),
         ("in 10 minutes", "20 minutes", "03-10 15:20"),
         ("in 10 minutes", "at 6 pm", "03-10 18:00"),
         ("tomorrow at 7", "in 10 minutes", "03-10 15:10"),
@@ -138,6 +142,19 @@ def test_the_past_is_looked_for_on_request_unless_the_words_say_otherwise():
 )
 def test_a_correction_keeps_what_it_leaves_out(first, then, expected):
     assert meaning(read_when(first, "en").corrected(read_when(then, "en"), NOW)) == expected
+
+
+@pytest.mark.parametrize(
+    ("lang", "first", "then", "expected"),
+    [
+        ("nl", "morgen", "acht uur", "03-11 08:00"),
+        ("fr", "demain soir à 7 heures", "huit heures et demie", "03-11 20:30"),
+        ("nl", "over een uur", "twee uur", "03-10 17:00"),
+        ("en", "at 7", "two hours", "03-10 17:00"),
+    ],
+)
+def test_hours_that_may_be_a_clock_are_of_the_kind_that_they_correct(lang, first, then, expected):
+    assert meaning(read_when(first, lang).corrected(read_when(then, lang), NOW)) == expected
 
 
 @pytest.mark.parametrize("lang", languages())

@@ -3,7 +3,14 @@
 from dataclasses import replace
 from fractions import Fraction
 
-from ovos_skill_agent.understanding.spoken.cardinals import DOZEN, Count, cardinal, scale, shortened
+from ovos_skill_agent.understanding.spoken.cardinals import (
+    DOZEN,
+    SCALES,
+    Count,
+    cardinal,
+    scale,
+    shortened,
+)
 from ovos_skill_agent.understanding.spoken.tokens import Form, Line, Rewrite, Token, number
 
 _MAX_PLACES = 20
@@ -61,7 +68,7 @@ def _scaled(line: Line, reading: Rewrite) -> Rewrite:
     if rest or token.form not in (Form.WHOLE, Form.DECIMAL, Form.FRACTION):
         return reading
     size = scale(line, end)
-    if not size or (token.form is Form.WHOLE and size != DOZEN):
+    if not size or (token.form is Form.WHOLE and size in SCALES):
         return reading
     value, end = token.values[0] * size, end + 1
     if size == DOZEN:
@@ -90,6 +97,7 @@ def _ordinal(line: Line, at: int, count: Count | None) -> Rewrite | None:
         last = line.words.ordinals.at(line.keys, place)
         if last and int(last[0]) < 10 and "bare_dates" not in line.words.style:
             is_duration = line.past(place, "units") and not line.ends(last[1])
+            is_duration = is_duration and not line.past(last[1], "at", "joints")
             if not line.past(place, "units") or (
                 line.follows(at, "determiners") > bool(is_duration)
             ):
@@ -119,7 +127,8 @@ def _decimal(line: Line, at: int, count: Count | None) -> Rewrite | None:
     if count:
         if count.value.denominator > 1 or line.past(count.end - 1, "only_articles"):
             return None
-        if line.past(at, "articles") == count.end and line.past(count.end, "point_noun"):
+        is_noun = line.past(at, "articles") == count.end and line.past(count.end, "point_noun")
+        if is_noun and (at or not line.ends(count.end + 2)):
             return None
         whole, start = count.value, line.past(count.end, "point")
     elif after := line.past(at, "oh"):
@@ -189,6 +198,7 @@ def _fraction(line: Line, at: int, count: Count | None) -> Rewrite | None:
         )
         asked = line.follows(at, "of") and line.mentions("bare_parts") and line.ends(end)
         asked = asked and line.words.fractions.end_at(line.keys, at - 1)
+        asked = asked or (not at and line.ends(end) and end + 1 >= len(line))
         if not (is_measure or in_sum or of_something or asked or line.mentions("decimal_talk")):
             return None
     text = f"{count.value if count else value.numerator}/"
@@ -216,6 +226,8 @@ def _mixed(line: Line, count: Count) -> Rewrite | None:
     if unit_end > end and line.past(_past_of_a(line, part.end), "units"):
         return None
     size = (scale(line, end - 1) or 0) if unit_end == end else 0
+    if size and scale(line, part.end):
+        return None  # "a billion and a quarter million"
     value = count.value + part.value * (size if size >= 10**6 else 1)
     return part.end, [number(value), *line.tokens[end:unit_end]]
 

@@ -6,8 +6,9 @@ from typing import NamedTuple
 from ovos_skill_agent.understanding.spoken.short_forms import ends_an_amount, is_slang
 from ovos_skill_agent.understanding.spoken.tokens import Form, Line
 
-_SCALES = (100, 10**3, 10**6, 10**9, 10**12)
+SCALES = (100, 10**3, 10**6, 10**9, 10**12)
 DOZEN = 12
+_INDIAN = {"lakh": 10**5, "crore": 10**7}
 
 
 class Count(NamedTuple):
@@ -15,7 +16,7 @@ class Count(NamedTuple):
     end: int
 
 
-def cardinal(line: Line, at: int, levels: int = len(_SCALES)) -> Count | None:
+def cardinal(line: Line, at: int, levels: int = len(SCALES)) -> Count | None:
     """The longest number that begins here and uses only the first `levels` scales."""
     count = _below(line, at, levels, len(line))
     if count and line.follows(at, "between"):
@@ -28,7 +29,7 @@ def cardinal(line: Line, at: int, levels: int = len(_SCALES)) -> Count | None:
 
 
 def shortened(line: Line, at: int, limit: int) -> Count | None:
-    return _below(line, at, len(_SCALES), limit)
+    return _below(line, at, len(SCALES), limit)
 
 
 def scale(line: Line, at: int) -> int | None:
@@ -37,18 +38,20 @@ def scale(line: Line, at: int) -> int | None:
         return None
     if line.past(at, "dozen"):
         return DOZEN
+    if line.keys[at : at + 1] and (size := _INDIAN.get(line.keys[at].removesuffix("s"))):
+        return size
     if line.past(at, "grand"):
         return 1000 if ends_an_amount(line, at) else None
     if line.past(at, "k", "mil") and is_slang(line, at):
         return 1000 if line.past(at, "k") else None if line.past(at + 1, "of") else 10**6
     found = line.words.numbers.at(line.keys, at)
-    return int(found[0]) if found and int(found[0]) in _SCALES else None
+    return int(found[0]) if found and int(found[0]) in SCALES else None
 
 
 def _below(line: Line, at: int, levels: int, limit: int) -> Count | None:
     if not levels:
         return _word(line, at, limit)
-    size = _SCALES[levels - 1]
+    size = SCALES[levels - 1]
     head = _below(line, at, levels - 1, limit)
     end = head.end if head else at
     if head and size == 100 and head.value > 100 and not line[at].values:
@@ -96,6 +99,6 @@ def _word(line: Line, at: int, limit: int) -> Count | None:
     if line.past(at, "only_articles"):
         return Count(Fraction(1), at + 1)
     found = line.words.numbers.at(line.keys[at : min(at + 6, limit)], 0)
-    if not found or int(found[0]) in _SCALES:
+    if not found or int(found[0]) in SCALES:
         return None
     return Count(Fraction(found[0]), at + found[1])

@@ -68,7 +68,7 @@ def _counts(line: Line, at: int) -> bool:
         is_closed = line.past(at + 1, "switches", "joints", "courtesy") or line.ends(at + 1)
         is_article = line.past(at, "articles") and not (is_closed or line.is_number(at + 1))
         return not is_article and not line.past(at + 1, "of")
-    operator_end = line.past(at + 1, "operators")
+    operator_end = line.past(at + 1, "operators", "out_of")
     if line.past(at, "articles"):
         if operator_end and line[operator_end].values:
             return True

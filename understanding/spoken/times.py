@@ -61,7 +61,7 @@ def _hour_first(line: Line, at: int) -> Rewrite | None:
     if line[at].form is Form.DECIMAL and "hour_and_part" in line.words.style:
         # "Siete y media" has been read as an amount.
         whole, part = divmod(line[at].values[0] * 60, 60)
-        if whole < 24 and part in (15, 30) and line.follows(at, "at"):
+        if whole < 24 and part in (15, 30, 45) and _is_announced(line, at, place):
             return None if _counts_something(line, place) else _time(line, place, whole, int(part))
     if (hour := line.whole(at, 0, 24)) is None or line.past(at, "only_articles"):
         return None
@@ -72,7 +72,9 @@ def _hour_first(line: Line, at: int) -> Rewrite | None:
         if not joint and not line[place].values:
             return None
     else:
-        minutes, end = second_of_pair(line, place) or (0, place)
+        is_parted = line[place].text == "," and bool(line.past(place + 2, "dayparts"))
+        is_parted = is_parted and line.follows(at, "at_only")  # as Whisper writes "at 10, 05 pm"
+        minutes, end = second_of_pair(line, place + is_parted) or (0, place)
     if not 0 < minutes < 60 or line[end - 1].unsure:
         return None
     end = line.skip(end, "minutes")
@@ -91,6 +93,10 @@ def _hour_first(line: Line, at: int) -> Rewrite | None:
         if line.mentions("money") and not line.mentions("alarms"):
             return None
     return _time(line, end, hour, sign * minutes)
+
+
+def _is_announced(line: Line, start: int, end: int) -> bool:
+    return line.follows(start, "at") or (line.follows(start, "days") and line.ends(end))
 
 
 def _is_clock(line: Line, start: int, end: int) -> bool:
@@ -119,8 +125,8 @@ def _hour(line: Line, at: int) -> int | None:
 def _minutes(line: Line, at: int) -> tuple[int, int]:
     if end := line.past(at, "clock_quarter"):
         return 15, end
-    if line[at].values == (Fraction(1, 4),):
-        return 15, at + 1
+    if line[at].values in ((Fraction(1, 4),), (Fraction(3, 4),)):
+        return int(line[at].values[0] * 60), at + 1
     if end := line.past(at, "clock_half"):
         return 30, end
     return (0 if line.past(at, "articles", "only_articles") else line.whole(at, 1, 59) or 0), at + 1

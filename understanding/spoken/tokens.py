@@ -199,5 +199,7 @@ def _are_number(keys: list[str], word: str, words: Lexicon) -> bool:
     last = len(keys) - 1
     if words.cues["and"].at(keys, last) or "--" in word:
         return False
+    if keys[0].isdecimal() and last == 1 and words.fractions.at(keys, 1):
+        return keys[1].endswith("s")  # "3-quarters", but not "a 2-quarter course"
     has_unit = "-" in word and any(words.cues[cue].at(keys, last) for cue in ("units", "dozen"))
     return all(key in words.number_parts for key in (keys[:last] if has_unit else keys))

@@ -63,8 +63,10 @@ class Day:
     def date(self, today: Date, past: bool = False, after: Date | None = None) -> Date | None:
         """The next such day from `after` or today, or with `past` the latest. A period's first.
 
-        "Last" and "next" overrule both. None if the calendar has no such day.
+        "Last" and "next" overrule both. None if the calendar has no such day, or two.
         """
+        if self.has_two_weeks(today):
+            return None
         try:
             found = next(filter(self._fits, self._candidates(today, past, after)), None)
             return found and found + relativedelta(months=self.shift.months, days=self.shift.days)

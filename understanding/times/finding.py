@@ -11,6 +11,7 @@ from ovos_skill_agent.understanding.times.grammar import Fitter
 from ovos_skill_agent.understanding.times.marks import Marked
 from ovos_skill_agent.understanding.times.pieces import read_piece
 from ovos_skill_agent.understanding.times.place import Doubt, TimePiece
+from ovos_skill_agent.understanding.times.strays import stray_after, stray_before
 from ovos_skill_agent.understanding.times.when import When
 
 _PHRASE_CHARS = 200
@@ -89,10 +90,14 @@ class _TimeFinder:
                     break
                 when, at, others = None, stop, others + other
             doubtful = len(run) == 1 and all(piece.doubt for piece in run + others)
+            if stop := self._stray_after(run, at):
+                when, at, doubtful = None, stop, False
             while (earlier := self._earlier(run, start)) is not None and earlier >= floor:
                 when, start, doubtful = None, earlier, doubtful and run[0].form != "holiday"
+            if not _is_apart(run[0]) and (earlier := stray_before(line, start, floor)) is not None:
+                when, start, doubtful = None, earlier, False
             day_span = self._day_span(run) if when else None
-            span, is_loose = line.span(start, at), run[0].form == "loose_length"
+            span, is_loose = line.span(start, at), not when and run[0].form.endswith("length")
             found.append(Time(span, when, run[0].lead, doubtful, day_span, is_loose))
             floor = at
         return tuple(found)
@@ -140,16 +145,20 @@ class _TimeFinder:
         if line.is_glued(end):
             return end + 1
         if last.form == "length":
-            return mark.end if (mark := line.at(end, "fraction", "quarter")) else None
+            mark = line.at(end, "fraction", "quarter", "minute")  # "eine Stunde zwanzig laufen"
+            is_count = mark and (len(mark.value) == 1 or line.at(mark.end, "counted", "unit"))
+            return mark.end if mark and not is_count else None
         if mark := line.at(end, "shifts_last", "meridiem") or line.at(end + 1, "zone"):
             return mark.end
         if last.form == "offset" and end == last.fit[-1].end and not line.is_edge(end):
             return min(line.past(end, "the") + 1, len(line.words))
         if last.form == "day_of_month" and (mark := line.at(line.past(end, "of"), "number", "nth")):
             return None if line.at(mark.end, "counted", "unit") else mark.end
-        mark = line.at(end, "number", "period", "which_after")
-        is_free = mark and (line.is_edge(mark.end) or line.at(mark.end, "opens", "at", "at_hour"))
-        return mark.end if mark and is_free else None
+        return None
+
+    def _stray_after(self, run: list[TimePiece], end: int) -> int | None:
+        stop = None if _is_apart(run[-1]) else stray_after(self._line, end)
+        return None if not stop or any(map(self._run, range(end, stop))) else stop
 
     def _earlier(self, run: list[TimePiece], start: int) -> int | None:
         """The start of a word before the run that changes it, or of the rest of that phrase."""
@@ -165,6 +174,8 @@ class _TimeFinder:
             return number.start
         if first.form == "length":
             return None
+        if line.at(start, "number") and (mark := line.before(start, "hour")):
+            return mark.start  # "seis dos de la tarde"
         if start < first.fit[0].start and (mark := line.before(start, *_COUNTED_FROM)):
             return mark.start
         for name in ("the", "of"):
@@ -189,10 +200,15 @@ class _TimeFinder:
         return self._line.span(run[days[0]].body[0].start, run[days[-1]].fit[-1].end)
 
 
+def _is_apart(piece: TimePiece) -> bool:
+    """Its neighbours do not bear on it."""
+    return piece.form in ("idiom", "length", "loose_length")
+
+
 def _stands_apart(run: list[TimePiece], piece: TimePiece) -> bool:
-    if {run[-1].form, piece.form} & {"idiom", "length", "loose_length"} or piece.lead == "for":
+    if _is_apart(run[-1]) or _is_apart(piece) or piece.lead == "for":
         return True
-    if Doubt.APART in (run[-1].doubt, piece.doubt):
+    if Doubt.APART in (run[-1].doubt, piece.doubt) and piece.form != "sequel":
         return True
     may_be_amount = any(one.form == "clock" and one.doubt for one in (piece, run[-1]))
     return may_be_amount and run[-1].form == piece.form
@@ -208,7 +224,8 @@ def _joined(pieces: list[TimePiece]) -> When | None:
 def _meaning(run: list[TimePiece]) -> When | None:
     offsets = [piece for piece in run if piece.form == "offset"]
     when = _joined([piece for piece in run if piece.form != "offset"])
-    if not when or any(piece.lead == "until" for piece in run[1:]) or run[-1].form == "offset":
+    is_cut = run[-1].form == "offset" or run[-1].fit[-1].name == "of"  # "the morning of the race"
+    if not when or is_cut or any(piece.lead == "until" for piece in run[1:]):
         return None
     if when.part == "noon" and not when.clock:
         when = replace(when, clock=time(12), exact=True, part="")
@@ -220,6 +237,8 @@ def _meaning(run: list[TimePiece]) -> When | None:
         # "Friday in two weeks" names a week and a day of it.
         is_weeks = not (when.shift.days % 7 or when.shift.months)
         when = when.joined(When(which=0, period="week")) if is_weeks else None
+    if offsets and when and when.day and run[-1].form == "weekday":
+        return None  # in "a week after Christmas, on Friday", the Friday is not Christmas
     for piece in offsets:
         when = when and piece.when and when.moved(piece.when.shift)
     return when

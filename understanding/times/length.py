@@ -1,6 +1,6 @@
 """A length of time, in the three units that do not convert into one another."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from fractions import Fraction
 
@@ -14,6 +14,8 @@ class Length:
     months: int = 0
     days: int = 0
     seconds: int = 0
+    may_be_clock: bool = field(default=False, compare=False)
+    """Its words also tell the time of day, as "acht uur" does."""
 
     def __bool__(self) -> bool:
         return bool(self.months or self.days or self.seconds)

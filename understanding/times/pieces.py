@@ -8,7 +8,7 @@ from datetime import date, datetime, time
 from ovos_skill_agent.speech.vocabulary import region
 from ovos_skill_agent.understanding.times.days import LAST
 from ovos_skill_agent.understanding.times.grammar import Fitter
-from ovos_skill_agent.understanding.times.length import Length
+from ovos_skill_agent.understanding.times.length import DAY, Length
 from ovos_skill_agent.understanding.times.marks import Marked
 from ovos_skill_agent.understanding.times.place import (
     AT,
@@ -19,7 +19,7 @@ from ovos_skill_agent.understanding.times.place import (
     TimePiece,
     amounts,
 )
-from ovos_skill_agent.understanding.times.repeats import by_month, by_step, by_weekday
+from ovos_skill_agent.understanding.times.repeats import by_month, by_step, by_weekday, exception
 from ovos_skill_agent.understanding.times.when import When
 
 _SMALL_WORDS = {*PREPOSITIONS, "unknown", "opens", "the", "a", "of", "in", "and", "to", "through"}
@@ -30,7 +30,8 @@ _SMALL_WORDS |= {"comma", "dot"}
 
 def read_piece(fitter: Fitter, line: Marked, at: int, earlier: When | None) -> TimePiece | None:
     """The longest that begins here. `earlier` is what the pieces just before it say."""
-    if all(mark.name in _SMALL_WORDS for marks in line.marks[at : at + 6] for mark in marks):
+    names = (mark.name for marks in line.marks[at : at + 6] for mark in marks)
+    if not earlier and _SMALL_WORDS.issuperset(names):
         return None
     fits = [(form, fit) for form in _READERS for fit in fitter.fits(form, at)]
     for form, fit in sorted(fits, key=lambda pair: -pair[1][-1].end):
@@ -61,6 +62,8 @@ def _delay(place: Place) -> TimePiece | None:
 def _offset(place: Place) -> TimePiece | None:
     if not (length := amounts(place)):
         return None
+    if place.has("in") and (place.line.is_edge(place.end) or place.precedes("unknown", "and")):
+        return None  # "schalte in 10 Minuten ab"
     is_weeks = length == Length(days=length.days // 7 * 7) and place.precedes("weekday", "days")
     if not place.has("after", "before") and (place.has("in") or not is_weeks):
         return None
@@ -68,10 +71,23 @@ def _offset(place: Place) -> TimePiece | None:
 
 
 def _length(place: Place) -> TimePiece | None:
-    length, is_article = amounts(place), place.fit[0].name == "a"
+    length, line = amounts(place), place.line
     if place.has("which") and not (place.value("which")[0] == "1" and length and length.seconds):
         return None  # "for the next hour" is one, and "for the next week" may be a period
-    return TimePiece(When(length=length), Doubt(is_article)) if length else None
+    if not length:
+        return None
+    unit = next((mark.start for mark in place.fit if mark.name == "unit"), -1)
+    if line.at(unit, "hours") and length.seconds < DAY and not line.at(place.start, "during"):
+        if not place.has("for"):
+            length = replace(length, may_be_clock=length.seconds >= 3600)
+        elif length.seconds / 3600 in range(5, 13):
+            return None  # "pour 8 heures" is as likely for eight o'clock
+    return TimePiece(When(length=length), Doubt(place.fit[0].name == "a"))
+
+
+def _loose_length(place: Place) -> TimePiece | None:
+    is_occasion = place.has("unknown") and not place.value("unit").endswith("seconds")
+    return None if is_occasion else TimePiece(None)  # "for a rainy day"
 
 
 def _clock(place: Place) -> TimePiece | None:
@@ -89,6 +105,7 @@ def _clock(place: Place) -> TimePiece | None:
         hour, exact = hour % 12 + 12 * (meridiem == "pm"), True
     when = When(clock=time(hour % 24, minute, second), exact=exact, part=part)
     minutes = place.number("minute") or 15 * place.has("quarter") + 30 * place.has("half")
+    minutes = minutes or place.has("minutes") * place.has("a")
     minutes *= -1 if place.has("to", "minus") else 1
     minutes += 30 * place.has("half_after") - 30 * place.has("half_before")
     minutes -= place.number("quarter_before") or 0
@@ -101,11 +118,13 @@ def _clock_doubt(place: Place) -> Doubt | None:
     is_led = has("at", "at_hour", "until", "by") or (has("at_last") and place.stands_free)
     is_led = is_led or bool(place.earlier and place.earlier.shift.seconds)
     is_named, in_part = has("noon", "midnight"), place.precedes("part")
-    if has("minute", "quarter", "half") and not has("plus", "minus", "past", "to"):
+    if has("minute", "minutes", "quarter", "half") and not has("plus", "minus", "past", "to"):
         if not minute or not (has("oclock", "hours") or is_named or len(minute) == 2):
             return None
     elif has("to", "past") and minute and not has("minutes"):
         # "Ten to six" is also a range and a change of setting.
+        is_range = any(line.at(one.start, "through") for one in place.fit if one.name == "to")
+        is_led = is_led or bool(place.earlier and not is_range)
         is_round = int(minute) in range(5, 31, 5)
         if not is_round or has("since") or not (is_led or is_named):
             return None
@@ -114,8 +133,13 @@ def _clock_doubt(place: Place) -> Doubt | None:
     hour = place.number("hour") or 0
     if has("military") and not (has(*AT) and (has("packed", "hhmm") or hour > 12)):
         return None
-    if has("dotted") and not has(*AT, *ROLES) and place.value("dotted").endswith(".25"):
+    is_amount = not has(*AT, *ROLES) or (has("for") and has("hours"))
+    if is_amount and place.value("dotted").endswith(".25"):
         return None  # as hearing writes "tres y cuarto"
+    if has("noon") and not has(*AT) and place.earlier and place.precedes("at"):
+        return None  # "morgen Mittag um eins"
+    if has("hours", "near") and line.before(place.start, "it_is") and place.stands_free:
+        return Doubt.NONE
     if is_named or has("hhmm", "oclock", "meridiem", "military", "sharp", "past"):
         return Doubt.NONE
     if has("hours"):
@@ -184,6 +208,12 @@ def _date(place: Place) -> TimePiece | None:
     when, doubt = _named(place), Doubt.NONE
     day = place.number("nth", "cardinal", "first")
     digits = place.value("iso", "digits", "few_digits")
+    if months := place.values("nth", "cardinal")[1:]:  # "am siebten vierten", "el 7 del 4"
+        is_led = place.has("day_word") or place.value("on") == "number"
+        is_ordinal = place.has("nth", "suffix") and place.has("on", "weekday")
+        if not (is_led or is_ordinal) or not place.stands_free or _is_month_first(place.line.lang):
+            return None
+        when = replace(when, month=int(months[0]))
     try:
         if ":" in digits:
             moment = datetime.fromisoformat(digits.upper()).replace(microsecond=0)
@@ -205,7 +235,7 @@ def _digits(said: str, lang: str) -> tuple[int | None, int, int]:
     if len(first) == 4:
         return int(first), int(second), int(rest[0])
     day, month, year = int(first), int(second), int(rest[0]) if rest else None
-    month_first = region(lang) == "US" or lang == "en" or (not rest and "-" in said)
+    month_first = _is_month_first(lang) or (not rest and "-" in said)
     if month > 12 or (month_first and day <= 12):
         day, month = month, day
     if year is not None and len(rest[0]) == 2:
@@ -213,6 +243,10 @@ def _digits(said: str, lang: str) -> tuple[int | None, int, int]:
     if not day or not month:
         raise ValueError
     return year, month, day
+
+
+def _is_month_first(lang: str) -> bool:
+    return region(lang) == "US" or lang == "en"
 
 
 def _day_of_month(place: Place) -> TimePiece | None:
@@ -246,8 +280,8 @@ def _in_month(place: Place) -> TimePiece | None:
 
 def _holiday(place: Place) -> TimePiece | None:
     is_led, line = place.has("on", "which", "year", *ROLES) and not place.has("the"), place.line
-    describes = line.before(place.start, "of") and not line.before(place.start, "before", "after")
-    if not place.earlier and (describes or not (is_led or place.stands_free)):
+    is_tied = place.earlier or line.before(place.start, "before", "after")
+    if not is_tied and (line.before(place.start, "of") or not (is_led or place.stands_free)):
         return None
     rule, _, part = place.value("holiday").partition(" ")
     if rule.startswith("easter"):
@@ -267,6 +301,8 @@ def _period(place: Place) -> TimePiece | None:
         period, _, which = place.value("this_period").partition(" ")
         step = max(-1, min(int(which or 0), 1))
         when = When(period=period, which=step, shift=Length(days=7 * (int(which or 0) - step)))
+    if when.period == "weekend" and when.which == 1 and when.is_sure:
+        when = When(period="weekend", which=0)
     is_bare = when.which is None and not (when.month and when.year)
     if is_bare and not (place.has("in_period", "until", "since", "year_word") or place.earlier):
         return None
@@ -290,6 +326,21 @@ def _maybe(place: Place) -> TimePiece | None:
     return TimePiece(None, Doubt.ALONE) if is_last and len(place.value("number")) <= 2 else None
 
 
+def _vague(place: Place) -> TimePiece | None:
+    is_a_name = place.has("on", "near") and place.has("event", "sun") and not place.earlier
+    return None if is_a_name and not place.stands_free else TimePiece(None)  # "the Advent lights"
+
+
+def _sequel(place: Place) -> TimePiece | None:
+    if not (earlier := place.earlier) or not place.stands_free:
+        return None
+    if place.has("hour"):  # "tomorrow, say 10", but not "tomorrow lamp 2 off"
+        is_last = place.has("near") or place.line.is_edge(place.end)
+        if earlier.clock or earlier.shift or not is_last or int(place.value("hour")) > 12:
+            return None
+    return None if place.has("plus") and not earlier.clock else TimePiece(None)
+
+
 _READERS: dict[str, Callable[[Place], TimePiece | None]] = {
     "idiom": lambda place: TimePiece(None),
     "delay": _delay,
@@ -300,6 +351,7 @@ _READERS: dict[str, Callable[[Place], TimePiece | None]] = {
     "days": _days,
     "sun": _sun,
     "repeat": by_weekday,
+    "exception": exception,
     "monthly": by_month,
     "step": by_step,
     "date": _date,
@@ -309,8 +361,9 @@ _READERS: dict[str, Callable[[Place], TimePiece | None]] = {
     "weekday": _weekday,
     "day_of_month": _day_of_month,
     "period": _period,
-    "loose_length": lambda place: TimePiece(None),
-    "vague": lambda place: TimePiece(None),
+    "loose_length": _loose_length,
+    "vague": _vague,
     "maybe": _maybe,
+    "sequel": _sequel,
 }
 """Of two pieces of one length, the first here wins."""

@@ -13,6 +13,7 @@ ROLES = ("for", "until", "since", "by")
 AT = ("at", "at_hour", "near", "at_last")
 PREPOSITIONS = (*ROLES, *AT, "during", "on", "in_period", "at_event")
 _TIMELY = (*ROLES, *AT, "on", "in", "part", "bare_part", "days", "weekday", "which", "number")
+_UNITS = {"months": Length(months=1), "days": Length(days=1), "seconds": Length(seconds=1)}
 
 
 class Doubt(IntEnum):
@@ -75,13 +76,11 @@ class Place:
 def amounts(place: Place) -> Length | None:
     total, count, unit = Length(), Fraction(1), Length()
     for mark in place.fit:
-        if mark.name == "count":
+        if mark.name in ("count", "fraction"):
             count = Fraction(mark.value)
-        elif mark.name == "fraction":
-            count += Fraction(mark.value)
         elif mark.name in ("unit", "whole_unit", "one_day", "weeks_on", "interval"):
             size, _, name = (mark.value or "1 days").partition(" ")
-            unit = Length(**{name: int(size)})
+            unit = _UNITS[name] * int(size)
             if unit.seconds == 1 and count % 1:
                 return None
             total, count = total + unit * count, Fraction(1)

@@ -21,6 +21,18 @@ def by_weekday(place: Place) -> TimePiece | None:
     return TimePiece(When(repeat=tuple(sorted(set(days))), part=place.value("bare_part")))
 
 
+def exception(place: Place) -> TimePiece | None:
+    """The days that are left. Joined to a repeat, it keeps those that both have."""
+    earlier = place.earlier
+    if place.has("but") and (not earlier or not earlier.repeat or earlier.clock):
+        return None  # "every day at 7 but on Friday later"
+    if not earlier and not any(place.line.at(at, "every", "repeat") for at in range(place.start)):
+        return None
+    out = "".join(place.values(*_WEEKDAYS, "each", "repeat"))
+    days = tuple(day for day in WEEK if str(day) not in out)
+    return TimePiece(When(repeat=days) if days and not place.precedes("bare_part") else None)
+
+
 def by_step(place: Place) -> TimePiece | None:
     days = tuple(map(int, place.values(*_WEEKDAYS)))
     counts = place.values("count") if place.has("from") else []  # "de 2 em 2 horas"

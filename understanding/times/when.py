@@ -114,6 +114,8 @@ class When(Day):
             if own.get("every") and own["repeat"] == WEEK and "every" not in more:
                 day = () if "weekday" not in more else (more.pop("weekday"),)
                 own["repeat"] = more.get("repeat") or day or WEEK
+        if shared := tuple(day for day in self.repeat if day in other.repeat):
+            mine["repeat"] = theirs["repeat"] = shared
         both = When(**(mine | theirs))
         if both.shift.seconds and both.days == 0:
             both = replace(both, days=None)
@@ -138,6 +140,9 @@ class When(Day):
 
     def corrected(self, newer: "When", now: datetime) -> "When":
         """What `newer` leaves out stays: "tomorrow at 6:30" and "6.45" give tomorrow at 6:45."""
+        if newer.length.may_be_clock and self.kind not in ("length", "delay"):
+            hour = _clock(newer.length.seconds)
+            newer = When(clock=hour, exact=hour.hour > 12)
         newer = newer if self.length else newer.as_delay()
         if newer.length or (newer.is_instant and not (self.clock and newer._has_day())):
             return newer
