@@ -65,12 +65,13 @@ def build_agent(settings: Settings, bus: Any = None) -> Agent:
     loop_id = DEFAULT_LOOP if settings.loop == "auto" else settings.loop
     loop = attempt("loop", lambda: build_loop(loop_id, settings.block(loop_id)))
     guidance = attempt("agents_md_paths", partial(_guidance, settings))
+    system_prompt = "\n\n".join(filter(None, [settings.system_prompt, guidance]))
     return Agent(
         brain=_chain([brain for brain in brains if brain]),
         loop=loop or LOOPS[loop_id],
         toolboxes=[toolbox for toolbox in toolboxes if toolbox],
         policy=Policy(settings.confirm_actions, settings.trusted_tools, settings.trusted_sessions),
-        system_prompt="\n\n".join(filter(None, [settings.system_prompt, guidance])),
+        system_prompt=system_prompt,
         max_iterations=settings.max_iterations,
         timeout=settings.timeout,
         context=attempt("context_plugin", partial(_context, settings)),
@@ -78,7 +79,7 @@ def build_agent(settings: Settings, bus: Any = None) -> Agent:
         problems=problems,
         when_unsure=settings.when_unsure,
         country=device_country,
-        understanding=_understanding([brain for brain in brains if brain]),
+        understanding=_understanding([brain for brain in brains if brain], system_prompt),
     )
 
 
@@ -161,11 +162,11 @@ def _chain(brains: list[ModelBrain]) -> Brain | None:
     return BackupChain(brains) if len(brains) > 1 else next(iter(brains), None)
 
 
-def _understanding(brains: list[ModelBrain]) -> Understanding | None:
+def _understanding(brains: list[ModelBrain], notes: str) -> Understanding | None:
     if not (find_spec("xllamacpp") and find_spec("sentencepiece")):
         return None
     local = any(isinstance(brain.backend, LocalBackend) for brain in brains)
-    return Understanding(load_embedder, on_demand=local)
+    return Understanding(load_embedder, on_demand=local, notes=notes)
 
 
 def load_embedder() -> embedder.Embedder:

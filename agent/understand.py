@@ -1,6 +1,7 @@
 """Decide from an utterance's kind which tools may serve it. In doubt, looks may and acts not."""
 
 import logging
+import re
 import threading
 import time
 from collections import Counter, defaultdict
@@ -37,6 +38,7 @@ _RETRY_SECONDS = 600
 _POSSIBLE, _LIKELY, _SURE = 0.1, 0.5, 0.7
 _CLOSE, _CLOSE_WITH_WORDS = 0.55, 0.4
 _DESCRIBED_TOOLS = 3
+_NOTES, _NOTED = 200, 0.6
 _FOLLOW_UP_WORDS = 8
 _ANSWERS = (FACT, EXPLAIN, CHAT, QUIZ, OVERHEARD)
 _NO_MEMORY = f"{NEEDS}memory"
@@ -49,13 +51,15 @@ Weights = Mapping[str, float]
 class Understanding:
     """The embedder and what it has learnt from an agent's toolboxes, loaded in the background."""
 
-    def __init__(self, load: Callable[[], Embedder], on_demand: bool) -> None:
+    def __init__(self, load: Callable[[], Embedder], on_demand: bool, notes: str = "") -> None:
+        """`notes` are the owner's instructions to the model."""
         self.on_demand = on_demand
         """The first question may load it. Otherwise only an agent that was started does."""
         self.follow_ups: FollowUps | None = None
         self.trouble = ""
         """Why the embedder did not load."""
         self._load = load
+        self._notes = re.findall(r"\w.*?(?:[.!?](?=\s)|$)", notes, re.MULTILINE)[:_NOTES]
         self._learnt: tuple[Embedder, kinds.Classifier] | None = None
         self._personal: set[str] = set()
         self._done = threading.Event()
@@ -119,6 +123,8 @@ class Understanding:
             weights[OVERHEARD] = 0
             route = replace(route, mood=Mood.remark) if route.mood is Mood.request else route
         route = _serve(route, _normalized(weights), catalog, self._personal)
+        if self._is_noted(route, catalog):
+            route = replace(route, kind=FACT, tools=(), needs_a_tool=False)
         described = self._described(route, catalog, lang)
         if before and follows:
             again = [catalog.tools.get(name) for name in before.tools or ()]
@@ -129,6 +135,15 @@ class Understanding:
             ]
         tools = tuple(dict.fromkeys([*described, *(route.tools or ())]))
         return replace(route, tools=tools, is_follow_up=route.is_follow_up or follows)
+
+    def _is_noted(self, route: Route, catalog: Catalog) -> bool:
+        """Whether the owner's instructions may answer a question for which no memory was found."""
+        tools = [catalog.tools[name] for name in route.tools or ()]
+        is_personal = tools and all(one.risk.private and not one.acts for one in tools)
+        if not (self._notes and (is_personal or route.kind == _NO_MEMORY)):
+            return False
+        is_open = route.mood is Mood.question and not catalog.knowing(route)
+        return is_open and max(self.closeness(route.text, self._notes)) >= _NOTED
 
     def _described(self, route: Route, catalog: Catalog, lang: str) -> list[str]:
         """Tools that bring no requests are found by their descriptions: by meaning and by words."""

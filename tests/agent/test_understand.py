@@ -318,3 +318,13 @@ def test_a_home_that_is_linked_is_not_said_to_be_missing(text, dialog):
         _,
     ):
         assert said(agent.ask(text)) == [*lines("en", f"{dialog}.dialog")]
+
+
+@pytest.mark.parametrize("toolboxes", [TOOLBOXES, []])
+def test_what_the_owner_has_written_for_the_model_is_not_sought_among_memories(toolboxes):
+    notes = "Be brief. My passport is in the grey folder.\nWe live in Leeds."
+    answer = "It is in the grey folder."
+    with understood(says(answer), system_prompt=notes, toolboxes=toolboxes) as (agent, brain):
+        assert said(agent.ask("where did I put my passport")) == [answer]
+        assert not admitted(brain.requests[-1])
+        assert agent.route("where did I put my umbrella").kind != "fact"
