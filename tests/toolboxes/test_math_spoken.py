@@ -83,7 +83,7 @@ def test_every_count_is_read_as_it_is_said(lang):
     {
         "3 florps*2": "florps",
         "3 pairs * 2": "pairs",
-        "2 lakh + 1": "lakh",
+        "2 myriad + 1": "myriad",
         "2 score * 3 feet to meters": "score",
         "2 kg / 500 grams * 3 boxes": "convert each",
         "5 euros a day * 2 weeks": "convert each",
