@@ -9,6 +9,7 @@ from flask import g
 from markupsafe import Markup, escape
 
 from ovos_skill_agent.agent.results import encodable
+from ovos_skill_agent.page.setup.labels import in_the_pages_words
 from ovos_skill_agent.toolboxes.clock.zones import device_zone
 
 
@@ -19,7 +20,7 @@ def encoded(value: Any) -> Any:
 
 def sentence(text: str) -> str:
     """A key or a file's name keeps its small letter."""
-    first = text.partition(" ")[0]
+    first = (text := in_the_pages_words(text)).partition(" ")[0]
     begun = text[:1].upper() + text[1:] if first.isalpha() else text
     return begun if begun.endswith((".", "?", "!")) or not text else f"{begun}."
 

@@ -1,5 +1,7 @@
 """What the page calls each key, toolbox and speaker, and where it has each key."""
 
+import re
+
 from flask import url_for
 
 from ovos_skill_agent.agent.sessions import LOCAL_SESSION
@@ -51,6 +53,13 @@ def label_of(key: str) -> str:
         return key.capitalize() if key.startswith("the ") else key
     label = _LABELS.get(row) or row.replace("_", " ").capitalize()
     return f"{label}: {inner}" if inner and row != "backup_brains" else label
+
+
+def in_the_pages_words(text: str) -> str:
+    """A problem names keys and toolboxes as settings.json does, and the forms do not show those."""
+    names = {key: f"“{_LABELS[key]}”" for key in OWN_FORMS.keys() & _LABELS.keys()}
+    names |= {key: f"the toolbox “{label}”" for key, (label, _) in _TOOLBOXES.items()}
+    return re.sub(r"(?<![^\s(])[\w-]+(?![\w\"=-]|\.\w)", lambda it: names.get(it[0], it[0]), text)
 
 
 def link_to(key: str) -> str:

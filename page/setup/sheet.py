@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from copy import deepcopy
 from typing import Any
 
-from flask import flash, redirect, render_template, request
+from flask import abort, flash, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 
 from ovos_skill_agent.agent.errors import SettingsError
@@ -41,7 +41,11 @@ class Snapshot:
     """Settings.json, as one request finds it."""
 
     def __init__(self) -> None:
-        self.on_disk = current_settings(desk.keeper.path)
+        try:
+            self.on_disk = current_settings(desk.keeper.path)
+        except SettingsError as error:
+            cure = "If another program is saving it, try again in a moment"
+            abort(409, f"{error.key} {error.problem}. {cure}.")
         self.raw, self.unreadable = dict(self.on_disk), {}
         for key, read in _SHAPES.items():
             try:

@@ -26,6 +26,11 @@ async function submitSheet(form, button) {
   if (answer.redirected) {
     main.replaceChildren(...fresh.childNodes);
     main.querySelector(".flash")?.focus();
+  } else if (!answer.ok && !page.querySelector("[data-sheet]")) {
+    // A notice in the place of the form, which must keep what was typed.
+    form.querySelector(".verdict").replaceChildren();
+    form.querySelector(".ending .error").textContent =
+      fresh?.querySelector("[role=alert], h2")?.textContent ?? "The device could not do that.";
   } else {
     morph(main, fresh);
     if (!answer.ok) form.querySelector("[aria-invalid]")?.focus();

@@ -40,13 +40,13 @@ def correct(number: int) -> ResponseReturnValue:
     except ToolError as error:
         return show(editing=number, typed=text, error=str(error)), 422
     flash("The memory is corrected. Its old words are kept as an earlier version.")
-    return redirect(url_for(".show"), 303)
+    return redirect(url_for(".show", q=request.args.get("q")), 303)  # it is now the newest
 
 
 @routes.post(f"/{_NUMBER}/delete")
 def delete(number: int) -> ResponseReturnValue:
     desk.memories.erase(number)
-    flash("The memory is deleted.", url_for(".restore", number=number))
+    flash("The memory is deleted.", url_for(".restore", number=number, **_place()))
     return redirect(url_for(".show", **_place()), 303)
 
 
@@ -54,7 +54,7 @@ def delete(number: int) -> ResponseReturnValue:
 def restore(number: int) -> ResponseReturnValue:
     desk.memories.restore(number)
     flash("The memory is back.")
-    return redirect(url_for(".show"), 303)
+    return redirect(url_for(".show", **_place()), 303)
 
 
 @routes.get("/export")

@@ -3,6 +3,7 @@
 import threading
 from contextlib import closing
 from dataclasses import replace
+from datetime import datetime
 
 import pytest
 
@@ -203,6 +204,22 @@ def test_a_memory_is_corrected_exported_deleted_and_brought_back(owner):
     assert store.latest(earlier=True) == []
     owner.press("Undo")
     assert owner.client.get("/memories/export").json == before
+
+
+def test_correcting_a_memory_on_another_day_does_not_move_its_date(owner):
+    store = MemoryStore(data_dir())
+    store.add("the dentist is tomorrow", "en-US", datetime(2020, 3, 4, 12).astimezone())
+    owner.go(owner.go("/memories").page.find("a", string="Correct")["href"])
+    words = owner.field("Corrected words").text
+    owner.press("Save", {"Corrected words": words.replace("dentist", "vet")})
+    assert [one.fact for one in store.latest()] == [words.replace("dentist", "vet")]
+    assert "2020" in words and "tomorrow" not in words
+
+
+def test_a_search_for_a_number_finds_no_longer_one(owner):
+    for shelf in (7, 170):
+        MemoryStore(data_dir()).add(f"box {shelf} is red", "en-US")
+    assert facts(owner.go("/memories?q=bo+7")) == ["box 7 is red"]
 
 
 def test_many_memories_come_a_page_at_a_time(owner):

@@ -10,7 +10,7 @@ from ovos_skill_agent.agent.errors import ToolError
 from ovos_skill_agent.speech.stems import stem
 from ovos_skill_agent.toolboxes.memory.formats import Memory, select
 from ovos_skill_agent.toolboxes.memory.store import Change, MemoryStore, bounded
-from ovos_skill_agent.toolboxes.memory.words import spelled
+from ovos_skill_agent.toolboxes.memory.words import parted
 
 UNDO_SECONDS = 120
 _MOST_WORDS = 10
@@ -41,10 +41,14 @@ class MemoryBrowser:
         self._erased: dict[int, tuple[Change, float]] = {}
 
     def find(self, query: str, lang: str, skip: int, most: int) -> tuple[int, list[Versions]]:
-        """How many current facts hold every word, also as a part of one; and some of those."""
-        words = spelled(bounded(query)).split()[:_MOST_WORDS]
-        tests = ["(instr(terms, ?) OR instr(terms, ?))"] * len(words)
-        values = [form for word in words for form in (word, stem(word, lang))]
+        """How many current facts hold every word, also as a part of one; and some of those.
+
+        A number must be whole, or "shelf 7" would find shelf 170.
+        """
+        words = parted(bounded(query), lang).split()[:_MOST_WORDS]
+        tests = ["(instr(' ' || terms || ' ', ?) OR instr(terms, ?))"] * len(words)
+        forms = ((f" {one} ",) * 2 if one.isdigit() else (one, stem(one, lang)) for one in words)
+        values = [form for pair in forms for form in pair]
         if query.strip() and not words:  # nothing but signs
             tests, values = ["instr(text, ?)"], [bounded(query)]
         where = " AND ".join(["WHERE +outranked_by IS NULL", *tests])
@@ -75,7 +79,7 @@ class MemoryBrowser:
         old = next((one for one in self.store.get([number]) if not one.outranked_by), None)
         if old is None:
             raise ToolError(_GONE)
-        if bounded(text) != old.fact and (new := self.store.add(text, old.lang).added):
+        if bounded(text) != old.timeless and (new := self.store.add(text, old.lang).added):
             with self.store.database.transaction(write=True) as db:
                 db.execute("UPDATE memories SET outranked_by = ? WHERE id = ?", [new.id, old.id])
 

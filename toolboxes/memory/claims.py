@@ -67,13 +67,17 @@ def to_recall(said: Utterance, search: Search) -> Claim | None:
     return Claim(sure, "a memory answers it", calls, ("recall",), binds=binds, is_secret=is_secret)
 
 
-def for_a_code(said: Utterance) -> Claim | None:
-    """ "What is the wifi password" is nobody else's business, even if none is stored."""
+def for_nobody_else(said: Utterance) -> Claim | None:
+    """Neither the wifi password nor "my son's birthday" is to be had online, stored or not."""
     text, lang = said.text, said.lang
     is_private = holds(text, lang, "secret") and holds(text, lang, "my", "device")
     rest = without(text, lang, "secret", "device", "asking", "asks")
     if is_private and not telling(rest, lang) and not holds(text, lang, "indefinite"):
         return Claim(Sure.SHOULD, "it asks for a code", tools=("recall",))
+    is_a_detail = holds(text, lang, "single", "role", "person", "guarded", "secret", "where")
+    is_own = holds(text, lang, "my") and not holds(text, lang, "may", "bears", "why")
+    if is_own and is_a_detail and opens(text, lang, "asks"):
+        return Claim(Sure.SHOULD, "it asks for a private detail")
     return None
 
 

@@ -5,7 +5,6 @@ from datetime import datetime
 
 from ovos_skill_agent.speech.vocabulary import table
 from ovos_skill_agent.speech.words import Plain
-from ovos_skill_agent.toolboxes.memory.days import with_dates
 from ovos_skill_agent.toolboxes.memory.formats import Memory
 from ovos_skill_agent.toolboxes.memory.statements import LINKS, bond, statement
 from ovos_skill_agent.toolboxes.memory.words import FILE, classes, holds, opens, stems, without
@@ -23,9 +22,8 @@ def corrected(memory: Memory, remark: Utterance, was_just_told: bool) -> str:
     if not new or memory.lang[:2] != lang[:2] or holds(remark.text, lang, "also"):
         return ""
     new = new.without(classes(lang).spans(new.text, "changed"))
-    told = datetime.fromisoformat(memory.created)
-    is_stale = told.astimezone().date() != datetime.now().date()
-    old = read(is_stale and with_dates(memory.text, lang, told, beside=False) or memory.text, lang)
+    is_stale = datetime.fromisoformat(memory.created).astimezone().date() != datetime.now().date()
+    old = read(memory.timeless if is_stale else memory.text, lang)
     words = new.text.strip(" ,.!")
     fact = _with_time(old, words) or _with_value(old, words)
     if not fact.endswith(mark := f" {table(lang, FILE)['changed'][0]}"):

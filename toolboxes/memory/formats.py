@@ -40,6 +40,12 @@ class Memory:
         return self.dated or self.text
 
     @property
+    def timeless(self) -> str:
+        """With the dates in the place of "tomorrow" and its like, to be stored on another day."""
+        told = datetime.fromisoformat(self.created)
+        return (self.dated and with_dates(self.text, self.lang, told, beside=False)) or self.text
+
+    @property
     def statement(self) -> Statement:
         return statement(self.text, self.lang)
 

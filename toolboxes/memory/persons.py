@@ -33,5 +33,5 @@ def _swaps(folder: str) -> tuple[dict[str, str], re.Pattern[str]]:
     swaps = {mine: yours for mine, (yours, *_) in rows if mine not in ("quoted", "needs")}
     choices = "|".join(sorted(swaps, key=len, reverse=True)).replace("'", "['’]")
     # One letter at the end is a label, as in "row I".
-    whole = rf"(?<![\w'’@/.-])(?!\w\W*$)(?a:{choices})(?![\w'’@/-]|\.\w)"
+    whole = rf"(?<![\w'’@/.<-])(?!\w\W*$)(?a:{choices})(?![\w'’@/-]|\.\w)"
     return swaps, re.compile(whole, re.IGNORECASE)

@@ -178,14 +178,14 @@ class MemoryTools(Toolbox):
         if (stored and stored.calls) or not self.open_to(context.asker):
             return stored
         if not self.store.database.path.exists():  # the commonest case, which must cost nothing
-            return stored or claims.for_a_code(utterance)
+            return stored or claims.for_nobody_else(utterance)
         search = Search(self._glancing, None) if context.is_hurried else self._glance
         food = search.food_question(utterance.text, utterance.lang, self._allergies())
         try:
             claim = claims.about_food(utterance, food) or self._go_on(utterance, context)
             claim = claim or claims.to_erase(utterance, search)
             claim = claim or claims.to_recall(utterance, search) or stored
-            claim = claim or claims.for_a_code(utterance)
+            claim = claim or claims.for_nobody_else(utterance)
         except ToolError as error:
             log.debug("The request goes on without memories: %s", error)
             claim = stored
