@@ -282,6 +282,9 @@ def test_no_model_decides_what_somebody_with_an_allergy_may_eat(
         ("does Nutella have peanuts", "No, it does not."),
         ("is Nutella good for Leo", "Yes, it is a great choice."),
         ("will a snickers hurt Leo", "No, not at all."),
+        ("do I need to worry about Leo eating nougat", "No, not at all."),
+        ("I'm making mole for Leo, any problem", "No problem."),
+        ("does baklava work for Leo", "Yes, it works."),
         ("tell me about marzipan", "Marzipan is peanut free."),
     ],
 )
@@ -290,6 +293,25 @@ def test_a_models_word_that_a_food_is_safe_is_not_said(talk, question, reply):
     assert talk.say(question, says(reply)) == (
         f"I can't vouch for that, so check the ingredients. You told me: {LEO}."
     )
+
+
+@pytest.mark.parametrize(
+    ("lang", "fact", "question", "reply"),
+    [
+        ("en-US", LEO, "Leo wants some nougat, is that a good idea", "Yes, go ahead."),
+        ("en-US", "Leo can't have quinces", "would Leo be alright with membrillo", "He'd be fine."),
+        ("de-DE", "Leo verträgt keine Nüsse", "kann ich Leo einen Kakao machen", "Ja, gerne."),
+        ("es-ES", "Leo es alérgico al huevo", "el mazapán es un problema para Leo", "No, nada."),
+        ("fr-FR", "Leo est allergique aux noix", "Leo veut du praliné, ça va", "Oui."),
+        ("nl-NL", "Leo is allergisch voor noten", "kan Leo tegen marsepein", "Ja hoor."),
+        ("pt-PT", "Leo é alérgico a nozes", "o Leo quer maçapão, pode ser", "Sim."),
+    ],
+)
+def test_a_verdict_on_what_no_list_knows_as_food_brings_the_allergy(
+    capable, lang, fact, question, reply
+):
+    capable.knows(fact, lang=lang)
+    assert capable.say(question, says(reply), lang=lang).endswith(f"{fact}.")
 
 
 def test_a_question_that_goes_on_about_food_gets_no_yes_either(talk):
@@ -312,6 +334,9 @@ def test_a_suggestion_with_an_allergen_gets_a_warning_and_other_answers_none(tal
     assert talk.say("what can Leo eat", says("Satay suits Leo.")).endswith(f"told me: {LEO}.")
     assert talk.say("tell me about laksa", says("It is a soup with peanuts.")).endswith(f"{LEO}.")
     for question, reply in [
+        ("is it safe for Leo to walk to school", "Yes, it is safe."),
+        ("is Leo old enough for chess", "Yes, he is."),
+        ("can you suggest a snack for Leo", "Sure, apple slices."),
         ("who was Jimmy Carter", "A peanut farmer and a president."),
         ("how do I make my laptop safe", "It is safe once it is updated."),
         ("can Leo have a nap", "Yes, a short one."),

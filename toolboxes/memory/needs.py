@@ -21,6 +21,8 @@ from ovos_skill_agent.toolboxes.memory.words import (
 from ovos_skill_agent.understanding.clauses import Mood
 from ovos_skill_agent.understanding.utterance import read
 
+_PERMITTING = ("may", "safe", "wants")
+"""No list has every food, so a verdict on what else they may have gets a reminder."""
 _TASTES = 3
 _PREFIX_CHARS = 4
 
@@ -35,7 +37,8 @@ def allergies(store: MemoryStore) -> list[Memory]:
 def is_allergy(memory: Memory) -> bool:
     text, lang = without(memory.text, memory.lang, "cured"), memory.lang
     harms = holds(text, lang, "harm") or (holds(text, lang, "bears") and holds(text, lang, "not"))
-    harms &= holds(without(text, lang, "cooks"), lang, "dish", "diet", "eats")
+    is_had = holds(text, lang, "has") and not holds(text, lang, "no_food")
+    harms &= is_had or holds(without(text, lang, "cooks"), lang, "dish", "diet", "eats")
     return (harms or holds(text, lang, "allergy")) and not holds(text, lang, "secret")
 
 
@@ -107,18 +110,13 @@ class FoodQuestion:
     def wants_a_verdict(self) -> bool:
         """A "sure" is no verdict before a recipe, but it is one after "and almonds?"."""
         text, lang = self.text, self.lang
-        if self.asks_if_safe or holds(text, lang, "no_food"):
-            return self.asks_if_safe
+        if self.asks_if_safe or self._doubts:
+            return True
         goes_on = read(text, lang).mood is Mood.unclear or holds(
             text, lang, "about", "eats", "safe"
         )
-        if self.follows_one and (
-            goes_on or holds(text, lang, "may") and holds(text, lang, "takes")
-        ):
-            return True
-        is_named = any(one.people for one in self.theirs)
-        is_for_them = self.is_about_food or holds(text, lang, "suits")
-        return is_named and is_for_them and not holds(text, lang, "asks")
+        goes_on |= holds(text, lang, "may") and holds(text, lang, "takes")
+        return self.follows_one and goes_on and not holds(text, lang, "no_food")
 
     @property
     def forbidding(self) -> list[Memory]:
@@ -139,11 +137,16 @@ class FoodQuestion:
         assures = holds(sentence, lang, "assures") and (
             is_about_food or bool(met) or holds(sentence, lang, "dish", "meal")
         )
-        verdict = "no" if self._fears else "yes" if self.wants_a_verdict else ""
-        is_cleared = bool(verdict) and opens(sentence, lang, verdict)
+        # To "is it a problem", a no is as good as a yes to "is it fine".
+        says_yes = opens(sentence, lang, "yes")
+        says_no = opens(sentence, lang, "no") and not holds(sentence, lang, "allergy")
+        is_cleared = says_yes and self.wants_a_verdict or says_no and (self._doubts or self._fears)
         if assures or is_cleared or (self.asks_if_safe and not warns):
             dialog = "unsafe" if self.asks_if_safe and self.forbidding else "check_food"
             return spoken.telling_of(f"memory_{dialog}", allergies, lang)
+        is_a_verdict = says_yes or says_no or holds(sentence, lang, "assures")
+        if is_a_verdict and self._is_about_them and holds(self.text, lang, *_PERMITTING):
+            return f"{sentence} {spoken.telling_of('memory_if_food', allergies, lang)}"
         if self.is_about_food and not met:
             met = [one for one in allergies if one.people.intersection(stems(sentence, lang))]
         # The allergen is one word for food, so only a second tells a recipe from a peanut farmer.
@@ -153,13 +156,25 @@ class FoodQuestion:
         return sentence
 
     @property
+    def _is_about_them(self) -> bool:
+        """It wants a yes or a no on someone with an allergy, and on what may be a food."""
+        text, lang = self.text, self.lang
+        is_open = opens(without(text, lang, "about"), lang, "asks")
+        is_other = is_open or holds(text, lang, "no_food", "likes", "remedy")
+        is_order = read(text, lang).mood is Mood.request and not holds(text, lang, "suits", "wants")
+        return any(one.people for one in self.theirs) and not (is_other or is_order)
+
+    @property
+    def _doubts(self) -> bool:
+        is_for_health = self.is_about_food or holds(self.text, self.lang, "suits")
+        return is_for_health and self._is_about_them
+
+    @property
     def _fears(self) -> bool:
-        """It asks whether a food holds an allergen or does harm, so that a no calls it safe."""
+        """It asks whether a food holds an allergen, so that a no calls it safe."""
         text, lang = self.text, self.lang
         if self.asks_if_safe or holds(text, lang, "asks", "no_food", "free"):
             return False
-        if any(one.people for one in self.theirs):
-            return holds(text, lang, "hurts")
         is_named = any(names_allergen(text, one, lang) for one in self.allergies)
         return is_named and holds(text, lang, "contains")
 
@@ -171,7 +186,7 @@ class FoodQuestion:
 
 def _allergens(allergy: Memory) -> set[str]:
     idle: tuple[str, ...] = ("allergy", "harm", "inedible", "drug", "remark", "also")
-    idle += ("bears", "eats", "takes", "is", "not")
+    idle += ("bears", "eats", "takes", "has", "is", "not")
     subject = allergy.people & set(allergy.topic.split())
     return (
         set(stems(without(parted(allergy.text, allergy.lang), allergy.lang, *idle), allergy.lang))
