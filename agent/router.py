@@ -120,6 +120,8 @@ class Router:
                 return taken
             self._context = having_heard(wanted.condition, self._agent.toolboxes, self._context)
             claims = {**route.claims, **(self._claims(part) if part is not said else {})}
+            for name, whole in route.claims.items():  # a model answers all that was said
+                claims[name] = replace(claims[name], vet=whole.vet)
             if wanted.bare and (acting := self._acting(self._claims(wanted.bare))):
                 part, claims = wanted.bare, claims | acting
             if when or said.conditions:

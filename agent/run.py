@@ -158,12 +158,14 @@ class Run:
         route = self.route
         if not route.calls and not route.undoes:
             return False
-        outcomes = [] if route.when else (yield from self._undo(route.undoes))
+        are_plans = all(one.undo.name == "cancel_plan" for one in route.undoes)
+        is_planned = route.when or route.condition and are_plans
+        outcomes = [] if is_planned else (yield from self._undo(route.undoes))
         if route.calls and not any(one.error for one in outcomes):
             outcomes += yield from self.call(route.calls, speak=True)
-        if route.when and all(one.done for one in outcomes):
+        if is_planned and all(one.done for one in outcomes):
             outcomes[:0] = yield from self._undo(route.undoes)  # the answer ends on the new plan
-        elif route.when:  # the old plan stands until there is a new one
+        elif is_planned:  # the old plan stands until there is a new one
             for deed in reversed(route.undoes):
                 self.conversation.dialogue.did(deed.toolbox, deed.undo, deed.way_back)
         if (answer := settled(outcomes, speak=True, are_final=True)) is not None:
