@@ -114,6 +114,12 @@ def work_out_stored(target: str, value: str, index: Index) -> Errand:
     return replace(errand, order=Order("undo", target, items=value))
 
 
+def needless(errand: Errand, home: Home) -> set[str]:
+    """Those that are on or off already. They get the command too, in case their state is stale."""
+    was = {"turn_on": ("on",), "turn_off": ("off", "unavailable")}.get(errand.order.action, ())
+    return {one for one in errand.found.ids if home.state(home.devices[one]).value in was}
+
+
 def carry_out(errand: Errand, index: Index, link: Link, mirror: Mirror, is_awaited: bool) -> None:
     """Afterwards its steps are those that were done. `is_awaited` if a listener is waiting."""
     home = index.home
@@ -138,6 +144,8 @@ def carry_out(errand: Errand, index: Index, link: Link, mirror: Mirror, is_await
             fail(step, reason.reply)
     if steps:
         errand.troubles = [one for one in errand.troubles if one.deed not in _NO_NEED]
+    listed = {one.item for one in steps}  # with no list named, it is sought on all
+    errand.troubles = [t for t in errand.troubles if t.deed != "not_listed" or t.item not in listed]
     as_it_was = undoing.remember(steps, home)
     outcomes = sending.send(steps, link)
     taken = [step for step, cause in outcomes if cause in ("", sending.PARTLY)]
@@ -199,11 +207,12 @@ def _opened(ids: Sequence[str], action: str, amount: Amount, home: Home) -> tupl
 
 
 def _without_heaters(found: Targets, target: str, index: Index, scene: Scene) -> Targets:
-    """ "Everything" leaves out a plug whose name makes it a fan or a lamp, and a heater too."""
+    """A heat lamp on a plug is a lamp, and neither "everything" nor "the lights" means it."""
     plugs = (index.home.devices[one] for one in found.ids if one.startswith("switch."))
     heavy = [one.id for one in plugs if viewed(one, index).consequence(None)]
-    is_named = "." in target or found.keys - index.place_keys or set(found.ids) <= set(scene.last)
-    if not heavy or is_named or not has(index.hear(target), "thing", "all"):
+    telling = found.keys - index.place_keys - {"*light", "*lamp", "*fan"}
+    is_named = "." in target or telling or set(found.ids) <= set(scene.last)
+    if not heavy or is_named or not (found.ids[1:] or has(index.hear(target), "thing", "all")):
         return found
     if ids := tuple(one for one in found.ids if one not in heavy):
         return replace(found, ids=ids, left_out=(*found.left_out, *heavy))

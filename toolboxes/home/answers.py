@@ -62,6 +62,9 @@ def answer(
         said = " ".join([voice.say("no", sentence=first), *map(_capital, rest)])
     elif not fitting:
         said = voice.say("none_is", state=state) if others else ""
+    elif of_all and others:
+        count = voice.word("count_are", count=len(fitting), total=len(devices), state=state)
+        said = voice.say("no", sentence=count)
     elif len(fitting) == 1:
         said = voice.say("one_is", name=voice.name(fitting[0], True), state=state)
     elif len(fitting) <= _MOST_LISTED:

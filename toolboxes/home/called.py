@@ -39,7 +39,7 @@ def called(device: Device, home: Home, named: frozenset[str]) -> frozenset[str]:
     if device.domain == "switch" and named - {"*switch"} == {"=garage"}:
         told = "*opener"
     if told and not (by_class and device.domain == "binary_sensor"):
-        kinds |= {told, _ALIKE.get(told, told)}
+        kinds |= {told, _ALIKE.get(told, told)} | named & {"*opener"}
     if told == "*awning":
         kinds -= {"*blind", "*curtain"}
     if "*dehumidifier" in kinds:

@@ -4,7 +4,7 @@ Only words that the home does not know are translated, so "office" never means t
 that has both.
 """
 
-from collections.abc import Callable, Container, Iterable, Sequence
+from collections.abc import Callable, Container, Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import pairwise
@@ -20,6 +20,8 @@ _LONGEST = 4
 class _Name(NamedTuple):
     words: tuple[Tagged, ...]
     folder: str
+    is_said: bool
+    """If not, a home may have it, but whoever says it may mean something else."""
 
     @property
     def keys(self) -> tuple[str, ...]:
@@ -32,10 +34,11 @@ class Glossary:
         lang: str,
         knows: Callable[[str], bool],
         pairs: Container[tuple[str, str]],
-        whole_names: Iterable[frozenset[str]],
+        devices: set[frozenset[str]],
+        places: set[frozenset[str]],
     ) -> None:
         """`pairs` are the neighbours in the home's names."""
-        whole = set(whole_names)
+        whole = devices | places
 
         def is_used(name: _Name) -> bool:
             if name.folder not in (lang, DEFAULT_FOLDER) and _keys(name) not in whole:
@@ -43,13 +46,18 @@ class Glossary:
             return all(map(knows, _keys(name))) and all(one in pairs for one in pairwise(name.keys))
 
         self._meanings: dict[tuple[str, ...], tuple[Tagged, ...]] = {}
+        self.aliases: list[tuple[frozenset[str], frozenset[str]]] = []
+        """A place, and a word for it that stays as it is, since some device's name has it."""
         for names in _rows(lang):
             used = {_keys(one): one.words for one in names if is_used(one)}
+            used = {keys: words for keys, words in used.items() if keys in places} or used
             # "Kids" is a part of "kids bedroom". Two names that differ are two things.
             longest = max(used, key=len, default=frozenset())
             if used and all(one <= longest for one in used):
-                unknown = (one for one in names if one.folder == lang and not is_used(one))
-                self._meanings |= {one.keys: used[longest] for one in unknown}
+                said = [one for one in names if one.folder == lang and one.is_said]
+                taken = (_keys(one) for one in said if is_used(one) and longest in places)
+                self.aliases += [(longest, one) for one in taken]
+                self._meanings |= {one.keys: used[longest] for one in said if not is_used(one)}
 
     def translated(self, words: Sequence[Tagged]) -> list[Tagged]:
         found: list[Tagged] = []
@@ -60,7 +68,7 @@ class Glossary:
                 meant = self._meanings.get(tuple(one.key for one in said))
                 if meant and any(not one.tags or one.has(NAME) for one in said):
                     span = said[0].span[0], said[-1].span[1]
-                    plural = any(one.plural for one in said)
+                    plural = any(one.plural or one.text.endswith("s") for one in said)
                     said = [replace(one, span=span, source=said[0].source) for one in meant]
                     said = [replace(one, plural=plural or one.plural) for one in said]
                     break
@@ -88,7 +96,7 @@ def _rows(lang: str) -> list[list[_Name]]:
     words = home_words(lang)
     return [
         [
-            _Name(tuple(words.terms(phrase, phrases=False)), folder)
+            _Name(tuple(words.terms(phrase, phrases=False)), folder, phrase[0] != "(")
             for folder in languages()
             for phrase in table(folder, "home_names.list")[row]
         ]

@@ -19,12 +19,14 @@ PLAIN_VERBS = (
 LIGHT_VERBS = frozenset({"turn", "put", "go", "let"})
 """They leave the meaning to a particle or a setting."""
 _VERBS = {*PLAIN_VERBS, *LIGHT_VERBS, "raise", "lower", "dim", "brighten", "clean", "play"}
+_VERBS |= {"heat", "cool", "extend", "retract", "put_on", "take_off"}
+_LEFT_AS = ("on", "off", "alone", "state on", "state off", "state open", "state closed")
 
 # A word's role, by its class. There are also `a`, an aspect, and `q`, a word of a setting.
 _ROLES = {
     **dict.fromkeys(_VERBS, "v"),
     **dict.fromkeys(("on", "off", "apart", "shut"), "p"),
-    **dict.fromkeys(("up", "down", "out", "away"), "d"),
+    **dict.fromkeys(("up", "down", "out", "away", "outward", "inward"), "d"),
     **dict.fromkeys(("the", "a", "filler"), "e"),
     **dict.fromkeys(("to", "by"), "t"),
     **dict.fromkeys((NAME, "thing"), "n"),
@@ -52,7 +54,7 @@ _VERB_FIRST = re.compile(f"[WS]*V[VSAW]*[OJ]?{_REST}")  # turn the lamp off
 _PARTICLE_FIRST = re.compile(f"[WS]*V+S*[PD][SAW]*[OJ]{_REST}")  # turn off the lamp
 _THING_FIRST = re.compile(f"(?:[WS]*[OJA]|W|A[SW]*O){_REST}")  # lamp off; die Lampe ausschalten
 _NO_THING = re.compile("[PDS][VPDS]*(?:A[VPDSAW]*)?")  # up a bit
-_TAKE_A_PREPOSITION = ("pause", "play", "next", "previous", "mute", "unmute", "dock")
+_TAKE_A_PREPOSITION = ("pause", "play", "next", "previous", "mute", "unmute", "dock", "lock")
 _MOST_READINGS = 200
 _MOST_UNKNOWN = 2
 
@@ -90,6 +92,7 @@ def readings(terms: Sequence[Tagged], usable: frozenset[str]) -> Iterator[Sequen
 
 def parses(terms: Sequence[Tagged], index: Index) -> Iterator[list[Command]]:
     """Each way to sort the words into phrases, whether or not those make an order."""
+    terms = _with_plain_exception(terms)
     usable = (tag for term in terms for tag in term.tags if _role(tag))
     for reading in readings(terms, frozenset(tag.split()[0] for tag in usable)):
         said = [term for term in reading if not term.has("filler")]
@@ -129,6 +132,15 @@ def are_orders(commands: Sequence[Command], is_a_request: bool, index: Index) ->
         for term in one.target
         if one.shape[0] != "V"
     )
+
+
+def _with_plain_exception(terms: Sequence[Tagged]) -> Sequence[Tagged]:
+    """ "But leave the hall on" is "except the hall". "And leave the house" is not."""
+    at = next((at for at, term in enumerate(terms[:-2]) if term.has("leave")), 0)
+    if not at or not terms[-1].has(*_LEFT_AS) or not has(terms[at + 1 : -1], NAME):
+        return terms
+    order = terms[: at - terms[at - 1].has("and")]
+    return [*order, terms[at].taken_as("except"), *terms[at + 1 : -1]]
 
 
 def _with_adjuncts(command: Command) -> str:

@@ -5,11 +5,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from ovos_skill_agent.speech.stems import stem
 from ovos_skill_agent.speech.vocabulary import table
 from ovos_skill_agent.toolboxes.home.called import called
 from ovos_skill_agent.toolboxes.home.devices import GONE, Device, Home
@@ -35,6 +36,8 @@ _PLURAL_ENDINGS = ("s", "es", "en", "n", "e")
 _OWNER = re.compile(r"(?<=\w\w)['’]?s(?= )")
 _NUMBERED = re.compile(r"(\D{2,})(\d+)")
 _SHOWN = 5
+_OUTDOORS = ("garden", "terrace", "balcony", "porch", "driveway")
+_ASIDES = ("child lock", "status light")
 
 
 class Index:
@@ -52,20 +55,24 @@ class Index:
         self.plurals: set[str] = set()
         """Devices whose own name is a plural, as a group's is."""
         self.by_key: dict[str, set[str]] = defaultdict(set)
+        self.by_noun: dict[str, set[str]] = defaultdict(set)
+        """By the stem of the very word for a kind that a name has."""
         self.by_place: dict[str, set[str]] = defaultdict(set)
         self.by_domain: dict[str, set[str]] = defaultdict(set)
+        self.asides: set[str] = set()
+        """Status lights and child locks, which "the lights" and "the doors" do not mean."""
+        self._outdoors = {one for one, forms in self.places.items() if self._has(forms, _OUTDOORS)}
         for device in home.devices.values():
             self._add(device)
+        names, places = ({*chain(*one.values())} for one in (self.names, self.places))
+        self._glossary = Glossary(lang, self.knows, self.pairs, names, places)
+        for name, alias in self._glossary.aliases:
+            self._also_call(name, alias)
         self._long = [one for one in self._spelt if len(one) >= _SHORTEST_MISHEARD - 1]
 
     @cached_property
     def by_handle(self) -> dict[str, str]:
         return {handle(one): one for one in self.home.devices}
-
-    @cached_property
-    def _glossary(self) -> Glossary:
-        whole = (form for forms in (*self.names.values(), *self.places.values()) for form in forms)
-        return Glossary(self.lang, self.knows, self.pairs, whole)
 
     def knows(self, key: str) -> bool:
         return key in self.by_key or key in self.place_keys
@@ -76,7 +83,8 @@ class Index:
         keys = [word.key for word in words]
         heard = []
         for at, word in enumerate(words):
-            tags = word.tags
+            # "The light under the shelf" is the shelf's, and an "Under Bed" is no "Over Bed".
+            tags = tuple("of" if one == "near" else one for one in word.tags)
             near = pairwise(words[max(at - 1, 0) : at + 2])
             if word.has(*SLIGHT) and not self.knows(word.key):
                 pass
@@ -131,7 +139,9 @@ class Index:
 
     def is_called(self, entity_id: str, things: tuple[str, ...]) -> bool:
         """Whether its name holds one of these rows of home_names.list."""
-        forms = self.names[entity_id]
+        return self._has(self.names[entity_id], things)
+
+    def _has(self, forms: Sequence[Keys], things: tuple[str, ...]) -> bool:
         return any(keys <= form for keys in keys_for(self.lang, things) for form in forms)
 
     def keys_of(self, name: str) -> Keys:
@@ -211,8 +221,10 @@ class Index:
 
     def _add(self, device: Device) -> None:
         forms = self._forms(device.names)
-        if any(word.plural for word in self.words.terms(device.names[0], phrases=False)):
-            self.plurals.add(device.id)
+        for word in self.words.terms(device.names[0], phrases=False):
+            self.plurals.update([device.id] * word.plural)
+            if word.key[0] == KIND:
+                self.by_noun[stem(word.text, self.lang)].add(device.id)
         kinds = self.kinds[device.id] = called(device, self.home, frozenset().union(*forms))
         if device.device_class in ("garage", "garage_door"):
             forms += self._forms(table(self.lang, "home_words.list")["=garage"][:1])
@@ -221,9 +233,25 @@ class Index:
         for place in filter(None, (device.area, device.floor)):
             self.by_place[place.id].add(device.id)
             keys.update(*self.places[place.id])
+        if "*light" in kinds and device.area and device.area.id in self._outdoors:
+            keys.add("=outside")
         for key in keys:
             self.by_key[key].add(device.id)
         self.by_domain[device.domain].add(device.id)
+        is_swept = device.domain in ("light", "switch", "lock")
+        if is_swept and (device.is_auxiliary or self._has(forms, _ASIDES)):
+            self.asides.add(device.id)
+
+    def _also_call(self, name: Keys, alias: Keys) -> None:
+        """A group "Downstairs Lights" must not keep "downstairs" from meaning the ground floor."""
+        if alias <= self.place_keys:
+            return
+        self.place_keys |= alias
+        for place, forms in self.places.items():
+            if name in forms:
+                forms.append(alias)
+                for key in alias:
+                    self.by_key[key] |= self.by_place.get(place, set())
 
     def _forms(self, names: Sequence[str]) -> list[Keys]:
         forms = []

@@ -8,7 +8,7 @@ from ovos_skill_agent.speech.stems import stem
 from ovos_skill_agent.speech.vocabulary import table
 from ovos_skill_agent.speech.words import fold, plain
 from ovos_skill_agent.toolboxes.home.index import Index
-from ovos_skill_agent.toolboxes.home.labels import handle
+from ovos_skill_agent.toolboxes.home.labels import handles
 from ovos_skill_agent.toolboxes.home.targets import Order, Scene, as_said, as_target, find
 from ovos_skill_agent.toolboxes.home.words import NAME, SLIGHT, Tagged, as_written, has, home_words
 from ovos_skill_agent.understanding.enumerations import with_commas
@@ -34,18 +34,20 @@ def read_list_change(words: Sequence[Tagged], index: Index, scene: Scene) -> dic
         if (before and after) or (items is after and not words[start].has(*_LEADS)):
             continue
         if (action := _action(marks)) and are_items(items):
+            lists = find(Order(action, target), index, scene).choices
+            target = handles(lists) if lists and action != "add" else target  # whichever has it
             return Order(action, target, items=as_written(items)).arguments()
     # "Take the eggs off", with the list just spoken of. "Put the eggs on" is not so plain.
-    items, is_last = list(words), len(scene.last) == 1 and scene.last[0].startswith("todo.")
-    action = _action(_stripped(items, [], index))
-    if (
-        not is_last
-        or action in ("", "add")
-        or not are_items(items)
-        or "*list" in (one.key for one in items)
-    ):
+    items, lists = list(words), index.by_domain.get("todo", set())
+    action = _action(marks := _stripped(items, [], index))
+    if len(scene.last) == 1 and scene.last[0] in lists:
+        lists = set(scene.last)
+    elif not (has(marks, "tick") or (has(marks, "complete") and has(marks, "off", "away", "done"))):
+        return {}  # only "check off" can mean nothing but a list
+    is_whole = lists and are_items(items) and "*list" not in (one.key for one in items)
+    if action in ("", "add") or not is_whole:
         return {}
-    return Order(action, handle(scene.last[0]), items=as_written(items)).arguments()
+    return Order(action, handles(sorted(lists)), items=as_written(items)).arguments()
 
 
 def are_items(words: Sequence[Tagged]) -> bool:
@@ -73,11 +75,13 @@ def read_list_question(words: Sequence[Tagged], index: Index, scene: Scene) -> d
 def items_of(value: str, lang: str) -> list[str]:
     value = with_commas(value, lang) if len(value) <= _LONGEST_ITEMS else ""
     words = home_words(lang).terms(value)
-    pairs = [fold(one) for one in table(lang, "home_style.list")["one_item"]]
+    style = table(lang, "home_style.list")
+    pairs, flavors = ([*map(fold, style[row])] for row in ("one_item", "flavors"))
     items: list[list[Tagged]] = [[]]
     for at, word in enumerate(words):
         around = " ".join(one.text for one in words[max(at - 1, 0) : at + 2])
         is_inner = word.text == "&" and value[word.span[0] - 1] != " "
+        is_inner |= around in flavors and any(not one.has("and") for one in words[at + 2 : at + 3])
         if word.has("and") and around not in pairs and not is_inner:
             items.append([])
         elif items[-1] or not word.has("the", "a", "of"):
@@ -110,7 +114,8 @@ def _stripped(words: list[Tagged], found: Sequence[Tagged], index: Index) -> lis
             if end:
                 is_the_items = has([*found, *marks], "add") and not words[end].has("add")
                 takes_verb = "verb last" in index.words.style and not is_the_items
-            if not (is_bare or words[end].has(*_AROUND_ITEMS, *_VERBS * takes_verb)):
+            is_around = words[end].has(*_AROUND_ITEMS, *_VERBS * takes_verb)
+            if not (is_bare or is_around) or words[end].has("noun"):
                 break
             marks.append(words.pop(end))
     return marks

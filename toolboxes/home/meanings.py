@@ -2,42 +2,34 @@
 
 from dataclasses import replace
 
-from ovos_skill_agent.toolboxes.home.amounts import (
-    COMPARATIVES,
-    LEVELS,
-    Amount,
-    amount_of,
-)
+from ovos_skill_agent.toolboxes.home.amounts import COMPARATIVES, LEVELS, Amount, amount_of
 from ovos_skill_agent.toolboxes.home.grammar import LIGHT_VERBS, PLAIN_VERBS, Command
-from ovos_skill_agent.toolboxes.home.words import (
-    ASPECT,
-    NAME,
-    NUMBER,
-    SLIGHT,
-    has,
-)
+from ovos_skill_agent.toolboxes.home.words import ASPECT, NAME, NUMBER, SLIGHT, has
 
 _MEANINGS = {
     **{verb: [verb] for verb in PLAIN_VERBS},
-    "turn_on": ["on", "turn_on", "turn_on on"],
-    "turn_off": ["off", "out", "turn_off", "turn_off off", "turn_off out", "close off", "away"],
-    "open": ["open", "apart", "open up"],
-    "close": ["close", "shut", "close up"],
+    "turn_on": ["on", "turn_on", "turn_on on", "put_on"],
+    "turn_off": [
+        *("off", "out", "away", "take_off"),
+        *("turn_off", "turn_off off", "turn_off out", "close off", "close down"),
+    ],
+    "open": ["open", "apart", "open up", "extend", "outward"],
+    "close": ["close", "shut", "close up", "retract", "inward"],
     "lock": ["lock", "lock up", "lock away", "lock shut", "close away", "close shut"],
     "unlock": ["unlock", "lock apart", "close apart"],
     "start": ["start", "start up", "play", "clean", "start clean", "clean up"],
     "stop": ["stop", "stop play", "stop clean"],
     "pause": ["pause", "pause play", "pause clean"],
-    "next": ["next", "play next"],
-    "previous": ["previous", "play previous"],
+    "next": ["next", "play next", "play next away"],
+    "previous": ["previous", "play previous", "play previous away"],
     "dock": ["dock", "stop dock"],
-    "increase": ["up", "raise", "raise up", "brighten", "brighten up"],
+    "increase": ["up", "raise", "raise up", "brighten", "brighten up", "dim up"],
     "decrease": ["down", "lower", "lower down", "dim", "dim down"],
     "set": [""],
 }
 _ACTIONS = {frozenset(one.split()): action for action, ways in _MEANINGS.items() for one in ways}
 _DIRECTIONS = ("up", "down", "out", "away")
-_PARTICLES = ("on", "off", "apart", "shut", *_DIRECTIONS)
+_PARTICLES = ("on", "off", "apart", "shut", "outward", "inward", *_DIRECTIONS)
 _FIXTURES = {"*light", "*blind", "*curtain", "*cover", "*window", "*heating", "*cooling"}
 _FIXTURES |= {"*awning", "*thermostat", "*media"}
 """Nobody carries these about, so to put one down or get it out is to set it."""
@@ -94,6 +86,10 @@ def meaning_of(verbs: set[str], command: Command) -> tuple[str, Amount] | None:
     ways = {COMPARATIVES[one][0] for one in tags if one in COMPARATIVES}
     action = _ACTIONS.get(frozenset(verbs - LIGHT_VERBS | tags.intersection(_PARTICLES)))
     amount, dims = amount_of(command.rest), not verbs.isdisjoint(("dim", "brighten"))
+    if amount and len(uses := verbs & {"heat", "cool"}) == 1:
+        is_a_goal = amount.number and _lead(command, amount, "set") == "to"
+        goal = replace(amount, aspect="temperature", mode=uses.pop())
+        return ("set", goal) if is_a_goal else None
     if action is None or amount is None or len(ways | {action} - {"set"}) > 1:
         return None
     action = ways.pop() if ways else action
@@ -102,6 +98,9 @@ def meaning_of(verbs: set[str], command: Command) -> tuple[str, Amount] | None:
     amount = replace(amount, aspect="brightness") if dims else amount
     if (lead := _lead(command, amount, action)) is None:
         return None
+    keys = {term.key for term in command.target}
+    if action in ("open", "close") and "*heating" in keys and "*valve" not in keys:
+        action = "increase" if action == "open" else "turn_off"  # as a radiator's tap is turned
     if action in ("increase", "decrease"):
         return _step(action, amount, lead, dims)
     if action in ("open", "close"):

@@ -1,16 +1,18 @@
 """Of the devices that a phrase fits, those that it means: by its number, and by the room."""
 
-from ovos_skill_agent.toolboxes.home.index import Index, Keys
+from ovos_skill_agent.speech.stems import stem
+from ovos_skill_agent.toolboxes.home.index import Index
 from ovos_skill_agent.toolboxes.home.orders import LOOK, Phrase, Scene, Targets
 from ovos_skill_agent.toolboxes.home.preferences import (
     of_one_name,
+    the_main_thermostat,
+    without_their_plugs,
 )
-from ovos_skill_agent.toolboxes.home.words import (
-    KIND,
-    NAME,
-)
+from ovos_skill_agent.toolboxes.home.words import KIND, NAME, Tagged
 
 _BROAD = frozenset({"*light", "*cover", "*player", "*media", "*thermostat", "*door", "*list"})
+_LOOSE = ("*light", "*lamp", "*blind", "*curtain")
+"""Their rows hold words for different things. Those of a TV or a fan hold mere synonyms."""
 _RIVALS = {"*blind": "*curtain", "*curtain": "*blind"}
 _CLASSES = {"curtain": "*curtain", **dict.fromkeys(("blind", "shade", "shutter"), "*blind")}
 OF_A_ROOM = frozenset({"*light", "*blind", "*curtain", "*cover", "*window"})
@@ -35,12 +37,20 @@ class Narrowing:
             # With a bedroom and a guest bedroom, "bedroom" is the first.
             called = {one for one in able if any(telling <= f <= keys for f in index.names[one])}
             able = able & inside | called or able
+        spelt = self._by_its_word(able, nouns[-1]) if nouns else set()
+        able = spelt or able
+        if keys - index.place_keys == {"*tv"}:
+            able = without_their_plugs(able, index)
         here = able & index.by_place.get(self._scene.room, set())
-        is_of_a_room = not keys.isdisjoint(OF_A_ROOM)
         if self._scene.room and not everywhere and not telling:
+            for key in keys & _RIVALS.keys():
+                # "The curtains" may be loosely said of this room's blind, or be those next door.
+                own, rivals = self._with_word(able, key), self._with_word(here, _RIVALS[key])
+                if own and here and here <= rivals - own:
+                    return Targets(trouble="which", choices=tuple(sorted(here | own)))
             if here and not (plural and not keys.isdisjoint(("*door", "*lock"))):
                 able = here
-            elif is_of_a_room and self._action != LOOK and not self._scene.among:
+            elif "*light" in keys and not (spelt or self._action == LOOK or self._scene.among):
                 return Targets(trouble="none")
         for key in {one.key for one in nouns if one.key[0] == KIND} - _BROAD:
             if key in _RIVALS:
@@ -73,17 +83,36 @@ class Narrowing:
             if not spread or self._action == LOOK or self._action == "lock":
                 return able
         if len(able) > 1:
-            able = self._likeliest(able, here, keys)
+            able = self._likeliest(able, here, phrase)
         is_few = self._action == LOOK and len(able) <= 4 and not self._are_lists(able)
         if len(able) == 1 or is_few or self._are_twin_lights(able):
             return able
         return Targets(trouble="which", choices=tuple(sorted(able)), is_plural=plural or mass)
 
-    def _likeliest(self, able: set[str], here: set[str], keys: Keys) -> set[str]:
+    def _by_its_word(self, able: set[str], noun: Tagged) -> set[str]:
+        """ "Los focos" are "Foco 1" and "Foco 2", if there are such, and else any lights."""
+        index, word = self._index, stem(noun.text, self._index.lang)
+        spelt = able & index.by_noun.get(word, set())
+        if noun.key == "*heating" and noun.mass:  # is no fan heater on a plug
+            return spelt | (able & index.by_domain.get("climate", set()))
+        if noun.key not in _LOOSE or word in index.words.general:
+            return set()
+        names = (index.names[one][0] - {noun.key} for one in spelt)
+        return spelt if any(all(map(str.isdecimal, one)) for one in names) else set()
+
+    def _likeliest(self, able: set[str], here: set[str], phrase: Phrase) -> set[str]:
+        keys = phrase.keys
         if len(self._scene.last) == 1:
             able = able & set(self._scene.last) or able  # "the list" that was just spoken of
         able = able & here or able
         able = of_one_name(able, self._action, self._index)
+        if any(
+            one.key == "*thermostat" and (one.text or self._action == "increase")
+            for one in phrase.nouns
+        ):  # a unit that only cools is "the AC"
+            able = able & self._index.by_key.get("*heating", set()) or able
+        if keys <= {"*thermostat", "*heating", "@temperature"} and self._action != LOOK:
+            able = the_main_thermostat(able, self._index)
         if self._action == LOOK and "@temperature" in keys:
             indoors = able - self._index.by_key.get("=outside", set())
             able = (indoors if "=outside" not in keys else able) or able

@@ -76,4 +76,5 @@ def phrases_of(words: Sequence[Tagged]) -> list[Phrase]:
             phrases.append(Phrase())
         else:
             phrases[-1].words.append(word)
-    return [one for one in phrases if one.has(*TARGET_TAGS)]
+    named = [one for one in phrases if one.has(*TARGET_TAGS - {"all"})]
+    return named or [one for one in phrases if one.has("all")]  # "each and all the fans" is no more

@@ -1,5 +1,6 @@
 """Of several devices that fit the words, those that a person would mean."""
 
+from ovos_skill_agent.toolboxes.home.devices import SILENT
 from ovos_skill_agent.toolboxes.home.index import ROOM, Index, Keys
 from ovos_skill_agent.toolboxes.home.services import actions_of
 
@@ -7,10 +8,9 @@ AIR = frozenset({"@temperature", "@humidity"})
 _OF_THE_AIR = AIR | {"*sensor", "*thermostat", "=outside", ROOM}
 _APPLIANCES = (
     "fridge", "freezer", "oven", "kettle", "coffee machine", "washing machine", "dryer",
-    "dishwasher", "pool", "water", "aquarium",
+    "dishwasher", "pool", "pond", "water", "aquarium",
 )  # fmt: skip
 _LIVABLE = {"celsius": (8, 45), "fahrenheit": (46, 113)}
-_GONE = ("unavailable", "unknown")
 _RUN = ("scene", "script", "automation")
 
 
@@ -35,6 +35,25 @@ def is_an_appliance(entity_id: str, index: Index) -> bool:
     return index.is_called(entity_id, _APPLIANCES)
 
 
+def the_main_thermostat(ids: set[str], index: Index) -> set[str]:
+    """The one that is left beside those named as a radiator's valve or an air conditioner."""
+    main = {one for one in ids if index.names[one][0].isdisjoint(("*heating", "*cooling"))}
+    if len(main) != 1 or not all(one.startswith("climate.") for one in ids):
+        return ids
+    (one,) = main
+    name = index.names[one][0]
+    is_of_a_room = name & index.place_keys or "*cooling" in index.kinds[one] - name
+    return ids if is_of_a_room and name != {"*thermostat"} else main
+
+
+def without_their_plugs(ids: set[str], index: Index) -> set[str]:
+    """The TV is turned off by its own command, and not by the "TV Plug" beside it."""
+    home, devices = index.home, [index.home.devices[one] for one in ids]
+    players = (one for one in devices if one.domain == "media_player")
+    areas = {one.area for one in players if home.state(one).value not in SILENT}
+    return {one.id for one in devices if one.domain != "switch" or one.area not in areas}
+
+
 def of_one_name(ids: set[str], action: str, index: Index) -> set[str]:
     """Where one thing is there twice, or two things share a name and only one suits the act."""
     devices, names = index.home.devices, index.names
@@ -49,7 +68,7 @@ def of_one_name(ids: set[str], action: str, index: Index) -> set[str]:
     ids = of("cover", "media_player") or of("sensor") or of("binary_sensor") or ids
     if len({devices[one].area for one in ids} - {None}) > 1:
         return ids
-    ids = {one for one in ids if index.home.state(devices[one]).value not in _GONE} or ids
+    ids = {one for one in ids if index.home.state(devices[one]).value not in SILENT} or ids
     if ids != of("media_player"):
         return ids
     # Two integrations have found one speaker. The one that plays knows most about it.

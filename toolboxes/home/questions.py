@@ -8,7 +8,7 @@ from ovos_skill_agent.toolboxes.home.grammar import readings
 from ovos_skill_agent.toolboxes.home.index import Index
 from ovos_skill_agent.toolboxes.home.preferences import AIR
 from ovos_skill_agent.toolboxes.home.targets import TARGET_TAGS, Scene, Targets, as_said, look
-from ovos_skill_agent.toolboxes.home.words import ASPECT, SLIGHT, Tagged, has
+from ovos_skill_agent.toolboxes.home.words import ASPECT, NAME, SLIGHT, Tagged, has
 
 _STATE_OF = {"on": "on", "off": "off", "out": "off", "apart": "open", "shut": "closed"}
 _STATE_AFTER = {
@@ -19,7 +19,7 @@ _STATE_AFTER = {
 _ASKING = ("ask", "is", "did", "count", "any", "status")
 _USABLE = frozenset(
     {*_ASKING, *_STATE_OF, *_STATE_AFTER, *TARGET_TAGS, *SLIGHT}
-    | {"state", "or", "still", "degrees"}
+    | {"state", "or", "still", "degrees", "low", "high"}
 )
 
 
@@ -28,9 +28,12 @@ def read_question(
 ) -> dict[str, str]:
     """The arguments of `home_state`, or none. `is_asked` if its mark or its place tells so."""
     fallback: dict[str, str] = {}
+    is_about_people = has(words, "who")
     for reading in readings(words, _USABLE):
         state = _state(reading)
         if state is None or not _is_a_question(reading, is_asked, state, index):
+            continue
+        if is_about_people and not state:
             continue
         if state in ("on", "off") and any(one.key in AIR for one in reading):
             continue  # the Dutch "in" of "hoe warm is het in de gang" is also "on"
@@ -48,7 +51,23 @@ def read_question(
         is_missing = state and targets.is_about_a_home(found.keys) and has(reading, "the")
         if is_unmeasured or (is_missing and not fits):
             fallback = fallback or arguments
-    return fallback
+    return (words and _of_a_sensor(words, index, scene)) or fallback
+
+
+def _of_a_sensor(words: Sequence[Tagged], index: Index, scene: Scene) -> dict[str, str]:
+    """A sensor tells one thing, whatever that is called: "what is the voltage of the UPS input"."""
+    is_what_is = words[0].has("ask") and has(words[1:3], "is") and has(words[2:4], "the")
+    said = words[:-1] if words[-1].has("on", "still") and not words[-1].has(NAME) else words
+    for at, lead in enumerate(said[:-1], 1):
+        is_read = lead.has("reads") and words[0].has("ask", "reads")
+        if (is_read or (is_what_is and lead.has("of", "by"))) and all(
+            one.has(NAME, *SLIGHT) for one in said[at:]
+        ):
+            found = look(target := as_said(said[at:]), "", index, scene)
+            is_named = len(found.ids) == 1 and index.is_named(found.ids[0], found.keys)
+            if is_named and found.keys - index.place_keys and found.ids[0].startswith("sensor."):
+                return {"target": target}
+    return {}
 
 
 def _state(words: Sequence[Tagged]) -> str | None:
@@ -66,6 +85,8 @@ def _state(words: Sequence[Tagged]) -> str | None:
 
 def _is_a_question(words: Sequence[Tagged], is_asked: bool, state: str, index: Index) -> bool:
     telling = [word for word in words if not word.has("filler", "and")]
+    if has(telling[:1], "to") and any(one.has("ask") or " " in one.text for one in telling[1:2]):
+        del telling[0]  # "auf wie viel Grad steht die Heizung"
     # "Is the garage shut and are the doors locked" is two.
     first = next((at for at, word in enumerate(words) if word.has(*_ASKING)), len(words))
     is_two = any(one.has("and") and after.has(*_ASKING) for one, after in pairwise(words[first:]))
@@ -73,6 +94,8 @@ def _is_a_question(words: Sequence[Tagged], is_asked: bool, state: str, index: I
         return False
     if telling[0].has(*_ASKING) or has(words, "ask", "count", "status"):
         return True
+    if telling[0].has("state on") and "verb last" in index.words.style:
+        return has(words, "the", "still")  # "läuft die Waschmaschine"
     # "How warm is it" opens with what it asks for.
     if telling[0].tags[0][0] == ASPECT or telling[-1].tags[0][0] == ASPECT:
         return not has(words, "is") or " " in telling[0].text

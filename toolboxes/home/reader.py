@@ -7,10 +7,7 @@ from itertools import dropwhile
 from ovos_skill_agent.agent.messages import ToolCall
 from ovos_skill_agent.speech.words import overlap
 from ovos_skill_agent.toolboxes.home import grammar, targets
-from ovos_skill_agent.toolboxes.home.amounts import (
-    Amount,
-    read_value,
-)
+from ovos_skill_agent.toolboxes.home.amounts import Amount, read_value
 from ovos_skill_agent.toolboxes.home.grammar import LIGHT_VERBS, PLAIN_VERBS, Command, parses
 from ovos_skill_agent.toolboxes.home.index import Index
 from ovos_skill_agent.toolboxes.home.lists import read_list_change, read_list_question
@@ -19,20 +16,20 @@ from ovos_skill_agent.toolboxes.home.named_settings import read_named_setting
 from ovos_skill_agent.toolboxes.home.questions import read_question
 from ovos_skill_agent.toolboxes.home.services import LIST_ACTIONS
 from ovos_skill_agent.toolboxes.home.targets import ACT, LOOK, Order, Scene, Targets, find
-from ovos_skill_agent.toolboxes.home.words import (
-    ASPECT,
-    KIND,
-    NAME,
-    Tagged,
-    has,
-)
+from ovos_skill_agent.toolboxes.home.words import ASPECT, KIND, NAME, Tagged, has
 from ovos_skill_agent.understanding.clauses import Mood
 from ovos_skill_agent.understanding.utterance import Utterance
 
-_ONLY_FOR = {"clean": ("vacuum",), "play": ("media_player", "scene", "script")}
+_APPLIANCES = {"*light", "*heating", "*cooling", "*tv", "*fan"}
+_ONLY_FOR = {
+    "clean": {"*vacuum"},
+    "play": {"*player", "*scene", "*script"},
+    **dict.fromkeys(("extend", "retract", "outward", "inward"), {"*awning"}),
+    "put_on": {*_APPLIANCES, "*switch", "*vacuum", "*valve"},
+    "take_off": _APPLIANCES,
+}
+"""Classes of words that are an order only to these kinds of device."""
 _FOR_A_PLAYER = ("start", "stop", "pause", "next", "previous", "mute", "unmute")
-_OF_AN_AWNING = {"turn_on": "close", "turn_off": "open"}
-"""German and Dutch have one word for "on" and "in", and one for "off" and "out"."""
 _MOST_JOINTS = 8
 
 
@@ -196,21 +193,28 @@ class RequestReader:
         return bool(order.target or order.amount.aspect) or order.action == "lock"
 
     def _as_meant(self, order: Order, command: Command) -> Order:
-        """A verb may tell which of two namesakes is meant, and a device what a particle means."""
-        if order.action not in _OF_AN_AWNING:
+        """Of a light and a scene with one name, it is the scene that is activated."""
+        if not (has(self.terms, "activate") and has(command.verbs, "turn_on")):
             return order
-        activates = has(self.terms, "activate") and has(command.verbs, "turn_on")
-        other = "start" if activates else _OF_AN_AWNING[order.action]
-        particles = {term.text for term in command.rest if term.has("on", "off", "out")}
-        if not activates and not any(
-            term.has("outward", "inward") for term in self.terms if term.text in particles
-        ):
-            return order
-        found = find(replace(order, action=other), self.index, self.scene)
-        wanted = {"*scene", "*script"} if activates else {"*awning"}
+        started = replace(order, action="start")
+        return started if self._is_for(started, {"*scene", "*script"}) else order
+
+    def _is_for(self, order: Order, kinds: set[str]) -> bool | None:
+        """None if it fits no device."""
+        found = find(order, self.index, self.scene)
         ids = found.choices if found.trouble == "which" else found.ids
-        is_so = ids and all(wanted & self.index.kinds[one] for one in ids)
-        return replace(order, action=other) if is_so else order
+        return all(kinds & self.index.kinds[one] for one in ids) if ids else None
+
+    def _suits(self, tag: str, order: Order, command: Command) -> bool:
+        if tag in ("put_on", "take_off"):
+            # "Pon la cafetera" starts it. With a place it is put there, and "pon la mesa" lays it.
+            keys = {term.key for term in command.target}
+            is_bare = keys.isdisjoint(_APPLIANCES | {"*lamp"})
+            is_moved = has(command.target, "in", "it") or self._is_for(order, {"*light"})
+            if "*media" in keys or (is_bare and is_moved):
+                return False
+        suits = self._is_for(order, _ONLY_FOR[tag])
+        return suits or (suits is None and tag in ("clean", "play"))
 
     def _orders(self, commands: list[Command], strictly: bool = True) -> list[Order]:
         orders: list[Order] = []
@@ -227,8 +231,7 @@ class RequestReader:
                     said = f"vacuum {said}"
                 said = said if keys or has(target, "house") else "vacuum"
             orders.append(self._as_meant(Order(meaning[0], said, meaning[1]), command))
-            for verb in verbs & _ONLY_FOR.keys() if strictly else ():
-                ids = find(orders[-1], self.index, self.scene).ids
-                if not all(one.startswith(_ONLY_FOR[verb]) for one in ids):
-                    return []
+            narrow = {*verbs, *(term.tags[0] for term in command.rest)} & _ONLY_FOR.keys()
+            if strictly and not all(self._suits(one, orders[-1], command) for one in narrow):
+                return []
         return orders

@@ -49,13 +49,14 @@ class Resolver:
         phrases, left_out = phrases_of(words[:cut]) or [Phrase()], phrases_of(words[cut + 1 :])
         if cut < len(words) and not left_out:
             return Targets(trouble="none")
-        found = [self._shared(one, phrases, bool(left_out)) for one in phrases]
-        ids = tuple(dict.fromkeys(each for one in found for each in one.ids))
         keys = frozenset().union(*(one.keys for one in phrases))
         spared = [self._spared(phrase) for phrase in left_out]
         if not all(spared):
             return Targets(trouble="none", keys=keys)
-        ids = self._ungrouped(ids, set().union(*spared)) if spared or ids[1:] else ids
+        found = [self._around(one, phrases, set().union(*spared)) for one in phrases]
+        ids = tuple(dict.fromkeys(each for one in found for each in one.ids))
+        if spared or ids[1:] or phrases[0].has("any"):
+            ids = self._ungrouped(ids, set().union(*spared))
         troubled = [one for one in found if one.trouble]
         if not troubled:
             passed = tuple(each for one in found for each in one.left_out if each not in ids)
@@ -64,6 +65,16 @@ class Resolver:
         # Only one question can be asked, and its answer must not drop the rest of the request.
         trouble = "none" if first.trouble == "which" and (left_out or troubled[1:]) else ""
         return Targets(ids, trouble or first.trouble, first.choices, keys, first.is_plural)
+
+    def _around(self, phrase: Phrase, phrases: list[Phrase], spared: set[str]) -> Targets:
+        """ "The lights except the lamp" are the room's, and "except the hall" the whole home's."""
+        near = self._shared(phrase, phrases, False)
+        is_one = phrase.nouns and not any(one.plural or one.mass for one in phrase.nouns)
+        if not spared or (is_one and not near.trouble):
+            return near
+        rest = self._ungrouped(near.ids, spared)
+        is_within = rest and rest != self._ungrouped(near.ids, set())
+        return near if is_within else self._shared(phrase, phrases, True)
 
     def _ungrouped(self, ids: Sequence[str], spared: set[str]) -> tuple[str, ...]:
         """A group would reach what was spared, and count its members twice."""
@@ -125,6 +136,7 @@ class Resolver:
             if phrase.has("it") and not (self._amount.aspect or self._kind() == "*player"):
                 return Targets(trouble="cannot" if scene.last else "what", choices=scene.last)
         is_place = not keys or self._is_place(keys)
+        lit: set[str] = set()
         if is_place and not phrase.nouns and not scene.among:
             whole = phrase.has("thing") or (phrase.has("all") and not self._amount.aspect)
             named = [
@@ -150,12 +162,13 @@ class Resolver:
                 found = self._one(Phrase([*within, *phrase.words, noun]), has_exception)
                 is_empty = keys and found.trouble in ("none", "cannot")
                 return Targets(trouble="none_there") if is_empty else found
-        fitting = self._fitting(keys)
+        fitting = lit or self._fitting(keys)
         if scene.among:
             fitting &= set(scene.among)
         if phrase.has("here") and scene.room:
             fitting &= index.by_place.get(scene.room, set())
         if self._action == LOOK and keys & AIR and keys <= AIR | index.place_keys | {"=outside"}:
+            everywhere &= phrase.has("all", "house") or keys <= AIR
             here = fitting & index.by_place.get(scene.room, set()) if keys <= AIR else set()
             air = not everywhere and of_the_air(here, keys, index)
             fitting = air or (of_the_air(fitting, keys, index) if not everywhere else fitting)
@@ -178,7 +191,10 @@ class Resolver:
 
     def _everything(self, phrase: Phrase, keys: Keys) -> Targets:
         index, kind = self._index, self._kind()
-        inside = self._index.in_places(keys) if keys else None
+        inside = index.in_places(keys)
+        if inside is None and keys:  # "the kitchen", of a "Kitchen Diner"
+            places = [one for one, forms in index.places.items() if any(keys < f for f in forms)]
+            inside = index.by_place.get(places[0]) if len(places) == 1 else None
         if phrase.has("here"):
             inside = index.by_place.get(self._scene.room, set())
         kinds = [kind]
@@ -187,7 +203,7 @@ class Resolver:
         elif self._action in ("open", "close"):
             kinds = ["*blind", "*window"] if self._action == "open" else ["*cover"]
         ids = set().union(*(index.by_key.get(one, ()) for one in kinds))
-        ids = {one for one in ids if not index.kinds[one].isdisjoint(kinds)}
+        ids = {one for one in ids if not index.kinds[one].isdisjoint(kinds)} - index.asides
         ids = set(self._devices) if self._action == LOOK else ids
         ids = self._able(ids if inside is None and not keys else ids & (inside or set()))
         plugs = self._able(index.by_domain.get("switch", set())) - ids
@@ -217,6 +233,8 @@ class Resolver:
             if numbers and not any(numbers <= form for form in index.names[one]):
                 return False  # the lamp on "Floor 2" is not lamp 2
             is_named = self._index.is_named(one, keys)
+            if one in index.asides and not is_named and keys - kinds <= index.place_keys:
+                return False
             if kind_of(one).needs_its_name and not is_named:
                 return not keys.isdisjoint(index.kinds[one]) or not (kinds or self._is_place(keys))
             is_a_reading = self._action == LOOK and any(key[0] == ASPECT for key in keys)

@@ -75,7 +75,7 @@ def is_no_order(errand: Errand, reader: RequestReader) -> bool:
     way = next((one for one in _WAYS[:2] if errand.order.action in one), None)
     terms = [term for term in reader.terms if not term.has("filler")]
     is_ordered = way and any(_orders(terms, at, way) for at in range(len(terms)))
-    if is_ordered and reader.utterance.mood is Mood.request:
+    if is_ordered and reader.utterance.mood is Mood.request and not has(terms, "put", "go"):
         return False  # whatever follows, as in "turn on the fan for the baby"
     if way and not is_ordered:
         index, is_led = reader.index, False

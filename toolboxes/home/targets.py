@@ -85,7 +85,9 @@ def as_target(words: Sequence[Tagged]) -> list[Tagged]:
 
     def tag(word: Tagged) -> str:
         fitting = (one for one in word.tags if one in TARGET_TAGS or one in SLIGHT)
-        return next(fitting, "filler" if word.has("on") else NAME)
+        return next(
+            fitting, "except" if word.has("leave") else "filler" if word.has("on") else NAME
+        )
 
     return [word.taken_as(tag(word)) for word in words]
 

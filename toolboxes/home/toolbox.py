@@ -36,7 +36,6 @@ from ovos_skill_agent.toolboxes.home import (
 from ovos_skill_agent.toolboxes.home.assist.sentences import Sentences
 from ovos_skill_agent.toolboxes.home.choosing import HomeMenu
 from ovos_skill_agent.toolboxes.home.conditions import HomeSenses, turned_round
-from ovos_skill_agent.toolboxes.home.devices import Home
 from ovos_skill_agent.toolboxes.home.features import Features
 from ovos_skill_agent.toolboxes.home.follow_ups import WhichOne
 from ovos_skill_agent.toolboxes.home.labels import handles
@@ -148,18 +147,20 @@ class HomeTools(Toolbox):
             if errand.found.trouble:
                 return self._trouble(errand.found, ACT, arguments, context)
             context.cancel.check()
-            meant = _meant_by_them(errand, index.home)
+            needless = acting.needless(errand, index.home)
             acting.carry_out(errand, index, link, self.mirror, bool(context.utterance))
         except HomeError as error:
             return {"done": False, "say": voice.say(error.cause, names="Home Assistant")}
-        dialogue.mention(self.id, meant)
+        # After "all lights off", "turn them back on" is not for those that were off anyway.
+        meant = [one for one in errand.found.ids if one not in needless or action != "turn_off"]
+        dialogue.mention(self.id, meant or errand.found.ids)
         if action == "undo" and not errand.order.items:
             dialogue.drop(dialogue.deeds(self.id))
         else:
             dialogue.did(self.id, ToolCall(ACT, {"action": "undo"}), errand.way_back)
         found = context.found or errand.found
         said = (
-            voice.deeds(errand.steps, "did_"),
+            voice.changes(errand.steps, needless),
             voice.deeds([*errand.troubles, *acting.remarks(errand, found, index.home)]),
             unexposed.hint(action, found, index.home, voice),
         )
@@ -285,15 +286,6 @@ class HomeTools(Toolbox):
         if found.trouble == "which":
             context.dialogue.ask(self.id, WhichOne(name, arguments, found))
         return results.of_a_trouble(found, arguments, self.mirror.index(lang), Voice(lang))
-
-
-def _meant_by_them(errand: acting.Errand, home: Home) -> tuple[str, ...]:
-    """After "all lights off", "turn them back on" is not for those that were off anyway."""
-    ids = errand.found.ids
-    if errand.order.action != "turn_off":
-        return ids
-    on = (one for one in ids if home.state(home.devices[one]).value not in ("off", "unavailable"))
-    return tuple(on) or ids
 
 
 def _example(request: str, *arguments: str) -> Example:

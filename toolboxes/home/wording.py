@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Container, Hashable, Iterable, Sequence
 from dataclasses import replace
 from datetime import date, datetime
 
@@ -133,6 +133,14 @@ class Voice:
             )
             for some in groups.values()
         )
+
+    def changes(self, steps: Sequence[Service], needless: Container[str]) -> str:
+        """Where devices would be counted, those that were so already are not."""
+        told = [one for one in steps if one.device.id not in needless or one.deed == "set"]
+        if len(steps) <= MOST_NAMED:
+            return self.deeds(steps, "did_")
+        state = self.state("on" if steps[0].deed == "turn_on" else "off")
+        return self.deeds(told, "did_") or self.say("all_are", count=len(steps), state=state)
 
     def _named_in(self, steps: Sequence[Service], most: int) -> str:
         names = self.names(list(dict.fromkeys(one.device for one in steps)), most)

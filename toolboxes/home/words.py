@@ -1,5 +1,6 @@
 """The words of an utterance or a name, each with the classes that home_words.list gives it."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -8,7 +9,7 @@ from functools import cache
 from ovos_skill_agent.speech.phrases import DEFAULT_FOLDER, locale_folder
 from ovos_skill_agent.speech.stems import stem
 from ovos_skill_agent.speech.vocabulary import table
-from ovos_skill_agent.speech.words import Span, tokenize
+from ovos_skill_agent.speech.words import Span, fold, tokenize
 
 KIND, ASPECT, SYNONYM = "*", "@", "="
 NOUNS = KIND + ASPECT + SYNONYM
@@ -44,11 +45,16 @@ class Tagged:
 
 class HomeWords:
     def __init__(self, folder: str) -> None:
-        self.lang, self.style = folder, table(folder, "home_style.list")["grammar"]
+        style, own = table(folder, "home_style.list"), table(folder, "home_words.list")
+        self.lang, self.style = folder, style["grammar"]
+        self._no_heads = style.get("no_compound", ())
+        self._plural = re.compile("|".join(style.get("plural", ("$^",))), re.IGNORECASE)
+        self.general = {stem(fold(one[0]), folder) for row, one in own.items() if row[0] == KIND}
+        """Stems of the usual word for each kind. The others may mean less: a "spot" is a light."""
         # Devices often have English names, and a model may write English in any conversation.
         english = table(DEFAULT_FOLDER, "home_words.list").items()
         self._rows = _by_phrase(one for one in english if one[0][0] in NOUNS)
-        self._rows |= _by_phrase(table(folder, "home_words.list").items()) | _SIGNS
+        self._rows |= _by_phrase(own.items()) | _SIGNS
         heads = [
             text
             for text, found in self._rows.items()
@@ -69,13 +75,25 @@ class HomeWords:
             start, end = words[at].span[0], words[at + size - 1].span[1]
             if said[0].isdecimal() and f" {text[:start]}".endswith(" -"):
                 said, start = f"-{said}", start - 1
-            head = "" if rows else next((one for one in self._heads if said[3:].endswith(one)), "")
+            heads = () if rows or said.endswith(self._no_heads) else self._heads
+            head = next((one for one in heads if said[3:].endswith(one)), "")
             if head:  # a compound such as "Küchenlicht" is its two words
                 first = self.term(said.removesuffix(head), (start, end - len(head)), text)
                 terms.append(replace(first, tags=(), plural=False, mass=False))
                 said, start = head, end - len(head)
             terms.append(self.term(said, (start, end), text))
             at += size
+        return self._counted(terms, text)
+
+    def _counted(self, terms: list[Tagged], text: str) -> list[Tagged]:
+        """The number that only an article tells: "a degree", "vitesse un", "die Strahler"."""
+        plurals = {one.end() for one in self._plural.finditer(text)}
+        for at, term in enumerate(terms):
+            is_a_step = at + 1 == len(terms) and has(terms[at - 1 : at], "@speed")
+            if term.has("a", "half") and (is_a_step or has(terms[at + 1 : at + 2], "degrees")):
+                terms[at] = self.term("1" if term.has("a") else "0.5", term.span, text)
+            elif term.span[1] in plurals:
+                terms[at] = replace(term, plural=True)
         return terms
 
     def term(self, text: str, span: Span, source: str) -> Tagged:

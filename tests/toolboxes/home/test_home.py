@@ -134,7 +134,9 @@ def test_a_capable_model_uses_the_same_words(move_in):
     turn = resident.say("turn off all the lights except the hall")
     assert turn.changed == dict.fromkeys(("light.kitchen", "light.living", "light.desk2"), OFF)
     assert not turn.questions
-    assert "Turned off 13 devices." in last_message(resident.brain.requests[-1])
+    assert "Turned off the desk 2, the kitchen ceiling and the living room light." in last_message(
+        resident.brain.requests[-1]
+    )
 
 
 @pytest.mark.parametrize(

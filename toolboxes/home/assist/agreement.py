@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from ovos_skill_agent.agent.messages import ToolCall
 from ovos_skill_agent.toolboxes.home.acting import work_out
+from ovos_skill_agent.toolboxes.home.devices import Home
 from ovos_skill_agent.toolboxes.home.index import Index
 from ovos_skill_agent.toolboxes.home.labels import handles
 from ovos_skill_agent.toolboxes.home.services import Service
@@ -25,17 +26,24 @@ class Settled(NamedTuple):
     is_in_doubt: bool = False
 
 
-def settle(ours: list[ToolCall], order: Order, index: Index, scene: Scene) -> Settled:
-    """What both have read is done at once. All else needs a yes; theirs is the likelier."""
+def settle(
+    ours: list[ToolCall], order: Order, is_vague: bool, index: Index, scene: Scene
+) -> Settled:
+    """What both have read is done at once. All else needs a yes; theirs is the likelier.
+
+    `is_vague` if the device that they have found is only named as a room or a kind is.
+    """
     theirs = [ToolCall(ACT, order.arguments())]
     our_steps, their_steps = _steps(ours, index, scene), _steps(theirs, index, scene)
     if not our_steps:
         return Settled(theirs if their_steps else ours)
-    own, other = _outcomes(our_steps), _outcomes(their_steps)
-    if not other:
+    own, other = _outcomes(our_steps, index.home), _outcomes(their_steps, index.home)
+    if not other or is_vague:
         # They may only have found no device. Then their act must come to the same on ours.
-        moved = ToolCall(ACT, replace(order, target=handles(own)).arguments())
-        return Settled(ours, not _outcomes(_steps([moved], index, scene)).items() >= own.items())
+        ids = handles(dict.fromkeys(one.device.id for one in our_steps))
+        moved = _steps([ToolCall(ACT, replace(order, target=ids).arguments())], index, scene)
+        agrees = _outcomes(moved, index.home).items() >= own.items()
+        return Settled(ours if agrees or not other else theirs, not agrees)
     if own.items() <= other.items():
         deeds = {(one.device.id, one.deed) for one in our_steps}
         is_alike = own == other and any((s.device.id, s.deed) not in deeds for s in their_steps)
@@ -51,9 +59,10 @@ def _steps(calls: list[ToolCall], index: Index, scene: Scene) -> list[Service]:
     return [step for one in errands for step in one.steps] if is_whole else []
 
 
-def _outcomes(steps: list[Service]) -> _Effects:
+def _outcomes(steps: list[Service], home: Home) -> _Effects:
     """A device's last step counts. One before it only prepares, as a thermostat's mode does."""
-    return {step.device.id: _outcome(step) for step in steps}
+    reached = ((step, home.leaves(step.device.id) or [step.device.id]) for step in steps)
+    return {one: _outcome(step) for step, ids in reached for one in ids}
 
 
 def _outcome(step: Service) -> tuple[str, object]:

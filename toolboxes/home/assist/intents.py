@@ -127,6 +127,12 @@ def loose_call_for(match: Recognition, index: Index) -> ToolCall | None:
     return ToolCall(tool, arguments) if tool and not (match.lacks_a_room or is_a_device) else None
 
 
+def is_vague(match: Recognition, index: Index) -> bool:
+    """Home Assistant lets a speaker named "Kitchen", or a lamp named "Lights", take the words."""
+    keys = index.keys_of(str(match.slots.get("name", "")))
+    return bool(keys) and (keys <= index.place_keys or all(key[0] == KIND for key in keys))
+
+
 def _amount(match: Recognition) -> Amount:
     slots = match.slots
     for slot, aspect in _PERCENTS.items():
@@ -178,10 +184,7 @@ def _target(match: Recognition, noun: str, domains: frozenset[str], index: Index
     where = [_word("in", index), place] if place else []
     if "name" in slots:
         named = [one for one in _named(match, index) if one.partition(".")[0] in domains]
-        keys = index.keys_of(str(slots["name"]))
-        # Home Assistant lets a speaker named "Kitchen", or a lamp named "Lights", take the words.
-        is_vague = keys <= index.place_keys or all(key[0] == KIND for key in keys)
-        if named and not is_vague and set(named) <= set(match.targets):
+        if named and not is_vague(match, index) and set(named) <= set(match.targets):
             return handles(named)
         return " ".join([str(slots["name"]), *where]) if named else None
     if kind := slots.get("device_class") or slots.get("domain"):

@@ -100,8 +100,11 @@ class SecondReader:
             return Settled([loose] if loose else ours)
         if order.amount.aspect == "speed" and not has(reader.terms, "percent"):
             order = replace(order, amount=replace(order.amount, unit=""))  # "speed 2" is a step
+        if acts:
+            return settle(ours, order, intents.is_vague(match, index), index, scene)
         if ours:
-            return settle(ours, order, index, scene) if acts else Settled(ours)
+            is_offered = _may_be_a_wish(order, reader)
+            return Settled([ToolCall(ACT, order.arguments())] if is_offered else ours, is_offered)
         if match.lacks_a_room and not _is_for_the_home(order, reader):
             return Settled([])
         is_asked = not has_words_for(said.lang) and _QUESTION_MARK.search(said.said)
@@ -143,6 +146,14 @@ def _limits(said: Utterance) -> list[Span]:
         *said.conditions,
         *(one.span for one in said.times if not one.doubtful),
     ]
+
+
+def _may_be_a_wish(order: Order, reader: RequestReader) -> bool:
+    """The Dutch "licht uit?" is short for "mag het licht uit?". "Oven uit?" stays a question."""
+    if "wishes by tone" not in reader.index.words.style or has(reader.terms, "is", "ask", "did"):
+        return False
+    ids = find(order, reader.index, reader.scene).ids
+    return bool(ids) and all(one.startswith("light.") for one in ids)
 
 
 def _is_for_the_home(order: Order, reader: RequestReader) -> bool:

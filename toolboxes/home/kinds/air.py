@@ -39,8 +39,8 @@ class Fan(DeviceKind):
             if amount.number > (speeds := round(100 / notch)):
                 raise Cannot("range", least=1, most=speeds)
             amount = Amount(number=min(100, amount.number * notch), unit="percent")
-        elif amount.level in ("low", "medium") and notch >= 100 / _MOST_SPEEDS:
-            speed = 1 if amount.level == "low" else math.ceil(round(100 / notch) / 2)
+        elif amount.level in ("min", "low", "medium") and notch >= 100 / _MOST_SPEEDS:
+            speed = math.ceil(round(100 / notch) / 2) if amount.level == "medium" else 1
             amount = Amount(number=speed * notch, unit="percent")
         percent = self.percent_for(action, amount, least=notch, notch=notch)
         # Home Assistant rounds up to the next speed: of three, 66 is the second and 67 the third.
