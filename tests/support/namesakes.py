@@ -1,4 +1,4 @@
-"""A home whose names get in each other's way."""
+"""Homes whose names get in each other's way."""
 
 from support.homes import thing
 
@@ -47,4 +47,42 @@ NAMESAKES = [
     thing("switch.siren", "House Alarm", "Hall"),
     thing("switch.barn", "Barn Alarm"),
     thing("todo.shopping", "Shopping List"),
+]
+
+_ON, _OPEN = {"state": "on"}, {"state": "open", "current_position": 100}
+_DOWN, _UP = {"floor": "Main Floor"}, {"floor": "Second Floor"}
+ODDMENTS = [
+    thing("light.galley", "Galley", "Galley", **_ON, **_DOWN),
+    thing("light.foco1", "Foco 1", "Galley", **_DOWN),
+    thing("light.strahler1", "Strahler 1", "Galley", **_DOWN),
+    thing("light.strahler2", "Strahler 2", "Galley", **_DOWN),
+    thing("media_player.galley", "Galley", "Galley", state="playing", **_DOWN),
+    thing("switch.coffee", "Coffee Maker", "Galley", **_DOWN),
+    thing("cover.sink", "Sink Blind", "Galley", "blind", **_OPEN, **_DOWN),
+    thing("light.arc", "Arc Lamp", "Snug", **_ON, **_DOWN),
+    thing("light.shelf", "Downstairs Shelf", "Snug", **_ON, **_DOWN),
+    thing("switch.gecko", "Vivarium Lamp", "Snug", **_ON, **_DOWN),
+    thing("media_player.tv", "Bravia", "Snug", "tv", state="playing", **_DOWN),
+    thing("switch.tv", "TV Plug", "Snug", **_ON, **_DOWN),
+    thing("cover.drapes", "Drapes", "Snug", "curtain", **_OPEN, **_DOWN),
+    thing("climate.hive", "Hive", "Snug", hvac_modes=["off", "heat"], **_DOWN),
+    thing("light.under", "Under Bed", "Box Room", **_ON, **_UP),
+    thing("light.over", "Over Bed", "Box Room", **_ON, **_UP),
+    thing("light.camera", "Camera Status Light", "Box Room", **_UP),
+    thing("climate.trv", "Box Room TRV", "Box Room", hvac_modes=["off", "heat"], **_UP),
+    thing("switch.heater", "Fan Heater", "Box Room", **_ON, **_UP),
+    thing("switch.monitor", "Monitor", "Box Room", **_UP),
+    thing("fan.dyson", "Dyson", "Box Room", speeds=3, percentage=100, **_ON, **_UP),
+    thing("light.path", "Path", "Back Garden"),
+    thing("cover.awning", "Sunny", "Back Garden", "awning", **_OPEN),
+    thing("cover.gate", "Hoftor", "Back Garden", "gate"),
+    thing("switch.relay", "Garage Shelly"),
+    thing("lock.front", "Yale", state="unlocked"),
+    thing("lock.washer", "Washer Child Lock", state="unlocked"),
+    thing("sensor.ups", "UPS Input", None, "voltage", state="231", unit="V"),
+    thing("sensor.bins", "Bin Day", None, "date", state="2041-03-05"),
+    _warmth("sensor.freezer", "Freezer Temperature", "Galley", "-18"),
+    _warmth("sensor.galley", "Aqara", "Galley", "21"),
+    thing("todo.shopping", "Shopping List", items=["figs"]),
+    thing("todo.jobs", "Jobs", items=["oil the hinge"]),
 ]

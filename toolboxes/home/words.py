@@ -90,13 +90,14 @@ class HomeWords:
         plurals = {one.end() for one in self._plural.finditer(text)}
         for at, term in enumerate(terms):
             is_a_step = at + 1 == len(terms) and has(terms[at - 1 : at], "@speed")
-            if term.has("a", "half") and (is_a_step or has(terms[at + 1 : at + 2], "degrees")):
-                terms[at] = self.term("1" if term.has("a") else "0.5", term.span, text)
+            if term.has("a") and (is_a_step or has(terms[at + 1 : at + 2], "degrees")):
+                terms[at] = self.term("1", term.span, text)
             elif term.span[1] in plurals:
                 terms[at] = replace(term, plural=True)
         return terms
 
     def term(self, text: str, span: Span, source: str) -> Tagged:
+        text = "0.5" if text == "1/2" else text
         if text.removeprefix("-").replace(".", "", 1).isdecimal():
             return Tagged(text, (NUMBER,), text, span=span, source=source)
         rows = self._rows.get(text, ())

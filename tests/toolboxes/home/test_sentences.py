@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from support.homes import COTTAGE, flat
-from support.namesakes import NAMESAKES
+from support.namesakes import NAMESAKES, ODDMENTS
 from support.patient import patient  # noqa: F401
 
 pytestmark = [pytest.mark.alpha, pytest.mark.slow, pytest.mark.usefixtures("patient")]
@@ -40,6 +40,7 @@ def expected(changes, home):
     [
         *cases("sentences.txt", lambda lang: COTTAGE if lang == "en" else flat(lang)),
         *cases("namesakes.txt", lambda lang: NAMESAKES),
+        *cases("oddments.txt", lambda lang: ODDMENTS),
     ],
 )
 def test_a_sentence(move_in, home, room, lang, turns, changes, reply):

@@ -31,7 +31,7 @@ def settle(
 ) -> Settled:
     """What both have read is done at once. All else needs a yes; theirs is the likelier.
 
-    `is_vague` if the device that they have found is only named as a room or a kind is.
+    `is_vague` if they know no more of the devices than a word for a room or a kind.
     """
     theirs = [ToolCall(ACT, order.arguments())]
     our_steps, their_steps = _steps(ours, index, scene), _steps(theirs, index, scene)

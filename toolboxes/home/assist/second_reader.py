@@ -101,7 +101,9 @@ class SecondReader:
         if order.amount.aspect == "speed" and not has(reader.terms, "percent"):
             order = replace(order, amount=replace(order.amount, unit=""))  # "speed 2" is a step
         if acts:
-            return settle(ours, order, intents.is_vague(match, index), index, scene)
+            return settle(
+                ours, order, match.lacks_a_room or intents.is_vague(match, index), index, scene
+            )
         if ours:
             is_offered = _may_be_a_wish(order, reader)
             return Settled([ToolCall(ACT, order.arguments())] if is_offered else ours, is_offered)
