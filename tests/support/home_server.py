@@ -54,6 +54,8 @@ class House:
         areas, floors = area_registry.async_get(self.hass), floor_registry.async_get(self.hass)
         for area in list(areas.areas):
             areas.async_delete(area)
+        for floor in list(floors.floors):
+            floors.async_delete(floor)
         self.things = {}
         for spec in specs:
             domain = spec["id"].partition(".")[0]

@@ -67,7 +67,7 @@ class Resident:
 @pytest.fixture
 def move_in(server, monkeypatch):
     """The model answers "None" unless it has a script, so what gets done was read by code."""
-    monkeypatch.setattr("ovos_skill_agent.assemble._understanding", lambda brains: None)
+    monkeypatch.setattr("ovos_skill_agent.assemble._understanding", lambda *_: None)
     with ExitStack() as stack:
 
         def start(*script, home=COTTAGE, **settings):
