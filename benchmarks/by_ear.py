@@ -76,13 +76,15 @@ def sit(server, agent, request, text):
     for toolbox in agent.toolboxes:
         if isinstance(toolbox, HomeTools):
             toolbox.mirror.link().ask("ping")  # the reset has arrived once this returns
-    events = agent.ask(text, approve=lambda *_: True)
+    questions = []
+    events = agent.ask(text, approve=lambda one: not questions.append(one))
     said = " ".join(event.text for event in events if isinstance(event, Sentence))
     changed, wanted = server.do("report")["changed"], request.get("changes", {})
     is_wrong = bool(set(changed) - set(wanted))
     is_done = all(has_changed(name, changed.get(name, {}), one) for name, one in wanted.items())
     is_right = is_done and not is_wrong and bool(re.search(request.get("says", ""), said))
-    return {"text": text, "said": said, "right": is_right, "wrong device": is_wrong}
+    row = {"text": text, "said": said, "asked": bool(questions)}
+    return row | {"right": is_right, "wrong device": is_wrong}
 
 
 def main(given):

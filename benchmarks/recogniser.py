@@ -5,6 +5,7 @@ of its own, with torch, transformers, piper-tts and scipy.
 """
 
 import json
+import re
 import sys
 from functools import cache
 
@@ -28,7 +29,7 @@ def load_voice(name):
 
 def speak(name, text):
     voice = load_voice(name)
-    chunks = voice.synthesize(text)
+    chunks = voice.synthesize(re.sub(r"\ba m\b", "AM", text))  # or Piper says the article
     sound = numpy.concatenate([chunk.audio_float_array for chunk in chunks])
     return numpy.pad(resample_poly(sound, RATE, voice.config.sample_rate), RATE // 4)
 

@@ -9,14 +9,17 @@ from ovos_skill_agent.speech.words import plain
 
 _VOWELS = "aeiou"
 _ALIKE = ("pb", "td", "kg", "fv", "vw", "sS", "SJ", "Tf", "Tt", "Ts", "mn", "lr", "Xk", "bv")
+_FAMILIES = ("ptkbdg", "fvTsSJXh", "lrwmn")
 _SWAPS = {
+    **{(one, other): 0.7 for family in _FAMILIES for one in family for other in family},
     **{(one, other): 0.35 for one in _VOWELS for other in _VOWELS},
     **{(pair[at], pair[1 - at]): 0.45 for pair in _ALIKE for at in (0, 1)},
 }
+_OUTLINE = str.maketrans("eioubdgXvTSJm", "aaaaptkkffssn")
 _FAINT = {
     **dict.fromkeys(_VOWELS, 0.4),
     **dict.fromkeys("hrw", 0.45),
-    **dict.fromkeys("stdnp", 0.7),
+    **dict.fromkeys("stdnpl", 0.7),
 }
 """What it costs to miss a sound, or to hear one too many. Any other costs 1."""
 
@@ -27,11 +30,20 @@ def sound(text: str, lang: str) -> str:
     return re.sub(r"(.)\1+", r"\1", "".join(_of_word(one, folder) for one in plain(text).split()))
 
 
-def distance(one: str, other: str) -> float:
-    """An edit distance, in which sounds that are easily mistaken cost less than 1."""
+def outline(sounds: str) -> str:
+    """With one letter for all that are easily mistaken, for a shortlist by plain edits."""
+    return re.sub("a+", "a", sounds.translate(_OUTLINE))
+
+
+@lru_cache(maxsize=4096)
+def distance(one: str, other: str, anywhere: bool = False) -> float:
+    """An edit distance, in which sounds that are easily mistaken cost less than 1.
+
+    With `anywhere`, it is to the stretch of `other` that fits best.
+    """
     above = [0.0]
     for heard in other:
-        above.append(above[-1] + _FAINT.get(heard, 1))
+        above.append(0 if anywhere else above[-1] + _FAINT.get(heard, 1))
     for said in one:
         missed = _FAINT.get(said, 1)
         row = [above[0] + missed]
@@ -39,7 +51,7 @@ def distance(one: str, other: str) -> float:
             swapped = above[at] + (said != heard) * _SWAPS.get((said, heard), 1)
             row.append(min(swapped, above[at + 1] + missed, row[at] + _FAINT.get(heard, 1)))
         above = row
-    return round(above[-1], 2)
+    return round(min(above) if anywhere else above[-1], 2)
 
 
 @lru_cache(maxsize=4096)

@@ -31,6 +31,8 @@ class Rehearing(NamedTuple):
     text: str
     is_in_doubt: bool = False
     """An act that comes of it needs a yes."""
+    cost: float = 0
+    """How many sounds it differs by. Of those in doubt, the nearest is tried first."""
 
 
 @dataclass(frozen=True)

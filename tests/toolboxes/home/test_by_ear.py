@@ -84,6 +84,13 @@ def test_a_time_is_kept_however_it_is_written(home, name, time):
         ("Turn on the Shender Lear.", "light.chandelier"),
         ("Switch on Maya's lamb.", "light.maya"),
         ("At rice to the shopping list.", "todo.shopping"),
+        ("And rice to the chopping list.", "todo.shopping"),
+        ("Closely drive gate.", "cover.gate"),
+        ("Luck the front door.", "lock.front"),
+        ("Search on the sulfur lamp, please.", "light.sofa"),
+        ("Said the firm a stat 23 degrees.", "climate.hall"),
+        ("All light off, please.", "light.hall"),
+        ("Turn off all light.", "light.hall"),
     ],
 )
 def test_what_only_sounds_near_needs_a_yes(home, text, entity):
@@ -104,10 +111,47 @@ def test_what_only_sounds_near_needs_a_yes(home, text, entity):
         "Don't turn on Caitlin's lamp.",
         "Turn on Caitlin's lamp if it snows in Oslo.",
         "Caitlin's lamp is on.",
+        "Turn on the news.",
+        "Turn on the shower.",
+        "Turn on the printer.",
+        "Turn on the deck light.",
+        "Paint the front door.",
+        "Look at the front door.",
+        "Lock the bike.",
+        "Leave me alone.",
+        "Don't luck the front door.",
     ],
 )
 def test_no_other_device_is_taken_for_the_one_that_was_named(home, text):
     assert not home.say(text).changed
+
+
+def test_all_the_lights_are_not_the_halls(home):
+    turn = home.say("Turn off all lights.")
+    assert {"light.hall", "light.kitchen"} <= set(turn.changed), turn
+
+
+def test_a_garbled_order_keeps_its_time(home):
+    turn = home.say("Closely drive gate at 9 p.m.")
+    assert "9 PM" in turn.said and "drive gate" in turn.said and not turn.changed
+
+
+@pytest.mark.parametrize(
+    ("lang", "text", "entity"),
+    [
+        ("de", "Schalter die Stehlampe ein.", "light.sofa"),
+        ("de", "Schließ eden Roll laden.", "cover.living"),
+        ("es", "Sierra la versiana.", "cover.living"),
+        ("fr", "Fer me le vaut lait.", "cover.living"),
+        ("nl", "Sluiter rol luik.", "cover.living"),
+        ("pt", "Fecho es torre.", "cover.living"),
+    ],
+)
+def test_words_that_are_parted_wrongly_in_other_languages(move_in, lang, text, entity):
+    home = move_in(home=flat(lang))
+    refused = home.say(text, lang=lang, yes=False)
+    assert refused.questions and not refused.changed
+    assert set(home.say(text, lang=lang).changed) == {entity}
 
 
 @pytest.mark.parametrize("text", ["When was the Golden Gate opened?", "Is the Golden Gate open?"])
