@@ -3,14 +3,16 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from datetime import datetime
+from datetime import date, datetime, time
 
+from ovos_skill_agent.agent.amending import with_a_condition, with_an_end
 from ovos_skill_agent.agent.claims import Sure
 from ovos_skill_agent.agent.dialogue import Deed
 from ovos_skill_agent.agent.errors import ToolError
 from ovos_skill_agent.agent.messages import ToolCall
 from ovos_skill_agent.agent.offer import Catalog
 from ovos_skill_agent.agent.preparing import prepare
+from ovos_skill_agent.agent.results import to_words
 from ovos_skill_agent.agent.route import (
     By,
     Route,
@@ -18,7 +20,7 @@ from ovos_skill_agent.agent.route import (
 from ovos_skill_agent.agent.senses import Unclear
 from ovos_skill_agent.agent.terms import WHICH, Surroundings
 from ovos_skill_agent.agent.tools import Toolbox, ToolContext
-from ovos_skill_agent.speech.phrases import phrase
+from ovos_skill_agent.speech.phrases import has_words_for, phrase
 from ovos_skill_agent.speech.word_classes import word_classes
 from ovos_skill_agent.speech.words import plain
 from ovos_skill_agent.understanding.clauses import Mood
@@ -28,6 +30,7 @@ from ovos_skill_agent.understanding.times import When, read_when
 from ovos_skill_agent.understanding.utterance import Utterance, read
 
 _HOURS = 12
+_FRAGMENT_CHARS = 200
 
 
 class Afterthoughts:
@@ -46,7 +49,7 @@ class Afterthoughts:
 
     def taking_back(self, said: Utterance) -> Route | None:
         if said.move not in (Move.undo, Move.never_mind):
-            return self._second_thought(said) or self._answer(said)
+            return self._amended(said) or self._second_thought(said) or self._answer(said)
         deeds = self._dialogue.deeds()
         if said.move is Move.never_mind or self._last.questions:
             deeds = self.last_deeds()
@@ -75,6 +78,30 @@ class Afterthoughts:
         route = Route(said, By.dialogue, "it may take back a plan", Sure.MUST)
         return replace(route, undoes=tuple(plans), is_in_doubt=True)
 
+    def _amended(self, said: Utterance) -> Route | None:
+        """The last request once more, with a condition or an end that it lacked."""
+        last, terms = self._last, None
+        tools = [self._catalog().tools.get(one.name) for one in last.calls]
+        if not tools or not has_words_for(said.lang) or said.text[_FRAGMENT_CHARS:]:
+            return None
+        if undoes := self.last_plans() if last.when or last.condition else []:
+            terms = with_a_condition(said, last, Surroundings(self._toolboxes, self._context))
+        was_asked = bool(self._was_asked and last.until and not last.has_acted)
+        if not terms and (last.has_acted or was_asked):
+            can_end = all(one and one.risk.way_back for one in tools)
+            terms = with_an_end(said, last, was_asked) if can_end else None
+            values = (to_words(one.arguments.get("value", "")) for one in last.calls)
+            if not last.until and any(values):  # what it was before is known only to the deed
+                undoes = undoes or self.last_deeds()
+        if not terms:
+            return None
+        route = Route(said, By.dialogue, "new terms for the last request", Sure.MUST)
+        route = replace(route, calls=self._again(), undoes=tuple(undoes), when=terms.when)
+        return replace(route, condition=terms.condition, until=terms.until)
+
+    def _again(self) -> tuple[ToolCall, ...]:
+        return tuple(ToolCall(one.name, one.arguments) for one in self._last.calls)
+
     def _answer(self, said: Utterance) -> Route | None:
         """To "which door?", asked of a condition."""
         last = self._last
@@ -87,8 +114,8 @@ class Afterthoughts:
             return None
         condition = terms.condition.pinned() if terms.condition else ""
         route = Route(said, By.dialogue, "the answer about a condition", Sure.MUST)
-        again = tuple(ToolCall(one.name, one.arguments) for one in last.calls)
-        return replace(route, calls=again, when=terms.when, condition=condition, until=last.until)
+        route = replace(route, calls=self._again(), when=terms.when)
+        return replace(route, condition=condition, until=last.until)
 
     def going_on(self, route: Route, said: Utterance, leans_back: bool) -> Route:
         """A correction, an answer and one more thing are wanted on the last request's terms."""
@@ -174,7 +201,11 @@ class Afterthoughts:
             when = When(shift=delay.shift.unit * int(new.plain))
         elif delay and delay.kind == "delay" and when.length and not any(t.lead for t in new.times):
             when = when.as_delay()
-        elif (old := read_when(last.when, said.lang)) and _is_an_offset(new, when):
+        elif (old := read_when(last.when, said.lang)) and old.sun and _is_an_offset(new, when):
+            when = replace(old, from_sun=old.from_sun + when.shift.seconds)
+        elif old and old.repeat and (clock := _moved(old, when)) and _is_an_offset(new, when):
+            when = replace(old, clock=clock)
+        elif old and _is_an_offset(new, when):
             due = None if old.repeat else old.resolve(datetime.now().astimezone())
             if due is None:
                 reply = phrase(said.lang, "not_corrected")
@@ -230,6 +261,13 @@ def _is_an_offset(said: Utterance, when: When) -> bool:
     """ "An hour later" and "ten minutes earlier" count from the plan, and not from now."""
     is_later = word_classes(said.lang, "deferring_words.list")["afterwards"].search(said.plain)
     return when.kind == "delay" and bool(is_later or when.shift.seconds < 0)
+
+
+def _moved(old: When, by: When) -> time | None:
+    """The clock of a repeat, unless it would fall on another day."""
+    start = datetime.combine(date(2000, 1, 1), old.clock) if old.clock and old.exact else None
+    moved = start and by.shift.after(start)
+    return moved.time() if start and moved and moved.date() == start.date() else None
 
 
 def _says_now(said: Utterance) -> bool:

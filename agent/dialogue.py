@@ -24,6 +24,8 @@ class Exchange:
     until: str = ""
     """With `when`, the terms of the request, which also hold for a correction of it."""
     has_acted: bool = False
+    replaces: bool = False
+    """Its calls take the place of the last request's deeds."""
     is_courtesy: bool = False
     about: dict[str, tuple[Any, ...]] = field(default_factory=dict)
     questions: dict[str, Any] = field(default_factory=dict)

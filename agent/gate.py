@@ -63,6 +63,7 @@ class Gate:
     def admit(self, tool: Tool, call: ToolCall) -> Admitted:
         """The call, or a plan of it. Raises ToolError if the request does not cover it."""
         scope, route = self._scope, self._scope.route
+        scope.conversation.dialogue.now.replaces = bool(route.undoes and route.calls)
         if any(call.id == one.undo.id for one in route.undoes):
             asked = Asked.PERHAPS if route.is_in_doubt else Asked.IN_SO_MANY_WORDS
             return Admitted(tool, call, asked)

@@ -16,7 +16,7 @@ from ovos_skill_agent.agent.tools import Tool, ToolContext
 from ovos_skill_agent.agent.workers import Stalled
 from ovos_skill_agent.speech.words import plain
 from ovos_skill_agent.understanding.provisos import read_proviso
-from ovos_skill_agent.understanding.requests import Wanted, names_an_entry
+from ovos_skill_agent.understanding.requests import Wanted, is_a_while, names_an_entry
 from ovos_skill_agent.understanding.times import read_when
 from ovos_skill_agent.understanding.utterance import read
 
@@ -167,6 +167,8 @@ class Planning:
         if not (until := wanted.until) or self._model_plans:
             return False
         lang, tools = self._scope.asker.lang, self._scope.agent.catalog(self._scope.asker).tools
+        if is_a_while(until, lang):
+            return bool(tool.risk.way_back)
         values = read(to_words(call.arguments)[:2000], lang).plain
         is_a_time = read_when(until, lang) is not None or any(
             one.is_loose_length and wanted.part.at(one.span) == until for one in wanted.part.times

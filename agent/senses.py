@@ -64,3 +64,9 @@ class Senses(Protocol):
 
     def watch(self, on_change: Callable[[str], None]) -> Callable[[], None]:
         """Pass each thing as it changes, while `look` shows that change. Gives what ends this."""
+
+    def as_left(self, act: Mapping[str, Any], back: Mapping[str, Any]) -> dict[str, Any]:
+        """Just after an act, given with its way back: how it has left things, as JSON data."""
+
+    def untouched(self, back: Mapping[str, Any], left: Mapping[str, Any]) -> Mapping[str, Any]:
+        """The way back for only those things that nobody has changed since. Empty for none."""

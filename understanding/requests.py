@@ -10,7 +10,7 @@ from ovos_skill_agent.speech.words import Span, overlap, plain, within
 from ovos_skill_agent.understanding.clauses import Mood, find_clauses, grammar
 from ovos_skill_agent.understanding.conditions import condition_words
 from ovos_skill_agent.understanding.deferring import reverses
-from ovos_skill_agent.understanding.times import read_when
+from ovos_skill_agent.understanding.times import Length, read_when
 from ovos_skill_agent.understanding.utterance import Utterance, read
 
 _LENGTH_WORDS = 5
@@ -35,8 +35,8 @@ class Wanted:
 def first_request(said: Utterance) -> Wanted:
     if not has_words_for(said.lang):
         return Wanted(said)
-    if delayed := _delayed(said):
-        return delayed
+    if special := _delayed(said) or _for_a_while(said):
+        return special
     head, tail = _parted(said)
     cues = condition_words(said.lang)
     ends = [one for one in head.conditions if cues["until"].match(plain(head.at(one)))]
@@ -88,6 +88,42 @@ def _delayed(said: Utterance) -> Wanted | None:
                 is_plain = request.condition and not request.when
                 return replace(request, when=str(when.as_delay())) if is_plain else None
     return None
+
+
+def _for_a_while(said: Utterance) -> Wanted | None:
+    """ "For a bit" is an end that cannot be read. What is shut "for the night" needs none."""
+    cues = condition_words(said.lang)
+    if not (spans := cues.spans(said.text, "a_while")) or names_an_entry(said):
+        return None
+    own = next((one for one in said.clauses if overlap(one.span, spans[0])), None)
+    is_part = any(
+        overlap(one.span, spans[0]) and not within(one.span, spans[0]) for one in said.times
+    )
+    if not own or own.mood not in (Mood.request, Mood.unclear) or is_part:
+        return None
+    request, words = first_request(said.without(spans[:1])), said.at(spans[0])
+    if request.until or cues["the_night"].fullmatch(plain(words)) and only_ends(request.part):
+        return request
+    return replace(request, until=words)
+
+
+def is_a_while(words: str, lang: str) -> bool:
+    return bool(condition_words(lang)["a_while"].fullmatch(plain(words)))
+
+
+def extension(words: str, lang: str) -> Length | None:
+    """Of "five more minutes"."""
+    said = read(words, lang)
+    spans = condition_words(lang).spans(said.text, "more")
+    when = read_when(said.without(spans).text, lang) if spans else None
+    return when.length or None if when else None
+
+
+def only_ends(said: Utterance) -> bool:
+    """It turns off, shuts or pauses, which can be left so."""
+    return bool(
+        word_classes(said.lang, "deferring_words.list")["ends", "hushes"].search(said.plain)
+    )
 
 
 def _from_to(request: Wanted, asked: Utterance) -> Wanted | None:
@@ -195,7 +231,6 @@ def _with_its_end(request: Wanted) -> Wanted:
         if one[0] - 1 == spans[-1][1]
     ]
     may_be_its_own = names_an_entry(part) or _may_be_an_amount(part, spans[0])
-    may_be_its_own |= any(one.is_loose_length for one in part.times)
     return replace(
         request, until=until, bare=None if may_be_its_own else part.without(spans + tails)
     )

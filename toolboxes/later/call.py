@@ -44,6 +44,8 @@ class PlannedCall:
     """What its toolbox says that it is about."""
     ends: dict[str, Any] = field(default_factory=dict, compare=False)
     """The arguments of the act that it puts back."""
+    left: dict[str, Any] = field(default_factory=dict, compare=False)
+    """How that act had left things, in its toolbox's notation."""
     message: str = ""
     """With no tool, it tells this, or else what has happened."""
 

@@ -22,6 +22,7 @@ from ovos_skill_agent.toolboxes.later.choosing import (
     days_of,
     has_a_turn_on,
     in_order,
+    is_only_a_no_to_a_day,
     leaves_as_it_is,
 )
 from ovos_skill_agent.toolboxes.later.clock import ClockReading, DeviceClock
@@ -50,7 +51,9 @@ class Canceller:
     def read(self, said: Utterance, context: ToolContext) -> Claim | None:
         cues, talk = cue_words(said.lang), context.dialogue
         takes_back = said.move in (Move.undo, Move.never_mind)
+        is_bare = not said.move and is_only_a_no_to_a_day(said)
         is_negated = (said.mood is Mood.negation or leaves_as_it_is(said)) and not said.move
+        is_negated |= is_bare
         cancels = said.mood is not Mood.negation and cues["cancel"].search(said.plain)
         skips = said.mood not in (Mood.negation, Mood.question) and cues["skip"].search(said.plain)
         is_answer = talk.question(self.toolbox) and said.mood is not Mood.request and not said.move
@@ -63,7 +66,8 @@ class Canceller:
             is_lost = self._just_made(context.asker) and not talk.last.calls
             fits = bool(is_lost or cancels and words.has("calls_off") and it)
         elif is_negated:
-            fits = bool(meant.plans and (words.describes or it) and not words.has("cancel"))
+            is_in_view = it or words.describes and not is_bare
+            fits = bool(meant.plans and is_in_view and not words.has("cancel"))
         elif skips:  # "skip the next one" is for the music, unless a plan is in view
             is_named = (
                 words.days(self.clock.read()) or words.has(NEXT) and (it or words.has("plan"))
@@ -84,7 +88,8 @@ class Canceller:
         lang, clock, said = context.asker.lang, self.clock.read(), context.utterance
         skip = self._skip(given, context, clock)
         plans, is_sure = self._meant(given.get("words", ""), context, skip)
-        if not plans or not is_sure:
+        is_a_guess = len(plans) == 1 and not is_sure
+        if not plans or not (is_sure or is_a_guess):
             form = "gone" if is_sure else "which" if plans else "no_fit"
             named = plans or ([] if is_sure else self.plans(context.asker, clock))
             context.dialogue.mention(self.toolbox, [plan.id for plan in named[:SPOKEN_PLANS]])
@@ -110,8 +115,10 @@ class Canceller:
         is_more = plans[0].repeats and not skip
         is_more |= any(", " in to_words(one) for one in plans[0].call.arguments.values())
         is_harmless = len(plans) == 1 and not (is_negated and is_more)
-        is_harmless &= not (said and leaves_as_it_is(said))  # which may be meant only for now
-        return Assessment(is_harmless, question, pinned, found=plans)
+        # "Leave it off" may be meant only for now.
+        is_harmless &= not (said and leaves_as_it_is(said)) or bool(plans[0].call.ends)
+        is_harmless |= context.dialogue.now.replaces
+        return Assessment(is_harmless, question, pinned, is_a_guess, found=plans)
 
     def cancel(self, words: str, skip: str, context: ToolContext) -> dict[str, Any]:
         lang, clock = context.asker.lang, self.clock.read()
@@ -125,9 +132,9 @@ class Canceller:
             again = ToolCall("plan", plan_arguments(plan, clock))
             context.dialogue.did(self.toolbox, again, plan.call, is_lasting=True)
         form = "later_cancelled" if len(gone) <= SPOKEN_PLANS else "later_cancelled_many"
-        said = [phrase(lang, form, plans=say_plans(gone, clock, lang), count=len(gone))] * bool(
-            gone
-        )
+        form = "later_replaced" if context.dialogue.now.replaces else form
+        told = phrase(lang, form, plans=say_plans(gone, clock, lang), count=len(gone))
+        said = [told] if gone else []
         said += [self._leave_out(plan, skip, context, clock) for plan in kept]
         text = " ".join(filter(None, said))
         return {

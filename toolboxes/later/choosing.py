@@ -24,7 +24,9 @@ from ovos_skill_agent.understanding.windows import Window
 PLACES = {"first": 0, "second": 1, "third": 2, "last": -1}
 _POSSESSIVE = re.compile(r"(?<=\w)['’]s\b")
 _ABOUT_SECONDS = 90
-_GENERAL = ("cancel", "all", "plan", "filler", "switches", "leaves", "skip", "next")
+_MOST_DAYS = 62
+_SWITCHING = ("starts", "ends", "leaves")
+_GENERAL = ("cancel", "all", "plan", "filler", "switches", "skip", "next")
 
 
 class MeantPlans(NamedTuple):
@@ -41,8 +43,14 @@ def leaves_as_it_is(said: Utterance) -> bool:
     """ "Leave it off" says the same as "don't turn it on"."""
     if said.mood not in (Mood.request, Mood.unclear) or said.times or len(said.clauses) != 1:
         return False
-    leaves = cue_words(said.lang)["leaves"].search(said.plain)
+    leaves = _ways(said.lang)["leaves"].search(said.plain)
     return bool(leaves) and _way(said.plain, said.lang) in ("starts", "ends")
+
+
+def is_only_a_no_to_a_day(said: Utterance) -> bool:
+    """ "Not tomorrow" may answer anything, so it is about a plan only if one is in view."""
+    noes = condition_words(said.lang).spans(said.text, "but_not") if said.times else []
+    return bool(noes) and not said.without([*noes, *(one.span for one in said.times)]).plain
 
 
 class PlanWords:
@@ -53,19 +61,21 @@ class PlanWords:
             said = read(bare, said.lang)  # "tomorrow's plan" names a day
         times = [one for one in said.times if _tells(one)]
         self._is_negated = said.mood is Mood.negation
+        lengths = [one for one in said.times if one.when and one.when.length.days]
+        lengths *= bool(cue_words(said.lang)["skip"].search(said.plain))
+        self._resting = sum(one.when.length.days for one in lengths if one.when)
         negations = [one.negation for one in said.clauses if one.negation]
         self._lang, self._times = said.lang, [one.when for one in times if one.when]
-        self._text = said.without([*negations, *(one.span for one in times)]).plain
+        self._text = said.without([*negations, *(one.span for one in times + lengths)]).plain
         self._is_told = bool((told := condition_words(said.lang)["tell"]).search(self._text))
         self._text = condition_words(said.lang)[CUES].sub("", told.sub("", self._text))
         general = cue_words(said.lang)[(*_GENERAL, *PLACES)]
-        self._way = _way(self._text, said.lang)
-        self._way *= not (
-            times and self.has("skip")
-        )  # German "lass morgen aus" switches nothing off
+        self._way = _way(cue_words(said.lang)["cancel"].sub("", self._text), said.lang)
+        if (times or lengths) and self.has("skip"):
+            self._way = ""  # German "lass morgen aus" switches nothing off
         if leaves_as_it_is(said):
             self._way = "starts" if self._way == "ends" else "ends"
-        self._things = _stems(_ways(said.lang)["starts", "ends"].sub("", self._text), said.lang)
+        self._things = _stems(_ways(said.lang)[_SWITCHING].sub("", self._text), said.lang)
         self._things &= _stems(general.sub("", self._text), said.lang)
         self.describes = bool(self._things or self._times or self._is_told)
 
@@ -74,6 +84,8 @@ class PlanWords:
 
     def days(self, clock: ClockReading) -> list[date]:
         """Those whose turns it calls off. "Cancel the Friday plan" means every Friday."""
+        if 0 < self._resting <= _MOST_DAYS:  # "pause that for a week"
+            return [clock.now.date() + timedelta(ahead) for ahead in range(self._resting)]
         whens = [one for one in self._times if not one.repeat and one.kind != "delay"]
         if not self.has("skip") and not self._is_negated:
             whens = [one for one in whens if one.weekday is None or one.which is not None]

@@ -23,8 +23,8 @@ from ovos_skill_agent.toolboxes.later.watching import seen_of
 from ovos_skill_agent.toolboxes.later.wording import say_end, say_entry, say_for
 from ovos_skill_agent.understanding.conditions import condition_words
 from ovos_skill_agent.understanding.provisos import CUES
-from ovos_skill_agent.understanding.requests import first_request
-from ovos_skill_agent.understanding.times import read_when
+from ovos_skill_agent.understanding.requests import extension, first_request, is_a_while, only_ends
+from ovos_skill_agent.understanding.times import Length, When, read_when
 
 PLANS_A_SESSION = 50
 PLANS = 500
@@ -111,7 +111,9 @@ class Drafter:
             raise ToolError("name a tool, or a condition to tell the user of")
         if terms.is_for_now and (why := around.why_not(terms)):
             return Assessment(True, why, given, is_refusal=True)
-        if terms.is_for_now and not (until or condition or self._is_an_end(call)):
+        stays = is_a_while(until, lang) and self._may_stay(call)
+        until = "" if stays else until
+        if terms.is_for_now and not (until or stays or condition or self._is_an_end(call)):
             raise NoTime("unread")
         schedule = None
         if terms.when:
@@ -125,21 +127,33 @@ class Drafter:
             call = self._with_an_end(call, until, schedule, terms.is_for_now)
             needs_yes |= self._performer.way_back(call, self._context.utterance)[1]
         self._check_room(is_needed=not terms.is_for_now or bool(until))
-        draft = Draft(call, schedule, terms.is_for_now)
+        draft = Draft(call, schedule, terms.is_for_now, note=phrase(lang, "later_stays") * stays)
         if condition and condition.waits:
             draft = self._waiting(draft, condition)
         pins = {"when": schedule and schedule.pinned(clock), "condition": call.condition}
         pinned: dict[str, Any] = {key: given[key] for key in ("tool", "arguments") if key in given}
-        pinned |= {key: one for key, one in (pins | {"until": call.until}).items() if one}
+        pinned |= {
+            key: one
+            for key, one in (pins | {"until": given["until"] if stays else call.until}).items()
+            if one
+        }
         if terms.is_for_now:
             question = phrase(lang, "later_question_now", what=say_for(call))
         else:
             question = say_entry(schedule, call, clock, lang, "question")
         return Assessment(not needs_yes, question, to_json(pinned), needs_yes, found=draft)
 
+    def _may_stay(self, call: PlannedCall) -> bool:
+        """Nobody wants to be asked for how long the music is to pause."""
+        said = self._context.utterance
+        try:
+            return bool(said and only_ends(said)) or not self._performer.way_back(call, None)[0]
+        except NoTime:
+            return True
+
     def _waiting(self, draft: Draft, condition: Condition) -> Draft:
         around = self._around
-        note = ""
+        note = draft.note
         if around.holds(condition) and not condition.lasting:
             told = condition.tell(around.senses, self._lang)
             note = f"{told} {phrase(self._lang, 'later_next_time')}".strip()
@@ -152,6 +166,10 @@ class Drafter:
         around, clock, lang = self._around, self._clock, self._lang
         if not call.tool:
             raise NoTime("no_way_back")
+        if is_a_while(words, lang):
+            raise NoTime("no_end")
+        if more := extension(words, lang):
+            words = self._extended(call, more)
         if self._is_a_condition(words):
             terms = around.settle(words, may_act_now=False)
             if condition := terms.condition:
@@ -172,6 +190,11 @@ class Drafter:
         if end.late(replace(clock, now=begin)) >= 0:
             raise NoTime("passed")
         return replace(call, until=str(when), until_said=say_end(when, end, begin, lang))
+
+    def _extended(self, call: PlannedCall, more: Length) -> str:
+        ends = (one for one in self._store.plans() if one.call.ends == call.arguments)
+        left = max((-one.schedule.late(self._clock) for one in ends if one.schedule), default=0)
+        return str(When(length=replace(more, seconds=more.seconds + max(round(left), 0))))
 
     def _is_a_condition(self, words: str) -> bool:
         if not words or read_when(words, self._lang):

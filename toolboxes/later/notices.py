@@ -7,6 +7,7 @@ from ovos_skill_agent.agent.messages import ToolCall
 from ovos_skill_agent.agent.senses import Unclear
 from ovos_skill_agent.agent.terms import Surroundings
 from ovos_skill_agent.speech.phrases import has_words_for
+from ovos_skill_agent.speech.repeats import when_word
 from ovos_skill_agent.speech.words import Span, overlap, plain
 from ovos_skill_agent.understanding.clauses import Mood
 from ovos_skill_agent.understanding.conditions import condition_words
@@ -35,6 +36,10 @@ def read_notice(said: Utterance, around: Surroundings) -> Claim | None:
         return None
     try:
         terms = around.read(words, when)
+        if terms.is_for_now and is_plain and said.part(span).numbers:
+            # "Warn me if it is above 25" asks for no reading.
+            words += f", {when_word(said.lang, 'once', what='')}".rstrip()
+            terms = around.read(words, when)
         if terms.is_for_now or not (is_reminder or (terms.condition and terms.condition.facts)):
             return None
     except Unclear as trouble:

@@ -2,11 +2,13 @@
 
 import logging
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
 from ovos_skill_agent.agent.agent import Agent
 from ovos_skill_agent.agent.conditions import unpinned
+from ovos_skill_agent.agent.errors import ToolError
 from ovos_skill_agent.agent.gate import WITHDRAWN
 from ovos_skill_agent.agent.permission import DENIED
 from ovos_skill_agent.agent.preparing import prepare
@@ -21,6 +23,7 @@ from ovos_skill_agent.toolboxes.later.schedule import NoTime, read_schedule
 from ovos_skill_agent.toolboxes.later.store import RUNNING, PlanStore, StoredPlan
 from ovos_skill_agent.toolboxes.later.telling import bus_message
 from ovos_skill_agent.toolboxes.later.watching import seen_of
+from ovos_skill_agent.understanding.requests import extension
 from ovos_skill_agent.understanding.utterance import Utterance
 
 log = logging.getLogger(__name__)
@@ -78,7 +81,9 @@ class Performer:
                 happened = self.tell(call)
             if not call.tool:
                 return "told", call.message or happened
-            outcome = self.act(call).outcome
+            if not (due := self._untouched(call)):
+                return "", ""
+            outcome = self.act(due).outcome
         except Unclear as trouble:
             return "unchecked", trouble.said
         except NoTime as why:
@@ -98,7 +103,7 @@ class Performer:
         """
         end, is_again = self._plan_the_end(call, said) if call.until else (None, False)
         try:
-            if is_again and said and said.correction:
+            if is_again and said and (said.correction or extension(said.text, said.lang)):
                 return Performed(None, end)
             outcome = self._agent.call(
                 call.tool,
@@ -109,6 +114,10 @@ class Performer:
             if end and not outcome.ran and not is_again:
                 self._store.cancel([end])
                 end = None
+            if end and (senses := self._around(call).senses.get(call.toolbox)):
+                left = to_json(senses.as_left(call.arguments, end.call.arguments))
+                with suppress(ToolError):  # the end itself is stored, and the act is done
+                    self._store.keep_call(end, replace(end.call, left=left))
             return Performed(outcome, end)
         finally:
             if end:
@@ -150,7 +159,9 @@ class Performer:
         back = back and replace(back, confirmed=call.confirmed and needs_yes)
         pending = (one for one in self._store.plans() if one.call.ends and call.subject)
         earlier = [one for one in pending if one.call.is_about_the_same(call)]
-        if not (back := earlier[0].call.without_terms() if earlier else back):
+        if earlier and self._untouched(earlier[0].call) == earlier[0].call:
+            back = earlier[0].call.without_terms()
+        if not back:
             return None, False
         schedule, seen = None, {}
         if condition := unpinned(call.until):
@@ -162,6 +173,13 @@ class Performer:
         back = replace(back, ends=call.arguments)
         end = self._store.add(schedule, back, clock.now.timestamp(), seen, earlier, self.held.add)
         return end, is_again
+
+    def _untouched(self, call: PlannedCall) -> PlannedCall | None:
+        """An end leaves alone what somebody has changed since the act."""
+        if not call.ends or not (senses := self._around(call).senses.get(call.toolbox)):
+            return call
+        arguments = senses.untouched(call.arguments, call.left)
+        return replace(call, arguments=dict(arguments)) if arguments else None
 
     def _put_off(self, call: PlannedCall, seconds: int, happened: str) -> tuple[str, str]:
         clock = self._clock.read()

@@ -169,6 +169,12 @@ class PlanStore:
         with self.file.transaction(write=True) as db:
             db.execute("UPDATE plans SET seen = ? WHERE id = ?", [json.dumps(seen), plan.id])
 
+    def keep_call(self, plan: StoredPlan, call: PlannedCall) -> None:
+        with self.file.transaction(write=True) as db:
+            db.execute(
+                "UPDATE plans SET call = ? WHERE id = ?", [json.dumps(asdict(call)), plan.id]
+            )
+
     def cancel(self, plans: Sequence[StoredPlan]) -> list[StoredPlan]:
         """Those that were still there."""
         with self.file.transaction(write=True) as db:

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
@@ -163,9 +164,9 @@ class LaterTools(Toolbox):
         call = replace(next(filter(None, cancelled), draft.call), confirmed=context.has_yes)
         context.cancel.check()
         if draft.is_for_now:
-            return self._do_now(call, context, self.runner)
+            return self._do_now(call, context, self.runner, draft.note)
         asked, alike = context.utterance, [one for one in self._store.plans() if one.call == call]
-        is_corrected = asked and asked.correction  # the router then cancels the old plan
+        is_corrected = talk.now.replaces  # the run then cancels the old plan
         twins = (one for one in alike if one.schedule == draft.schedule and not is_corrected)
         made = next(twins, None)
         made = made or self._store.add(draft.schedule, call, clock.now.timestamp(), draft.seen)
@@ -217,12 +218,15 @@ class LaterTools(Toolbox):
         return drafter.assess(given, self.id, self.host.bus is not None)
 
     def _do_now(
-        self, call: PlannedCall, context: ToolContext, runner: PlanRunner
+        self, call: PlannedCall, context: ToolContext, runner: PlanRunner, note: str
     ) -> dict[str, Any]:
         """An act with an end, that end itself, or an act whose condition holds."""
         talk, lang, asked = context.dialogue, context.asker.lang, context.utterance
         if not call.tool:
             return {"done": True, "said": call.message or runner.performer.tell(call)}
+        back = None
+        with suppress(NoTime):
+            back = None if call.until or not note else runner.performer.way_back(call, None)[0]
         try:
             outcome, end = runner.performer.act(call, asked)
         except NoTime as why:
@@ -235,11 +239,13 @@ class LaterTools(Toolbox):
             self._store.cancel([one for one in early if one.call.is_alike(call)])
         if end:
             talk.mention(self.id, [end.id])
-            back = {"tool": end.call.tool, "arguments": end.call.arguments}
-            talk.did(self.id, ToolCall("plan", back))
+            early_end = {"tool": end.call.tool, "arguments": end.call.arguments}
+            talk.did(self.id, ToolCall("plan", early_end))
             when = say_occasion(end.schedule, end.call, self._clock.read(), lang)
             said += f" {phrase(lang, 'later_put_back', when=when)}" * (done is not False)
         elif call.until and done:
             said = phrase(lang, "later_already")
-        said = said.strip()
+        elif back and done:
+            talk.did(back.toolbox, ToolCall(back.tool, back.arguments), ())
+        said = f"{said} {note * bool(done)}".strip()
         return {"done": done, "said": said[:1].upper() + said[1:]}

@@ -10,3 +10,9 @@ async def become(house, name, *states):
 
 async def move(house, latitude, longitude):
     house.hass.config.latitude, house.hass.config.longitude = latitude, longitude
+
+
+async def change(house, name, changes):
+    """As somebody does by hand."""
+    thing = house.things[name]
+    thing.arrive(thing.now, changes)

@@ -9,6 +9,7 @@ from ovos_skill_agent.settings.toolboxes import HOME
 from ovos_skill_agent.speech.phrases import DEFAULT_FOLDER
 from ovos_skill_agent.toolboxes.home.conditions.accounting import known_words
 from ovos_skill_agent.toolboxes.home.conditions.checks import unpinned
+from ovos_skill_agent.toolboxes.home.conditions.keeping import Keeping
 from ovos_skill_agent.toolboxes.home.conditions.reading import read_fact
 from ovos_skill_agent.toolboxes.home.conditions.subjects import Subjects
 from ovos_skill_agent.toolboxes.home.conditions.wording import name_check, tell_check
@@ -26,6 +27,8 @@ from ovos_skill_agent.understanding.unaccounted import Known
 class HomeSenses:
     def __init__(self, mirror: Mirror, listening: Listening) -> None:
         self._mirror, self._listening = mirror, listening
+        keeping = Keeping(mirror)
+        self.as_left, self.untouched = keeping.as_left, keeping.untouched
 
     def read(self, words: str, context: ToolContext, waits: bool, answer: str) -> Fact | None:
         index = self._mirror.index(context.asker.lang)
