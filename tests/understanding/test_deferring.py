@@ -62,7 +62,7 @@ en | start the dishwasher tomorrow | no_hour
 en | lock the door tonight | no_hour
 en | run the pump every two hours | +120
 en | water the lawn every other day at 7 | 0123456 07:00
-en | every day except sunday at 7 start the coffee | unread
+en | every day except sunday at 7 start the coffee | 012345 07:00
 en | turn on the light at 25:70 | unread
 en | turn on the light at half past noon | 11 12:30
 en | turn on the light at 7 or 8 | unread
@@ -98,8 +98,8 @@ en | tomorrow at 7 turn on the fan and at 9 turn it off | 11 07:00, 11 09:00
 en | every day at 7 open the coop and at 9 pm close it | 0123456 07:00, 0123456 21:00
 en | at 7 turn on the fan and ten minutes later turn it off | unread
 en | turn on the fan at 7 and at 9 | unread
-en | open the coop every day at 7 but not on sundays | unread
-en | open the coop every day at 7 except on sundays | unread
+en | open the coop every day at 7 but not on sundays | 012345 07:00
+en | open the coop every day at 7 except on sundays | 012345 07:00
 en | turn on the lamp that i bought last week | now
 en | what time is it, and turn off the lamp in an hour | +60
 en | remind me at five to cook and turn on the lamp | now
