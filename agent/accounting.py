@@ -2,14 +2,13 @@
 
 from ovos_skill_agent.agent.messages import ToolCall
 from ovos_skill_agent.agent.results import to_words
-from ovos_skill_agent.agent.route import By
+from ovos_skill_agent.agent.route import By, Route
 from ovos_skill_agent.agent.scope import Scope
 from ovos_skill_agent.agent.tools import Tool
 from ovos_skill_agent.speech.phrases import phrase
 from ovos_skill_agent.understanding.clauses import Mood
 from ovos_skill_agent.understanding.support import unsupported
 from ovos_skill_agent.understanding.unaccounted import Known, unaccounted, unaccounted_reason
-from ovos_skill_agent.understanding.utterance import Utterance
 
 _VALUE_CHARS = 2_000
 
@@ -30,29 +29,27 @@ def warning_for(scope: Scope, tool: Tool, call: ToolCall) -> str:
         if not (inner := scope.agent.catalog(scope.asker).tools.get(call.name)):
             return ""
         tool = inner
-    left = ""
-    if route.by is By.code:
-        left = unaccounted_reason(route.utterance)
-    elif route.by is not By.dialogue and route.mood in (Mood.request, Mood.unclear):
-        left = _left(scope, route.utterance, tool, call)
-    if not left and (request := _still_open(scope)):
-        left = _left(scope, request, tool, call)
+    routes = filter(None, [route, _still_open(scope)])
+    left = next(filter(None, (_left(scope, one, tool, call) for one in routes)), "")
     dialog = "unaccounted" if is_for_later else "unaccounted_now"
     return phrase(scope.asker.lang, dialog, words=left) if left else ""
 
 
-def _still_open(scope: Scope) -> Utterance | None:
-    """The request to which this utterance only adds an answer: "the one in the hall"."""
-    talk = scope.conversation
-    before = talk.turns[-2] if len(talk.turns) > 1 else None
-    if not before or not before.route or before.route.mood not in (Mood.request, Mood.unclear):
+def _still_open(scope: Scope) -> Route | None:
+    """That of the request to which this utterance only adds an answer: "the one in the hall"."""
+    turns, last = scope.conversation.turns, scope.conversation.dialogue.last
+    if len(turns) < 2 or last.has_acted or scope.route.mood is not Mood.unclear:
         return None
-    was_asked = any(one.endswith("?") for one in before.sentences[-1:])
-    is_answer = was_asked and not talk.dialogue.last.has_acted and scope.route.mood is Mood.unclear
-    return before.route.utterance if is_answer and before.route.by is not By.code else None
+    was_asked = last.questions or any(one.endswith("?") for one in turns[-2].sentences[-1:])
+    return turns[-2].route if was_asked else None
 
 
-def _left(scope: Scope, said: Utterance, tool: Tool, call: ToolCall) -> str:
+def _left(scope: Scope, route: Route, tool: Tool, call: ToolCall) -> str:
+    said = route.utterance
+    if route.by is By.code:
+        return unaccounted_reason(said)
+    if route.by is By.dialogue or route.mood not in (Mood.request, Mood.unclear):
+        return ""
     senses = next((one.senses for one in scope.agent.toolboxes if one.id == tool.toolbox), None)
     values = to_words(call.arguments)[:_VALUE_CHARS]
     if senses:

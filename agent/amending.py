@@ -7,7 +7,7 @@ from ovos_skill_agent.agent.dialogue import Exchange
 from ovos_skill_agent.agent.senses import Unclear
 from ovos_skill_agent.agent.terms import Surroundings
 from ovos_skill_agent.speech.words import plain
-from ovos_skill_agent.understanding.clauses import grammar
+from ovos_skill_agent.understanding.clauses import Mood, grammar
 from ovos_skill_agent.understanding.conditions import condition_words
 from ovos_skill_agent.understanding.provisos import CUES
 from ovos_skill_agent.understanding.requests import extension
@@ -48,11 +48,13 @@ def with_an_end(said: Utterance, last: Exchange, was_asked: bool) -> NewTerms | 
 
 
 def with_a_condition(said: Utterance, last: Exchange, around: Surroundings) -> NewTerms | None:
-    """For a plan. Every word must be read, so no request is taken for a condition."""
+    """For a plan."""
     if when := _without_days(said, last.when):
         return NewTerms(when, last.condition, last.until)
     words, cues = _bare(said), condition_words(said.lang)
     is_limited = cues["only"].search(said.plain)
+    if (said.correction or said).mood is Mood.request:
+        return None
     if not words or not (is_limited or cues[CUES].match(plain(words))):
         return None
     readings = [(last.when, ", ".join(filter(None, [last.condition, words]))), (last.when, words)]

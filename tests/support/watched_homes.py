@@ -60,7 +60,10 @@ class Household:
             self.resident.server,
             self.resident.say,
         )
-        self.resident.arrange({name: {"state": one} for name, one in (states or {}).items()})
+        changes = (states or {}).items()
+        self.resident.arrange(
+            {name: one if isinstance(one, dict) else {"state": one} for name, one in changes}
+        )
         self.later = LaterTools({}, Host(self.flat.folder, self.bus), self.flat.clock)
         self.agent.toolboxes.append(self.later)
         self.later.attach(self.agent)

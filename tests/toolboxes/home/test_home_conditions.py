@@ -343,7 +343,7 @@ def test_things_are_put_back_as_they_were_even_long_after_a_restart(home):
     assert home.say("make that eight").said == "I'll put it back today at 8 PM."
     home.agent.close()
     home.flat.wait(hours=9)
-    home.start()
+    home.start({"light.hall": {"state": "on", "brightness": 255}})
     eventually(lambda: home.changed("light.hall") == {"state": "on"})
     assert home.listed() == NOTHING
 
