@@ -138,12 +138,11 @@ class Understanding:
 
     def _is_noted(self, route: Route, catalog: Catalog) -> bool:
         """Whether the owner's instructions may answer a question for which no memory was found."""
-        tools = [catalog.tools[name] for name in route.tools or ()]
-        is_personal = tools and all(one.risk.private and not one.acts for one in tools)
-        if not (self._notes and (is_personal or route.kind == _NO_MEMORY)):
-            return False
-        is_open = route.mood is Mood.question and not catalog.knowing(route)
-        return is_open and max(self.closeness(route.text, self._notes)) >= _NOTED
+        is_personal = only_recalls(route, catalog) or route.kind == _NO_MEMORY
+        is_open = is_personal and route.mood is Mood.question and not catalog.knowing(route)
+        return (
+            bool(is_open and self._notes) and max(self.closeness(route.text, self._notes)) >= _NOTED
+        )
 
     def _described(self, route: Route, catalog: Catalog, lang: str) -> list[str]:
         """Tools that bring no requests are found by their descriptions: by meaning and by words."""
@@ -241,6 +240,12 @@ def _partners(names: Sequence[str], route: Route, serving: Weights, catalog: Cat
 def is_a_guess(route: Route) -> bool:
     """In a quiz, at the question before it."""
     return route.is_follow_up and route.mood not in (Mood.request, Mood.question)
+
+
+def only_recalls(route: Route, catalog: Catalog) -> bool:
+    """Whether it has tools, and all that they do is look at what the owner has stored."""
+    tools = [catalog.tools.get(name) for name in route.tools or ()]
+    return bool(tools) and all(one and one.risk.private and not one.acts for one in tools)
 
 
 def may_run(tool: Tool, mood: Mood) -> bool:

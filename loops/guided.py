@@ -13,7 +13,7 @@ from ovos_skill_agent.agent.route import FACT, NEEDS, QUIZ, STORY, UNSURE
 from ovos_skill_agent.agent.router import leans_back, why_not
 from ovos_skill_agent.agent.run import Run
 from ovos_skill_agent.agent.thinking import Reply
-from ovos_skill_agent.agent.understand import is_a_guess
+from ovos_skill_agent.agent.understand import is_a_guess, only_recalls
 from ovos_skill_agent.agent.vetting import GROUNDLESS, SHAKY, certainty, declines, echoes
 from ovos_skill_agent.speech.phrases import phrase
 from ovos_skill_agent.speech.sentences import SentenceStream
@@ -51,7 +51,9 @@ def guided(run: Run) -> Iterator[Event]:
             reply = yield from _next_reply(run, messages)
             continue
         unfinished = first and leaves_a_number(route.text, outcomes)
-        if (answer := settled(outcomes, speak=True)) is not None and not unfinished:
+        # With no other tool to go on to, the model could only retell a memory, or make one up.
+        are_final = only_recalls(run.route, run.agent.catalog(run.asker))
+        if (answer := settled(outcomes, True, are_final)) is not None and not unfinished:
             if assistant(answer) not in messages:
                 yield from run.say(answer)
             yield from run.own_up_to_guesses()

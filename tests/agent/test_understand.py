@@ -328,3 +328,10 @@ def test_what_the_owner_has_written_for_the_model_is_not_sought_among_memories(t
         assert said(agent.ask("where did I put my passport")) == [answer]
         assert not admitted(brain.requests[-1])
         assert agent.route("where did I put my umbrella").kind != "fact"
+
+
+def test_a_memory_that_is_not_there_is_not_left_to_the_model_to_word():
+    with understood(says('recall("passport") ->'), says("It is on the shelf.")) as (agent, _):
+        assert said(agent.ask("where did I put my passport"))[0] in " ".join(
+            lines("en", "memory_unknown.dialog")
+        )
