@@ -54,6 +54,7 @@ def test_the_text_of_a_time_reads_back_to_it_in_any_language():
         ("en", "leave it on until friday at 7", "until", "friday"),
         ("en", "it is at 5 pm on next tuesday", "at", "next tuesday"),
         ("en", "record the six o'clock news", "", None),
+        ("en", "it's eight o'clock, lock up", "now", None),
         ("de", "seit gestern Abend", "since", "gestern"),
         ("es", "hasta las siete de la tarde", "until", None),
     ],

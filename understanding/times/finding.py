@@ -27,7 +27,9 @@ class Time:
     when: When | None
     """None if one of them is not understood: "at bedtime", "at 7 or 8"."""
     lead: str = ""
-    """The sense of its preposition: at, for, until, since or by. Empty without one."""
+    """The sense of its preposition: at, for, until, since or by. Empty without one.
+
+    It is `now` where the words only tell the time: "it's eight o'clock, lock up"."""
     doubtful: bool = False
     """It may be no time at all: "set it at 20", "erhöhe die Heizung um 2"."""
     day_span: Span | None = None
@@ -98,7 +100,7 @@ class _TimeFinder:
                 when, start, doubtful = None, earlier, False
             day_span = self._day_span(run) if when else None
             span, is_loose = line.span(start, at), not when and run[0].form.endswith("length")
-            found.append(Time(span, when, run[0].lead, doubtful, day_span, is_loose))
+            found.append(Time(span, when, self._lead(run[0]), doubtful, day_span, is_loose))
             floor = at
         return tuple(found)
 
@@ -188,6 +190,15 @@ class _TimeFinder:
             return mark.start
         mark = None if first.lead else line.before(start, *_STRAYS, "which")
         return mark.start if mark and (mark.name, mark.value) != ("which", "0") else None
+
+    def _lead(self, first: TimePiece) -> str:
+        verb = first.form == "clock" and self._line.before(first.fit[0].start, "it_is")
+        is_told = (
+            verb
+            and self._line.is_edge(verb.start - 1)
+            and not self._line.at(verb.end, "at_hour", "at")
+        )
+        return "now" if is_told else first.lead
 
     def _day_span(self, run: list[TimePiece]) -> Span | None:
         if any(one.form == "sun" for one in run):

@@ -16,7 +16,8 @@ def stray_before(line: Marked, start: int, floor: int) -> int | None:
     """Where it starts. The words before `floor` are another time's."""
     for _ in range(_REACH):
         if (mark := line.before(start, *_TELLING)) and mark.start >= floor and _tells(line, mark):
-            return mark.start
+            tie = line.before(mark.start, "which", "same")
+            return tie.start if tie and tie.start >= floor else mark.start
         if not (mark := line.before(start, *_SMALL)):
             break
         start = mark.start
@@ -38,8 +39,8 @@ def _tells(line: Marked, mark: Mark) -> bool:
         return bool(line.before(mark.start, "which", "same"))
     if mark.name == "nth":
         return bool(line.before(mark.start, "the", "on", "nth"))
-    if line.at(mark.end, "of") or mark.name == "end":
-        return bool(line.at(mark.end, "of"))
+    if (is_whole := line.at(mark.end, "of", "before", "after")) or mark.name == "end":
+        return bool(is_whole)
     article = line.before(mark.start, "the", "a")
     tie = line.before(article.start if article else mark.start, *_TIES)
     is_tied = tie and not line.at(tie.start, "of", "the")
