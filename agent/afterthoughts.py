@@ -179,6 +179,8 @@ class Afterthoughts:
         calls = [call for call, tool in acts if tool.acts and not tool.risk.verbatim]
         is_open = (last.when or last.until) and not last.has_acted
         new = said.correction or (said if is_open else None)
+        if last.when and said.as_time and _is_an_offset(said, said.as_time) and self.last_plans():
+            new = said
         if (
             (last.when or self.last_plans() and not last.until)
             and not self._was_asked

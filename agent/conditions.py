@@ -42,6 +42,11 @@ class Condition:
     def all_facts(self) -> tuple[Fact, ...]:
         return self.facts + self.guards
 
+    @property
+    def about(self) -> dict[str, tuple[str, ...]]:
+        """By toolbox, what "it" means after it: "if the gate is open, close it"."""
+        return {one.toolbox: one.about for one in self.all_facts if one.about}
+
     def pinned(self) -> str:
         return _adapter().dump_json(self, exclude_defaults=True).decode()
 

@@ -38,6 +38,10 @@ class Planning:
         """So it may be ending for itself what it begins."""
         self._checked: dict[tuple[str, str], tuple[ActTerms, str]] = {}
         """A condition is looked at once, since the first act may change what it is about."""
+        self._watched: dict[str, tuple[str, ...]] = {}
+        """What the last condition of this turn was about."""
+        self._pinned: dict[str, str] = {}
+        """Conditions whose words can be read only beside that one."""
         self._stopped: dict[str, str | Unclear] = {}
         """By call, why its condition stops it."""
 
@@ -61,6 +65,7 @@ class Planning:
                 terms, why = ActTerms(when, None), ""
             if why:
                 return self._stop(tool, call, why), False
+            condition = self._pinned.get(condition, condition)
             now.condition = condition = "" if terms.is_for_now or is_in_doubt else condition
         if not (when or condition or until):
             return (tool, call), is_in_doubt
@@ -127,8 +132,17 @@ class Planning:
         scope, key = self._scope, (wanted.condition, wanted.when)
         talk, toolboxes = scope.conversation.dialogue, scope.agent.toolboxes
 
-        def settle(around: Surroundings) -> tuple[ActTerms, str]:
-            terms = around.settle(*key, may_act_now=tool is not None)
+        def settle(context: ToolContext) -> tuple[ActTerms, str]:
+            around = Surroundings(toolboxes, context)
+            try:
+                terms = around.settle(*key, may_act_now=tool is not None)
+            except Unclear:  # "off when the window opens, and on when it closes"
+                if not self._watched or wanted.when:
+                    raise
+                earlier = replace(context, dialogue=talk.supposing(self._watched))
+                terms = Surroundings(toolboxes, earlier).settle(*key, may_act_now=False)
+                self._pinned[key[0]] = terms.condition.pinned() if terms.condition else key[0]
+            self._watched = terms.condition.about if terms.condition else {}
             return terms, around.why_not(terms) if terms.is_for_now else ""
 
         if key in self._checked:
@@ -140,8 +154,7 @@ class Planning:
             context = replace(scope.context(), dialogue=talk.supposing({}))
             if tool and tool.risk.assess:
                 self._prepare(tool, call, context)
-            work = partial(settle, Surroundings(toolboxes, context))
-            self._checked[key] = scope.wait_for_tool("condition", work)
+            self._checked[key] = scope.wait_for_tool("condition", partial(settle, context))
         except Stalled:
             raise Unclear from None
         return self._checked[key]

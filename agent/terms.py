@@ -72,16 +72,11 @@ class Surroundings:
             senses.catch_up(self._lang)
 
     def about(self, words: str) -> dict[str, tuple[str, ...]]:
-        """By toolbox, what "it" means after a condition: "if the gate is open, close it"."""
         try:
             condition = self.read(words).condition if words and self.senses else None
         except Unclear:
             return {}
-        return (
-            {one.toolbox: one.about for one in condition.all_facts if one.about}
-            if condition
-            else {}
-        )
+        return condition.about if condition else {}
 
     def settle(self, words: str, when: str = "", may_act_now: bool = True) -> ActTerms:
         """As `read`, by the state of this moment, so it may block.

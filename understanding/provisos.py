@@ -83,7 +83,7 @@ class _Times:
         for time in reversed(read(self._text, self._lang).times):
             if time.doubtful and not self._is_an_hour(time.span):
                 continue
-            if not (when := time.when) or time.lead in ("until", "by") or window is None:
+            if not (when := time.when) or time.lead == "until" or window is None:
                 return None
             if when.length and not (lasting or when.length.months):
                 lasting = when.length.days * 86_400 + when.length.seconds

@@ -39,8 +39,8 @@ def first_request(said: Utterance) -> Wanted:
         return special
     head, tail = _parted(said)
     cues = condition_words(said.lang)
-    ends = [one for one in head.conditions if cues["until"].match(plain(head.at(one)))]
-    condition = ", ".join(head.at(one) for one in head.conditions if one not in ends)
+    spans, ends = _conditions_and_ends(head)
+    condition = ", ".join(map(head.at, spans))
     until = " ".join(map(head.at, ends))
     asked, notice = _and_tell_me(_without_conditions(head), condition * (tail is None))
     part, when, rest = asked.first_request()
@@ -59,6 +59,18 @@ def names_an_entry(said: Utterance) -> bool:
         cues["alert_nouns", "entries"].search(said.plain)
         and not cues["switches"].search(said.plain)
     )
+
+
+def _conditions_and_ends(said: Utterance) -> tuple[list[Span], list[Span]]:
+    """ "When it gets dark until eleven" has one of each."""
+    conditions, ends = [], []
+    for start, end in said.conditions:
+        hours = (one.span[0] for one in said.times if one.lead == "until" and one.span[1] == end)
+        is_an_end = condition_words(said.lang)["until"].match(plain(said.text[start:end]))
+        cut = start if is_an_end else max(start, next(hours, end))
+        conditions += [(start, len(said.text[:cut].rstrip()))] * (cut > start)
+        ends += [(cut, end)] * (cut < end)
+    return conditions, ends
 
 
 def _and_tell_me(asked: Utterance, condition: str) -> tuple[Utterance, Utterance | None]:

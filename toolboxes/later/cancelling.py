@@ -100,6 +100,12 @@ class Canceller:
             told = phrase(lang, f"later_{form}", plans=say_plans(named, clock, lang))
             return Assessment(True, told, is_refusal=True)
         pinned = {"words": " ".join(f"#{plan.id}" for plan in plans)}
+        if skip and said and said.mood is Mood.negation and PlanWords(said).has("skip"):
+            coming = " ".join(one for plan in plans for one in plan.skips)
+            if not (turns := coming if skip == NEXT else skip):
+                told = phrase(lang, "later_unskipped", plans=say_plans(plans, clock, lang))
+                return Assessment(True, told, is_refusal=True)
+            skip = _AFTER_ALL + turns.removeprefix(_AFTER_ALL)  # "don't skip it after all"
         if skip == NEXT:
             skip = " ".join(_next_turn(plan, clock) for plan in plans)
         if skip and any(plan.repeats for plan in plans):

@@ -154,7 +154,8 @@ class Drafter:
     def _waiting(self, draft: Draft, condition: Condition) -> Draft:
         around = self._around
         note = draft.note
-        if around.holds(condition) and not condition.lasting:
+        is_first = not self._context.dialogue.now.has_acted
+        if is_first and around.holds(condition) and not condition.lasting:
             told = condition.tell(around.senses, self._lang)
             note = f"{told} {phrase(self._lang, 'later_next_time')}".strip()
         return replace(draft, seen=seen_of(condition.look(around.senses)), note=note)

@@ -34,6 +34,7 @@ from ovos_skill_agent.toolboxes.later.choosing import (
 )
 from ovos_skill_agent.toolboxes.later.clock import DeviceClock, device_clock
 from ovos_skill_agent.toolboxes.later.drafting import Draft, Drafter
+from ovos_skill_agent.toolboxes.later.moving import claim_to_move, may_move, moved
 from ovos_skill_agent.toolboxes.later.notices import read_notice
 from ovos_skill_agent.toolboxes.later.place import device_place
 from ovos_skill_agent.toolboxes.later.runner import NO_CLOCK, PlanRunner
@@ -122,6 +123,8 @@ class LaterTools(Toolbox):
         claim = self._canceller.read(utterance, context)
         if claim or not self.runner:
             return claim
+        if move := self._moved(utterance, context):
+            return claim_to_move(utterance, *move, self._clock.read())
         return read_notice(utterance, Surroundings(self.runner.agent.toolboxes, context))
 
     def now(self) -> datetime:
@@ -166,6 +169,7 @@ class LaterTools(Toolbox):
         if draft.is_for_now:
             return self._do_now(call, context, self.runner, draft.note)
         asked, alike = context.utterance, [one for one in self._store.plans() if one.call == call]
+        move = asked and self._moved(asked, context)
         is_corrected = talk.now.replaces  # the run then cancels the old plan
         twins = (one for one in alike if one.schedule == draft.schedule and not is_corrected)
         made = next(twins, None)
@@ -174,9 +178,12 @@ class LaterTools(Toolbox):
         talk.mention(self.id, [*talk.now.about.get(self.id, ()), made.id])
         talk.did(self.id, ToolCall("cancel_plan", {"words": f"#{made.id}"}))
         said = [say_entry(draft.schedule, call, clock, lang, "planned", made.skips), draft.note]
+        old = {move[0].id} if move else set()
         if asked and not is_corrected and cue_words(asked.lang)["instead"].search(asked.plain):
-            for one in {one.id for one in alike} & {*talk.last.about.get(self.id, ())} - {made.id}:
-                said.append(self.cancel_plan(replace(context, utterance=None), f"#{one}")["said"])
+            old |= {one.id for one in alike} & {*talk.last.about.get(self.id, ())}
+        for one in old - {made.id}:
+            talk.now.replaces = True
+            said.append(self.cancel_plan(replace(context, utterance=None), f"#{one}")["said"])
         due = made.due(clock)
         timing = {"due": due.isoformat(timespec="seconds")} if due else {}
         return {"done": True, "planned": True, **timing, "said": " ".join(filter(None, said))}
@@ -210,6 +217,12 @@ class LaterTools(Toolbox):
     ) -> dict[str, Any]:
         """Cancel something that you have planned."""
         return self._canceller.cancel(words, skip, context)
+
+    def _moved(self, said: Utterance, context: ToolContext) -> tuple[StoredPlan, str] | None:
+        if not may_move(said):
+            return None
+        clock, it = self._clock.read(), context.dialogue.last.about.get(self.id, ())
+        return moved(said, self._canceller.plans(context.asker, clock), it, clock)
 
     def _assess_plan(self, given: Arguments, context: ToolContext) -> Assessment:
         if not (runner := self.runner):
