@@ -98,7 +98,7 @@ class _TimingReader:
     def _may_defer(self, time: Time, stretch: _Stretch) -> bool:
         """Not so "until 7", "milk for tomorrow", "the 6 o'clock news", "play Friday on my mind"."""
         when, before = time.when, plain(self._text[stretch.start : time.span[0]][-_REACH:])
-        if time.lead == "until" or (when and (when.length or _is_past(when))):
+        if time.lead in ("until", "now") or (when and (when.length or _is_past(when))):
             return False
         if time.span[0] > self._quote:
             return False

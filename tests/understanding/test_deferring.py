@@ -60,6 +60,8 @@ en | turn off the lamp in five | unread
 en | close the blinds at sunset | no_place
 en | start the dishwasher tomorrow | no_hour
 en | lock the door tonight | no_hour
+en | it's 8 o'clock, lock the door | now
+es | son las ocho, cierra la puerta | now
 en | run the pump every two hours | +120
 en | water the lawn every other day at 7 | 0123456 07:00
 en | every day except sunday at 7 start the coffee | 012345 07:00
