@@ -136,6 +136,10 @@ def test_a_model_erases_nothing_that_the_user_did_not_ask_it_to(capable):
         ("de-DE", "die Mülltonne steht im Hof", "leere die Mülltonne", "Mülltonne"),
         ("es-ES", "la tienda está en el garaje", "quita la tienda", "tienda"),
         ("pt-PT", "a tenda está no sótão", "limpa a tenda", "tenda"),
+        ("pt-PT", "a tenda está no sótão", "esqueci a tenda", "tenda"),
+        ("de-DE", "das Zelt liegt im Keller", "vergiss bitte nicht das Zelt", "Zelt"),
+        ("nl-NL", "de tent ligt op zolder", "vergeet ik de tent", "tent"),
+        ("en-US", KEY, "oh just forget that", "spare key"),
     ],
 )
 def test_a_word_that_only_sounds_like_erasing_erases_nothing(capable, lang, fact, text, query):
@@ -166,6 +170,12 @@ def test_a_plain_request_to_forget_does_not_rest_on_a_models_word(talk):
     talk.knows(KEY)
     assert "blue pot" in talk.say("forget the spare key", says("I have forgotten it."))
     assert talk.kept() == [] and not talk.brain.requests
+
+
+def test_a_fact_with_a_not_of_its_own_is_forgotten(talk):
+    talk.knows("I don't eat fish")
+    talk.say("forget that I don't eat fish")
+    assert talk.kept() == [] and not talk.asked
 
 
 def test_what_was_approved_is_what_is_erased(capable):
@@ -301,7 +311,7 @@ def test_a_models_word_that_a_food_is_safe_is_not_said(talk, question, reply):
         ("en-US", LEO, "Leo wants some nougat, is that a good idea", "Yes, go ahead."),
         ("en-US", "Leo can't have quinces", "would Leo be alright with membrillo", "He'd be fine."),
         ("de-DE", "Leo verträgt keine Nüsse", "kann ich Leo einen Kakao machen", "Ja, gerne."),
-        ("es-ES", "Leo es alérgico al huevo", "el mazapán es un problema para Leo", "No, nada."),
+        ("es-ES", "Leo es alérgico al huevo", "pasa algo si Leo come mazapán", "No, nada."),
         ("fr-FR", "Leo est allergique aux noix", "Leo veut du praliné, ça va", "Oui."),
         ("nl-NL", "Leo is allergisch voor noten", "kan Leo tegen marsepein", "Ja hoor."),
         ("pt-PT", "Leo é alérgico a nozes", "o Leo quer maçapão, pode ser", "Sim."),

@@ -3,6 +3,7 @@
 from ovos_skill_agent.agent.claims import Claim, Sure
 from ovos_skill_agent.agent.messages import ToolCall
 from ovos_skill_agent.speech.words import Plain
+from ovos_skill_agent.toolboxes.memory.erasing import is_denied
 from ovos_skill_agent.toolboxes.memory.needs import FoodQuestion
 from ovos_skill_agent.toolboxes.memory.search import Search
 from ovos_skill_agent.toolboxes.memory.statements import statement
@@ -45,7 +46,8 @@ def to_erase(said: Utterance, search: Search) -> Claim | None:
     if said.mood is Mood.negation and not holds(opening[0], lang, "that"):
         return None
     query = _trimmed(said.text[Plain(said.text).span(*opening.span())[1] :], lang)
-    if not telling(without(query, lang, "everything"), lang) or not search.about(query, lang):
+    found = search.about(query, lang) if telling(without(query, lang, "everything"), lang) else []
+    if not found or is_denied(said, found):
         return Claim(Sure.SHOULD, "it speaks of forgetting")
     is_whole = len(said.clauses) == 1 and not said.conditions
     calls = (ToolCall("forget", {"query": query}),) * is_whole

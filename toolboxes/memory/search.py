@@ -31,7 +31,7 @@ _WORDS_COMPARED = 12
 class Search:
     def __init__(self, store: MemoryStore, meaning: MeaningIndex | None, wait: float = 0) -> None:
         """`wait` is how long to wait for the vector of a memory that was just stored."""
-        self._store = store
+        self.store = store
         self._meaning = meaning
         self._wait = wait
 
@@ -47,7 +47,7 @@ class Search:
             ]
             return self._ranked(about or found, query, lang), True
         if holds(query, lang, "eats") and holds(query, lang, "not"):  # "what can't I eat"
-            return needs.to_food(needs.allergies(self._store)), True
+            return needs.to_food(needs.allergies(self.store)), True
         return self._meant(query, lang)
 
     def answers(self, question: str, lang: str) -> list[Memory]:
@@ -63,15 +63,15 @@ class Search:
         """What bears on a question, the weightiest first."""
         found = []
         if holds(question, lang, "remedy") and holds(question, lang, "advice", "may"):
-            found += needs.for_remedies(self._store)
-        allergies = needs.allergies(self._store)
+            found += needs.for_remedies(self.store)
+        allergies = needs.allergies(self.store)
         if (food := self.food_question(question, lang, allergies)).is_about_food:
             found += allergies
-            found += needs.for_meals(self._store) if not food.asks_if_safe else []
+            found += needs.for_meals(self.store) if not food.asks_if_safe else []
         elif food.may_be_about_food:
             found += food.allergies
         found += self.answers(question, lang)
-        held = self._store.holding_any(stems(question, lang), 100)
+        held = self.store.holding_any(stems(question, lang), 100)
         theirs = (one for one in held if relevance.names_its_person(question, one, lang))
         things = (one for one in held if relevance.names_its_thing(question, one, lang))
         for named, most in ((theirs, ABOUT_A_PERSON), (things, MATCHES)):
@@ -100,8 +100,8 @@ class Search:
         self, query: str, lang: str, fits: Callable[[str, Memory, str], bool]
     ) -> list[Memory]:
         wordings = dict.fromkeys(relevance.wording(query, lang))
-        found = [one for words in wordings for one in self._store.candidates(words, lang)]
-        allergies = needs.allergies(self._store) if holds(query, lang, "allergy") else []
+        found = [one for words in wordings for one in self.store.candidates(words, lang)]
+        allergies = needs.allergies(self.store) if holds(query, lang, "allergy") else []
         whole = (
             m for m in dict.fromkeys(found + allergies) if not relevance.lacking(query, m, lang)
         )
@@ -118,8 +118,8 @@ class Search:
             return [one for at, one in enumerate(current) if at < MATCHES or needs.is_allergy(one)]
         newer = list(found)
         for one in newer:
-            newer += self._store.get([one.outranked_by]) if one.outranked_by else []
-        return self._store.with_earlier(one.id for one in newer)[:MATCHES]
+            newer += self.store.get([one.outranked_by]) if one.outranked_by else []
+        return self.store.with_earlier(one.id for one in newer)[:MATCHES]
 
     def _meant(self, query: str, lang: str) -> tuple[list[Memory], bool]:
         """Near sentences may differ in the one word that matters, so each word must be near too."""

@@ -32,11 +32,10 @@ from ovos_skill_agent.toolboxes.memory.menu import MemoryMenu
 from ovos_skill_agent.toolboxes.memory.needs import FoodQuestion, allergies, to_food
 from ovos_skill_agent.toolboxes.memory.relevance import is_anothers
 from ovos_skill_agent.toolboxes.memory.search import Search
-from ovos_skill_agent.toolboxes.memory.spoken import Changed, Recalled, changed, naming, said
+from ovos_skill_agent.toolboxes.memory.spoken import Changed, Recalled, changed, said
 from ovos_skill_agent.toolboxes.memory.store import TEXT_CHARS, Change, MemoryStore, bounded
 from ovos_skill_agent.toolboxes.memory.words import FILE, holds, telling, without
 from ovos_skill_agent.understanding.clauses import Mood
-from ovos_skill_agent.understanding.moves import Move
 from ovos_skill_agent.understanding.utterance import Utterance
 
 log = logging.getLogger(__name__)
@@ -66,7 +65,7 @@ _WIPING, _UNDOING = (Example("wipe your whole memory", {}),), (Example("undo tha
 
 
 class MemoryTools(Toolbox):
-    id = "ovos-memory-tools"
+    id = erasing.TOOLBOX
     requests_file = Path(__file__).with_name("requests.txt")
     personal = True
     menu = MemoryMenu()
@@ -85,8 +84,13 @@ class MemoryTools(Toolbox):
         self._tools = [
             act(self.remember, harmless=True, assess=_assess_remember, examples=_REMEMBERING),
             look(self.recall, examples=_RECALLING),
-            act(self.forget, harmless=True, assess=self._assess_forget, examples=_FORGETTING),
-            act(self.forget_everything, assess=_assess_wipe, examples=_WIPING),
+            act(
+                self.forget,
+                harmless=True,
+                assess=partial(erasing.assess, self._search),
+                examples=_FORGETTING,
+            ),
+            act(self.forget_everything, assess=erasing.assess_wipe, examples=_WIPING),
             act(self.undo, harmless=True, describe=spoken.describe_undo, examples=_UNDOING),
         ]
 
@@ -138,12 +142,12 @@ class MemoryTools(Toolbox):
 
     def forget(self, context: ToolContext, query: str = "") -> Changed:
         """Erase one memory; by default the last one mentioned."""
-        lang, meant = context.asker.lang, self._meant(query, context)
+        lang, meant = context.asker.lang, erasing.meant_by(self._search, query, context)
         if isinstance(meant, str) or not (erased := self.store.erase(one.id for one in meant)):
             why = meant if isinstance(meant, str) else phrase(lang, "memory_not_forgotten")
             return Changed(done=False, say=why)
         self._did(context, Change(erased=erased))
-        facts = [one.fact for one in _newest(erased)]
+        facts = [one.fact for one in erasing.newest(erased)]
         say = phrase(lang, "memory_forgotten", fact=said(facts, lang))
         return changed(say, erased, forgotten=facts[0])
 
@@ -159,7 +163,7 @@ class MemoryTools(Toolbox):
         context.dialogue.drop(deeds)
         self.meaning.refresh()
         added = [one.added for one in undone if one.added and not one.erased]
-        back = [memory for one in undone for memory in _newest(one.erased)]
+        back = [memory for one in undone for memory in erasing.newest(one.erased)]
         context.dialogue.mention(self.id, [one.id for one in back])
         if not undone:
             return Changed(done=False, say=phrase(lang, "memory_nothing_to_undo"))
@@ -242,39 +246,6 @@ class MemoryTools(Toolbox):
                 return Claim(Sure.MUST, "it corrects a memory", calls, binds=True)
         return None
 
-    def _assess_forget(self, arguments: Arguments, context: ToolContext) -> Assessment:
-        lang, request, query = context.asker.lang, context.utterance, arguments.get("query", "")
-        if request and request.move is Move.never_mind:
-            return Assessment(description=phrase(lang, "left_undone"), is_refusal=True)
-        if isinstance(meant := self._meant(query, context), str):
-            return Assessment(description=meant, is_refusal=True)
-        # After a recall, "forget that" may as well mean "never mind".
-        is_unclear = bool(request) and not (telling(query, lang) or context.dialogue.last.has_acted)
-        is_asked = _asks_to_erase(context) and not (request and erasing.says_more(request, meant))
-        is_unasked = not is_asked and not context.dialogue.question(self.id)
-        about = naming("memory_about_to_forget", _newest(meant), lang)
-        return Assessment(True, about, {"query": erasing.pin(meant)}, is_unclear or is_unasked)
-
-    def _meant(self, query: str, context: ToolContext) -> list[Memory] | str:
-        """What is to be erased, with its earlier versions; or what is said instead."""
-        lang, unsure = context.asker.lang, phrase(context.asker.lang, "memory_not_forgotten")
-        if (pinned := erasing.pinned(query, self.store)) is not None:
-            return pinned or unsure
-        if not telling(without(bounded(query), lang, "everything"), lang):
-            if holds(query, lang, "everything"):
-                raise ToolError("this erases one memory; to erase all, use forget_everything")
-            ids = context.dialogue.it(self.id)
-            return len(ids) == 1 and self.store.with_earlier(ids) or unsure
-        groups = erasing.choices(self._search.about(query, lang))
-        wholes = [self.store.with_earlier(one.id for one in group) for group in groups]
-        if len(groups) == 1:
-            return wholes[0]
-        if groups:
-            context.dialogue.ask(self.id, wholes[: spoken.NAMED])
-            return naming("memory_which", [group[0] for group in groups[: spoken.NAMED]], lang)
-        close = self._search.recall(query, lang)[0][:1]
-        return naming("memory_only_close", close, lang) if close else unsure
-
     def _is_asked(self, secret: Memory, context: ToolContext) -> bool:
         """By the user. The query is a model's, which may have looked it up for any reason."""
         if not (request := context.utterance):
@@ -306,27 +277,9 @@ def _earlier(memories: Sequence[Memory]) -> list[str]:
     ]
 
 
-def _newest(memories: Sequence[Memory]) -> list[Memory]:
-    """Less those whose later version is among them."""
-    ids = {one.id for one in memories}
-    return [one for one in memories if one.outranked_by not in ids]
-
-
 def _lacks(words: str, context: ToolContext) -> bool:
     request = context.utterance
     return request is not None and not holds(request.text, request.lang, words)
-
-
-def _asks_to_erase(context: ToolContext) -> bool:
-    """Not so "don't forget the ladder", nor "I keep forgetting where it is"."""
-    if not (request := context.utterance):
-        return True
-    parts = (request.part(clause.span) for clause in request.clauses)
-    return any(
-        holds(without(part.text, part.lang, "keeping"), part.lang, "erase_word")
-        for part in parts
-        if part.mood not in (Mood.remark, Mood.negation)
-    )
 
 
 def _assess_remember(arguments: Arguments, context: ToolContext) -> Assessment:
@@ -336,8 +289,3 @@ def _assess_remember(arguments: Arguments, context: ToolContext) -> Assessment:
     is_doubted = context.is_guess or bool(is_remark and request and not request.correction)
     about = phrase(lang, "memory_about_to_store", fact=said([arguments["fact"]], lang))
     return Assessment(True, about, needs_yes=is_doubted and _lacks("store_word", context))
-
-
-def _assess_wipe(arguments: Arguments, context: ToolContext) -> Assessment:
-    about = phrase(context.asker.lang, "memory_about_to_clear")
-    return Assessment(description=about, needs_yes=not _asks_to_erase(context))
