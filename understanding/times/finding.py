@@ -182,8 +182,6 @@ class _TimeFinder:
             return mark.start
         for name in ("the", "of"):
             start = mark.start if (mark := line.before(start, name)) else start
-            if name == "of" and mark and (whole := line.before(start, "period", "end", "unit")):
-                return whole.start
             if name == "of" and mark and first.form == "period":
                 return start  # some day "of next year"
         if mark := line.before(start, "shifts_next"):
