@@ -11,7 +11,8 @@ PLACEHOLDER = re.compile(r"\(hidden-[0-9a-f]{8}\)")
 _NAME = (
     r"(?:key|token|secret|pass(?:w(?:or)?d)?|auth(?:orization)?|app_?id|credentials?|cookie|_pat)"
 )
-SECRET_NAME = re.compile(rf"{_NAME}$", re.IGNORECASE)
+SECRET_NAME = re.compile(rf"(?:{_NAME}|api_keys|header)(?:_?\d|_old|_new)?$", re.IGNORECASE)
+_SECRET_VARIABLE = re.compile(rf"(?:^|_)(?:{_NAME}|pwd)(?:_|$)", re.IGNORECASE)
 _TOKEN = re.compile(
     r"(?P<comment>//.*|/\*(?s:.*?)(?:\*/|\Z))"
     # What must follow a string keeps one stray quote from turning the whole text inside out.
@@ -41,7 +42,9 @@ def with_secrets_changed(
         *_, parent, name = "", "", *path
         if not value or (path and path[0] in skipped) or name == "system_prompt":
             return value
-        if parent == "headers" or (SECRET_NAME.search(name) and not parent.endswith("servers")):
+        is_sent = parent == "headers" or (name == "headers" and value[0] not in '{["')
+        is_sent |= parent == "env" and bool(_SECRET_VARIABLE.search(name))
+        if is_sent or (SECRET_NAME.search(name) and not parent.endswith("servers")):
             return value if value in ("None", "null") else change(value)
         if value.startswith(("{", "[", '"')):
             return in_text(value, path, depth + 1)
