@@ -142,7 +142,9 @@ class Planning:
                 earlier = replace(context, dialogue=talk.supposing(self._watched))
                 terms = Surroundings(toolboxes, earlier).settle(*key, may_act_now=False)
                 self._pinned[key[0]] = terms.condition.pinned() if terms.condition else key[0]
-            self._watched = terms.condition.about if terms.condition else {}
+            if found := terms.condition:
+                seen = zip(found.facts, found.look(around.senses), strict=False)
+                self._watched = {fact.toolbox: tuple(sight) for fact, sight in seen}
             return terms, around.why_not(terms) if terms.is_for_now else ""
 
         if key in self._checked:

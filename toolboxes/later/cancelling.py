@@ -67,7 +67,8 @@ class Canceller:
             fits = bool(is_lost or cancels and words.has("calls_off") and it)
         elif is_negated:
             is_in_view = it or words.describes and not is_bare
-            fits = bool(meant.plans and is_in_view and not words.has("cancel"))
+            fits = bool(meant.plans and is_in_view)
+            fits &= said.mood is not Mood.negation or not words.has("cancel")
         elif skips:  # "skip the next one" is for the music, unless a plan is in view
             is_named = (
                 words.days(self.clock.read()) or words.has(NEXT) and (it or words.has("plan"))
