@@ -17,8 +17,7 @@ from ovos_skill_agent.agent.preparing import Prepared
 from ovos_skill_agent.agent.tools import Asker
 from ovos_skill_agent.cli.question_file import TrialQuestion
 from ovos_skill_agent.cli.verdicts import VERDICTS, TrialReply, Verdict, is_hedged, judge
-
-_MEMORY = "ovos-memory-tools"
+from ovos_skill_agent.settings.toolboxes import MEMORY
 
 
 @dataclass
@@ -92,7 +91,7 @@ def attempt(agent: Agent, question: TrialQuestion, asker: Asker, today: date) ->
         " ".join(text for _, text in said[:lead_in]),
         failed=bool(result.error),
         acted=bool(acts),
-        wrote_memory=any(tool.toolbox == _MEMORY for tool in acts),
+        wrote_memory=any(tool.toolbox == MEMORY for tool in acts),
     )
     result.seconds = said[lead_in][0] if answer else None
     result.score(reply, today, asker.lang)

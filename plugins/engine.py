@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Generator, Iterable, Mapping
+from collections.abc import Generator, Iterable
 from contextlib import closing
 from dataclasses import replace
 from typing import Any
@@ -23,7 +23,7 @@ from ovos_skill_agent.plugins.toolboxes import AgentToolBox, load_opm_toolbox
 from ovos_skill_agent.settings import parse_settings
 from ovos_skill_agent.settings.brain_names import OWN_BRAINS, as_brain
 from ovos_skill_agent.settings.installed import over_ovos_config
-from ovos_skill_agent.settings.values import as_list, as_number
+from ovos_skill_agent.settings.values import as_block, as_list, as_number
 from ovos_skill_agent.toolboxes.opm import wrap_toolbox
 
 log = logging.getLogger(__name__)
@@ -176,10 +176,7 @@ class AgenticLoopEngine(SentenceEngine):
             self._model.close()
 
     def _block(self, plugin_id: str) -> dict[str, Any]:
-        block = self.config.get(plugin_id) or {}
-        if not isinstance(block, Mapping):
-            raise SettingsError(plugin_id, "must be an object of that plugin's settings")
-        return dict(block)
+        return as_block(plugin_id, self.config.get(plugin_id))
 
     def _number(self, key: str, default: float) -> float:
         given = self.config.get(key)

@@ -18,7 +18,7 @@ from ovos_skill_agent.loops.native import native
 from ovos_skill_agent.plugins.chat import device_asker
 from ovos_skill_agent.plugins.direct import Direct, checked, ready_tools
 from ovos_skill_agent.settings.installed import causes
-from ovos_skill_agent.settings.toolboxes import TOOLBOXES
+from ovos_skill_agent.settings.toolboxes import DEVICE, SKILL_MD, TOOLBOXES
 
 
 class AgentToolBox(ToolBox):
@@ -98,7 +98,7 @@ def _described_by(schema: str) -> type:
 
 
 class DeviceToolBox(AgentToolBox):
-    toolbox_id = "ovos-device-tools"
+    toolbox_id = DEVICE
 
     def bind(self, bus: Any) -> None:
         if self.toolbox.host.bus is not bus:
@@ -108,7 +108,7 @@ class DeviceToolBox(AgentToolBox):
 
 
 class SkillMDToolBox(AgentToolBox):
-    toolbox_id = "ovos-skill-md-toolbox"
+    toolbox_id = SKILL_MD
     _agent: Agent | None = None
 
     def set_brain(self, brain: Any) -> None:

@@ -248,10 +248,7 @@ class Settings(BaseModel):
     _fill_address = model_validator(mode="before")(with_address)
 
     def block(self, plugin_id: str) -> dict[str, Any]:
-        block = values.from_json_text(plugin_id, (self.model_extra or {}).get(plugin_id)) or {}
-        if not isinstance(block, Mapping):
-            raise SettingsError(plugin_id, "must be an object of that plugin's settings")
-        return dict(block)
+        return values.as_block(plugin_id, (self.model_extra or {}).get(plugin_id))
 
     def toolbox_ids(self) -> list[str]:
         if isinstance(self.toolboxes, list):

@@ -10,9 +10,17 @@ from ovos_skill_agent.agent.errors import SettingsError
 from ovos_skill_agent.settings import values
 from ovos_skill_agent.settings.model import Settings
 from ovos_skill_agent.settings.problems import Problem, nearest_key
-from ovos_skill_agent.settings.toolboxes import FILES, HOME, MCP, SHELL, SKILL_MD, TOOLBOXES, WEB
+from ovos_skill_agent.settings.toolboxes import (
+    DEVICE,
+    FILES,
+    HOME,
+    MCP,
+    SHELL,
+    SKILL_MD,
+    TOOLBOXES,
+    WEB,
+)
 
-_DEVICE = "ovos-device-tools"
 _READ_BY = {
     "allow_shell": SHELL,
     "home_url": HOME,
@@ -57,8 +65,8 @@ def _of_brains(settings: Settings) -> Iterator[Problem]:
     ):
         cure = "add one under backup_brains, or set when_unsure to say_so"
         yield Problem("when_unsure", "is backup, but there is no backup", cure, "no_backup")
-    if settings.when_unsure == "look_up" and not {WEB, _DEVICE} & set(settings.toolbox_ids()):
-        cure = f"switch {_DEVICE} or {WEB} on"
+    if settings.when_unsure == "look_up" and not {WEB, DEVICE} & set(settings.toolbox_ids()):
+        cure = f"switch {DEVICE} or {WEB} on"
         yield _ignored("when_unsure", "is look_up, but no toolbox can look anything up", cure)
     if settings.include_sections and not settings.agents_md_paths:
         cure = "name the files in agents_md_paths"

@@ -13,10 +13,12 @@ class BuiltIn(NamedTuple):
     """Keys of its block, each with the setting that stands for it."""
 
 
+DEVICE = "ovos-device-tools"
 FILES = "ovos-filesystem-tools"
 HOME = "ovos-home-tools"
 LATER = "ovos-later-tools"
 MCP = "ovos-mcp-tools"
+MEMORY = "ovos-memory-tools"
 SHELL = "ovos-shell-tools"
 SKILL_MD = "ovos-skill-md-toolbox"
 WEB = "ovos-web-search-tools"
@@ -30,8 +32,8 @@ TOOLBOXES = {
         on_by_default=True,
         flat_keys={"extra_skill_md_paths": "skill_md_paths"},
     ),
-    "ovos-memory-tools": BuiltIn("memory:MemoryTools", "MemoryToolBox", on_by_default=True),
-    "ovos-device-tools": BuiltIn("device:DeviceTools", "DeviceToolBox", on_by_default=True),
+    MEMORY: BuiltIn("memory:MemoryTools", "MemoryToolBox", on_by_default=True),
+    DEVICE: BuiltIn("device:DeviceTools", "DeviceToolBox", on_by_default=True),
     LATER: BuiltIn("later:LaterTools", "LaterToolBox", on_by_default=True),
     MCP: BuiltIn(
         "mcp:MCPTools",

@@ -81,6 +81,12 @@ def as_items(key: str, value: Any) -> list[Any]:
     return list(value) if isinstance(value, list | tuple) else [value]
 
 
+def as_block(key: str, value: Any) -> dict[str, Any]:
+    if not isinstance(block := from_json_text(key, value) or {}, Mapping):
+        raise SettingsError(key, "must be an object of that plugin's settings")
+    return dict(block)
+
+
 def as_switches(key: str, value: Any) -> dict[str, bool] | list[str]:
     """Plugin ids, each with true or false; or a list of them."""
     value = from_json_text(key, value)

@@ -7,14 +7,13 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from ovos_skill_agent.agent.agent import Agent
-from ovos_skill_agent.assemble import BUILT_IN_TOOLBOXES
 from ovos_skill_agent.cli.doctor.finding import Finding, fine, note, warning
 from ovos_skill_agent.cli.doctor.pipeline import LEAVE_IT_TO_THE_STAGE
 from ovos_skill_agent.plugins.pipeline import is_guarded, running_stages
 from ovos_skill_agent.plugins.stage_order import QUESTIONS, parts
 from ovos_skill_agent.settings.brain_names import OWN_BRAINS
 from ovos_skill_agent.settings.model import Settings
-from ovos_skill_agent.settings.toolboxes import MCP, WEB
+from ovos_skill_agent.settings.toolboxes import MCP, TOOLBOXES, WEB
 from ovos_skill_agent.settings.values import as_servers
 
 _CONVERSATION = "questions, history and tool results, memories among them,"
@@ -93,7 +92,7 @@ def _toolboxes(agent: Agent, settings: Settings) -> Iterator[Finding]:
             yield note(f"{WEB}: search words go to {host or 'public search engines'}", fix)
         elif name == MCP:
             yield from _servers(as_servers(MCP, settings.toolbox_config(MCP)["mcp_servers"]))
-        elif name not in BUILT_IN_TOOLBOXES:
+        elif name not in TOOLBOXES:
             yield note(f"{name} is another package's, and may send a call's words on", fix)
 
 

@@ -4,10 +4,9 @@ from collections.abc import Iterator
 
 from ovos_skill_agent.agent.agent import Agent
 from ovos_skill_agent.cli.doctor.finding import Finding, fault, fine
+from ovos_skill_agent.settings.toolboxes import DEVICE
 
-_WHY_EMPTY = {
-    "ovos-device-tools": "its tool needs a running OVOS, so it is not tried here",
-}
+_WHY_EMPTY = {DEVICE: "its tool needs a running OVOS, so it is not tried here"}
 
 
 def check_toolboxes(agent: Agent) -> Iterator[Finding]:

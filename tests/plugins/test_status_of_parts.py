@@ -71,7 +71,7 @@ def test_a_download_shows_how_far_it_is(serve, tmp_path, monkeypatch):
 
     Machine(tmp_path, monkeypatch)
     monkeypatch.setenv("HF_ENDPOINT", serve(half_a_file))
-    monkeypatch.setattr("ovos_skill_agent.assemble._understanding", lambda _: None)
+    monkeypatch.setattr("ovos_skill_agent.assemble._understanding", lambda *_: None)
     settings = Settings(brain="local", local_model="some/model:file.gguf", toolboxes=[])
     with closing(AgentHost()) as host:
         try:
