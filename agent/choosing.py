@@ -9,11 +9,11 @@ from typing import TypeVar
 
 from ovos_skill_agent.agent.brain import Odds, Request, Restart, Text
 from ovos_skill_agent.agent.errors import Cancelled, TurnError
+from ovos_skill_agent.agent.guessing import menus_for
 from ovos_skill_agent.agent.jobs import Job
 from ovos_skill_agent.agent.menus import Chosen, Pick
 from ovos_skill_agent.agent.messages import user
 from ovos_skill_agent.agent.route import By, Route
-from ovos_skill_agent.agent.router import menus_for
 from ovos_skill_agent.agent.scope import Scope
 from ovos_skill_agent.agent.thinking import Reply, Thinking
 from ovos_skill_agent.speech.words import plain
@@ -51,7 +51,8 @@ class Choosing:
         # Without a grammar, it may write anything. Only an option and nothing more will do.
         written = plain(reply.text.partition("\n")[0])
         option = next((one for one in options if plain(one) == written), "")
-        return Pick(option, math.prod(one.probability for one in reply.odds))
+        odds = [one.probability for one in reply.odds]
+        return Pick(option, math.prod(odds), *odds[:1])
 
     def weigh(self, text: str) -> Mapping[str, float]:
         understanding = self._scope.agent.understanding

@@ -1,6 +1,6 @@
 """What a toolbox makes of an utterance. The router picks among these."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from enum import IntEnum
 
@@ -48,3 +48,7 @@ class Claim:
     """For each sentence that any model writes: the same, or what is said in its place."""
     is_secret: bool = False
     """The utterance or its answer holds a code, so the turn is shown to no model afterwards."""
+
+
+def surest(claims: Mapping[str, Claim]) -> Sure:
+    return max((one.sure for one in claims.values()), default=Sure.HELPS)

@@ -16,6 +16,8 @@ class Pick(NamedTuple):
     """Empty if the reply was none of the options."""
     certainty: float = 1.0
     """How likely the model held it. A server that tells no odds seems sure."""
+    of_the_first: float = 1.0
+    """The same for its first token, such as a number."""
 
 
 class Chooser(Protocol):

@@ -8,11 +8,13 @@ the tools that fit. Routing changes nothing.
 import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
 
 from ovos_skill_agent.agent.afterthoughts import Afterthoughts
-from ovos_skill_agent.agent.alarms import call_for_help, too_grave_to_guess
-from ovos_skill_agent.agent.claims import Claim, Sure
+from ovos_skill_agent.agent.alarms import call_for_help
+from ovos_skill_agent.agent.claims import Claim, Sure, surest
+from ovos_skill_agent.agent.guessing import Guesser
+from ovos_skill_agent.agent.guessing import leans_back as leans_back
+from ovos_skill_agent.agent.guessing import why_not as why_not
 from ovos_skill_agent.agent.history import Conversation, by_turn
 from ovos_skill_agent.agent.messages import Message
 from ovos_skill_agent.agent.offer import Catalog
@@ -20,31 +22,19 @@ from ovos_skill_agent.agent.parts import Parts
 from ovos_skill_agent.agent.rehearing import reheard
 from ovos_skill_agent.agent.results import did_nothing
 from ovos_skill_agent.agent.route import (
-    CARE,
-    CHAT,
-    EXPLAIN,
-    FACT,
-    HOME,
-    NEEDS,
-    OVERHEARD,
     By,
     Route,
 )
 from ovos_skill_agent.agent.terms import having_heard
-from ovos_skill_agent.agent.tools import Asker, Menu, ToolContext
-from ovos_skill_agent.agent.understand import is_ours, may_run
-from ovos_skill_agent.speech.phrases import has_words_for, phrase
-from ovos_skill_agent.speech.spelling import spelling_answer
+from ovos_skill_agent.agent.tools import ToolContext
+from ovos_skill_agent.agent.understand import may_run
 from ovos_skill_agent.speech.word_classes import word_classes
 from ovos_skill_agent.understanding.clauses import Mood
-from ovos_skill_agent.understanding.hearing import is_only_filler
-from ovos_skill_agent.understanding.moves import Move
 from ovos_skill_agent.understanding.requests import first_request
 from ovos_skill_agent.understanding.utterance import Utterance, read
 
 log = logging.getLogger(__name__)
 
-_ORDERING = (Mood.request, Mood.unclear)
 _LONGEST_READ = 2_000
 """In characters. No toolbox reads a speech whole."""
 
@@ -64,9 +54,10 @@ class Router:
         With `may_wait`, it waits to learn which model the brain is, and for the embedder.
         """
         self._agent, self._context, self._conversation = agent, context, conversation
-        self._history, self._before, self._may_wait = history, before, may_wait
+        self._history = history
         self._lang, self._last = context.asker.lang, context.dialogue.last
         self._was_asked = bool(history) and history[-1].content.endswith("?")
+        self._guesser = Guesser(agent, context, before, self._was_asked, may_wait)
         self._after = Afterthoughts(
             context, agent.toolboxes, lambda: self._catalog, before, self._was_asked
         )
@@ -74,7 +65,7 @@ class Router:
     def route(self, said: Utterance) -> Route:
         is_hurried, others = self._context.is_hurried, self._context.asker.also_heard
         alarm = call_for_help(said, self._agent, self._conversation, is_hurried, others)
-        if alarm and (alarm.sure is Sure.MUST or _surest(self._claims(said)) < Sure.MUST):
+        if alarm and (alarm.sure is Sure.MUST or surest(self._claims(said)) < Sure.MUST):
             return alarm
         route = self._after.taking_back(said) or self._calling_off(said) or self._request(said)
         return reheard(route, said, self._agent.toolboxes, self._context, self._by_code) or route
@@ -87,15 +78,12 @@ class Router:
         )
         return route if route and route.by is By.code else None
 
-    @cached_property
-    def _is_guided(self) -> bool:
-        if self._may_wait and self._agent.brain:
-            self._agent.brain.introduce(self._context.cancel)
-        return self._agent.profile.is_guided
-
-    @cached_property
+    @property
     def _catalog(self) -> Catalog:
-        return self._agent.catalog(self._context.asker)
+        return self._guesser.catalog
+
+    def _for_the_model(self, route: Route, said: Utterance) -> Route:
+        return self._guesser.route(route, said, bool(self._after.last_deeds()))
 
     def _calling_off(self, said: Utterance) -> Route | None:
         """As the first half of "don't start it at seven, start it at eight" does to a plan."""
@@ -136,27 +124,16 @@ class Router:
         taken = self._read_whole(route) or self._read_anew(route)
         if timed := self._after.new_time(said, taken):
             return timed
-        return self._unless_futile(taken) if taken else self._for_the_model(route, said)
-
-    def _unless_futile(self, route: Route) -> Route:
-        """Before a toolbox says "I can't" of what it has read, a small model gets its menu."""
-        if not (self._may_wait and self._is_guided) or route.mood not in _ORDERING:
-            return route
-        for name, menu in menus_for(self._agent, self._context.asker).items():
-            claim = route.claims.get(name)
-            is_own = claim and claim.calls == route.calls and not claim.binds
-            if is_own and menu.may_do_better(route.utterance, route.calls, self._context):
-                return replace(route, by=By.choice, calls=(), otherwise=route)
-        return route
+        return self._guesser.unless_futile(taken) if taken else self._for_the_model(route, said)
 
     def _quoting(self, route: Route) -> Route | None:
         """ "Announce that dinner is at six" is for now, and "at six, announce dinner" is not."""
-        tools, surest = self._catalog.tools, _surest(route.claims)
+        tools, most = self._catalog.tools, surest(route.claims)
 
         def acts(claim: Claim) -> bool:
             return any(tools[one.name].acts for one in claim.calls if one.name in tools)
 
-        covering = (one for one in route.claims.values() if one.covers and one.sure >= surest)
+        covering = (one for one in route.claims.values() if one.covers and one.sure >= most)
         # Of two readings, as "tell me when it was opened" has, a look is the safer.
         if not (claim := min(covering, key=acts, default=None)) or not claim.covers:
             return None
@@ -236,9 +213,13 @@ class Router:
                 continue
             if verbatim_only and not all(one.risk.verbatim for one in tools):
                 continue
-            if claim.binds or self._is_guided and all(may_run(one, route.mood) for one in tools):
+            if (
+                claim.binds
+                or self._guesser.is_guided
+                and all(may_run(one, route.mood) for one in tools)
+            ):
                 route = replace(route, by=By.code, reason=f"{name}: {claim.reason}")
-                route = replace(route, sure=_surest(route.claims), calls=claim.calls)
+                route = replace(route, sure=surest(route.claims), calls=claim.calls)
                 route = replace(route, is_in_doubt=claim.is_in_doubt)
                 if not claim.binds or not (claim.replaces or route.utterance.correction):
                     is_answer = claim.binds and name in self._last.questions
@@ -246,98 +227,3 @@ class Router:
                 undoes = self._after.last_plans() or self._after.last_deeds(name) * claim.replaces
                 return replace(route, when=route.when or self._last.when, undoes=tuple(undoes))
         return None
-
-    def _for_the_model(self, route: Route, said: Utterance) -> Route:
-        route = replace(route, sure=_surest(route.claims))
-        understanding = self._agent.understanding
-        if self._context.is_hurried:
-            return route
-        weights = understanding.weigh(said.said) if understanding and not self._may_wait else {}
-        is_follow_up = self._before is not None and leans_back(said)
-        route = replace(route, is_follow_up=is_follow_up or self._was_asked)
-        if is_follow_up or weights and is_ours(weights, self._agent.toolboxes, self._catalog):
-            route = replace(route, sure=max(route.sure, Sure.SHOULD))
-        if said.move is Move.never_mind and not self._last.has_acted:
-            return self._reply(route, "left_undone")
-        if not self._is_guided:
-            return replace(route, utterance=said)
-        if said.move in (Move.undo, Move.never_mind):
-            return self._reply(route, "cannot_undo" if self._last.has_acted else "nothing_to_undo")
-        if said.correction and self._after.last_deeds():
-            return self._reply(route, "not_corrected")  # a small model would only say that it had
-        if understanding and understanding.on_demand:
-            if self._may_wait:
-                understanding.begin(self._agent.toolboxes)
-                understanding.wait(self._context.cancel)
-            route = understanding.sort(route, self._before, self._catalog)
-        return self._on_a_menu(route, said) or self._as_sorted(route, said)
-
-    def _on_a_menu(self, route: Route, said: Utterance) -> Route | None:
-        """Whether a menu has anything is known only once the run has put it to the model."""
-        catalog, menus = self._catalog, menus_for(self._agent, self._context.asker)
-        if not (menus and self._may_wait) or route.mood is Mood.negation or catalog.knowing(route):
-            return None
-        own = {catalog.name_of(name, one) for name, menu in menus.items() for one in menu.tools}
-        tools = route.tools and tuple(one for one in route.tools if one not in own)
-        otherwise = self._as_sorted(replace(route, tools=tools), said)
-        if otherwise.kind.startswith(CARE):
-            return otherwise
-        return replace(route, by=By.choice, otherwise=otherwise)
-
-    def _as_sorted(self, route: Route, said: Utterance) -> Route:
-        if (route.when or route.condition) and not self._may_plan(route):
-            route = replace(route, utterance=said, rest=None)
-        return self._unless_prepared(route)
-
-    def _may_plan(self, route: Route) -> bool:
-        """If no act can come of a request, or an alarm does, the model needs the time in it."""
-        tools = [self._catalog.tools[name] for name in route.tools or ()]
-        acts = route.tools is None or any(one.acts and not one.risk.verbatim for one in tools)
-        return acts and route.kind != f"{NEEDS}alerts"
-
-    def _unless_prepared(self, route: Route) -> Route:
-        """What a small model is not asked, since it would guess or pretend."""
-        said, lang = route.utterance, self._lang
-        if grave := too_grave_to_guess(route, self._agent, self._catalog):
-            return grave
-        if route.mood is Mood.negation and route.kind not in ("", CHAT, EXPLAIN, FACT):
-            return self._reply(route, "left_undone")
-        if spelling := spelling_answer(said.said, lang):
-            return replace(route, by=By.reply, reason="a word to spell", reply=spelling)
-        is_idle = (route.kind == OVERHEARD or _only_mentions_a_service(route)) and not route.tools
-        if is_idle or is_only_filler(said.said, lang):
-            return replace(self._reply(route, "not_a_request"), is_kept=False)
-        if route.needs_a_tool and not route.tools:
-            return self._reply(route, why_not(route, self._catalog))
-        return replace(route, reason=f"of the kind {route.kind}") if route.kind else route
-
-    def _reply(self, route: Route, dialog: str) -> Route:
-        reason = dialog.replace("_", " ")
-        return replace(route, by=By.reply, reason=reason, reply=phrase(self._lang, dialog))
-
-
-def menus_for(agent: Parts, asker: Asker) -> dict[str, Menu]:
-    return {one.id: one.menu for one in agent.toolboxes if one.menu and one.open_to(asker)}
-
-
-def why_not(route: Route, catalog: Catalog) -> str:
-    """The dialog for what needs a service, and no tool has taken."""
-    if _only_mentions_a_service(route):
-        return "not_a_request"
-    is_linked = any(route.kind in tool.teaching.serves for tool in catalog.serving(route.kind))
-    is_linked &= route.kind in (HOME, f"{NEEDS}calendar", f"{NEEDS}weather")
-    return "could_not" if is_linked else route.kind.replace("/", "_")
-
-
-def leans_back(said: Utterance) -> bool:
-    """Whether it makes sense only after what was said before: "and in feet", "how old is he"."""
-    words = word_classes(said.lang, "follow_up_words.list")
-    return has_words_for(said.lang) and bool(words["leaning"].search(said.plain))
-
-
-def _only_mentions_a_service(route: Route) -> bool:
-    return route.mood is Mood.remark is route.utterance.mood and route.kind.startswith(NEEDS)
-
-
-def _surest(claims: Mapping[str, Claim]) -> Sure:
-    return max((one.sure for one in claims.values()), default=Sure.HELPS)

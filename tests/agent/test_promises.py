@@ -13,6 +13,7 @@ from support.scripted import says
     [
         ("en-US", "I'll play some Abba for you.", False),
         ("en-US", "Sure, let me brew that right away.", False),
+        ("en-US", "That is new to me, but I'll play some Abba.", False),
         ("de-DE", "Klar, ich werde das Fenster kippen.", False),
         ("es-ES", "Voy a regar el jardín.", False),
         ("fr-FR", "Bien sûr, je vais arroser le jardin.", False),

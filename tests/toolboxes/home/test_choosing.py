@@ -152,6 +152,23 @@ def test_a_reply_that_picks_no_fact_is_never_spoken(picks, reply):
     assert not turn.calls and turn.said == "None"  # the script's answer to any other request
 
 
+def test_a_list_is_counted_if_that_is_asked(picks):
+    said = picks().say("how many bits await us on the shopping list").said
+    assert said == "On the shopping list: oat milk and Eggs. That makes 2."
+
+
+def test_a_wish_for_none_is_not_taken_for_a_complaint_while_they_are_on(picks):
+    turn = picks("turn on lights").say("no lights in the hall")
+    assert turn.questions == ["Turn off the hall light?"]
+    assert (
+        picks("turn on lights").say("no lights in the bedroom").calls[0][1]["action"] == "turn_on"
+    )
+
+
+def test_a_device_that_is_named_in_full_admits_no_other(picks):
+    assert not picks("stop vacuum").say("please, enough of that sprinkler").calls
+
+
 def test_a_question_about_a_list_gets_the_items_that_it_asks_for(picks):
     resident = picks()
     assert resident.say("are eggs among our shopping needs").said == "On the shopping list: Eggs."

@@ -1,22 +1,18 @@
 """Which options a request admits. Code rules out what its words contradict."""
 
 from collections.abc import Mapping
+from itertools import product
 from typing import NamedTuple
 
 from ovos_skill_agent.agent.menus import Chooser
-from ovos_skill_agent.agent.route import HOME
 from ovos_skill_agent.toolboxes.home.amounts import Amount
 from ovos_skill_agent.toolboxes.home.choosing.options import (
-    ITEM_VERBS,
     NOTHING,
     OF_A_DEVICE,
     OPTIONS,
     QUESTION,
-    READ_LIST,
-    STRIKE,
     Way,
 )
-from ovos_skill_agent.toolboxes.home.choosing.scent import LISTS
 from ovos_skill_agent.toolboxes.home.choosing.shortlist import (
     as_meant,
     by_meaning,
@@ -26,13 +22,12 @@ from ovos_skill_agent.toolboxes.home.choosing.shortlist import (
 from ovos_skill_agent.toolboxes.home.labels import label
 from ovos_skill_agent.toolboxes.home.reader import RequestReader
 from ovos_skill_agent.toolboxes.home.services import domains_for
-from ovos_skill_agent.toolboxes.home.words import ASPECT, KIND, NAME, SLIGHT, as_written, has
+from ovos_skill_agent.toolboxes.home.words import ASPECT, KIND, NAME, has
 from ovos_skill_agent.understanding.clauses import Mood
 
 _WITH_AN_OPTION = {"light", "fan", "climate", "vacuum", "media_player", "lock", "todo"}
-_SHOWN, _NEAR, _AS_NEAR = 3, 0.3, 0.05
-_LIKELY, _HARDLY = 0.5, 0.03
-_LONGEST_ITEM = 6
+_WAYS_IN = ("*door", "*gate", "*window")
+_SHOWN, _NEAR, _VERY_NEAR, _AS_NEAR = 3, 0.3, 0.55, 0.05
 _SIDES = (
     ("turn_on", ("turn_on", "on")),
     ("turn_off", ("turn_off", "off", "out")),
@@ -54,11 +49,8 @@ class OfADevice(NamedTuple):
     action: str
     entity_id: str
     name: str
-
-
-class OfAnItem(NamedTuple):
-    verb: str
-    item: str
+    is_near: bool
+    """In meaning, as "lawn irrigation" is to "water the grass"."""
 
 
 class AdmittedOptions:
@@ -70,20 +62,12 @@ class AdmittedOptions:
             t for t in as_meant(reader.terms) if any(a <= t.span[0] < b for a, b in orders)
         ]
         """Only in an order do the words tell the way: "it's getting darker" asks for more light."""
-        weights = chooser.weigh(said.text)
-        has_lists = bool(self._index.by_domain.get("todo"))
-        self.is_for_a_list = has_lists and weights.get(LISTS, 0) >= max(
-            _LIKELY, 2 * weights.get(HOME, 0)
-        )
-        self.items = self._items() if has_lists and weights.get(LISTS, 1) >= _HARDLY else {}
-        self.devices, self.kinds = self._devices(), self._kinds()
-        if self.is_for_a_list:
-            self.devices = {key: one for key, one in self.devices.items() if self.is_worded(key)}
-            self.kinds = {key: one for key, one in self.kinds.items() if self.is_worded(key)}
+        self.devices = self._devices()
+        self.kinds = self._kinds()
 
     @property
     def options(self) -> list[str]:
-        return [*self.kinds, *self.devices, *self.items, READ_LIST, QUESTION, NOTHING]
+        return [*self.kinds, *self.devices, QUESTION, NOTHING]
 
     @property
     def text(self) -> str:
@@ -94,8 +78,6 @@ class AdmittedOptions:
     def is_worded(self, option: str) -> bool:
         """Whether the order has a word for the device, so that only the action was left to pick."""
         keys, index = {one.key for one in self._ordering if one.has(NAME)}, self._index
-        if option in self.items:
-            return "*list" in keys
         if device := self.devices.get(option):
             return any(form & keys - index.place_keys for form in index.names[device.entity_id])
         return any(self._shares_devices(way, keys) for way in self.kinds.get(option, ()))
@@ -106,7 +88,10 @@ class AdmittedOptions:
     def _kinds(self) -> Mapping[str, tuple[Way, ...]]:
         nouns = {one.key for one in self._ordering if one.has(NAME) and one.key[0] == KIND}
         nouns &= {*_NOUNS, "*lamp", "*curtain", "*speaker"}
-        is_open = not nouns or has(self._ordering, "thing", "except")
+        keys = {one.key for one in self._ordering}
+        names = (form for one in self.devices.values() for form in self._index.names[one.entity_id])
+        is_named = any(form <= keys and form - self._index.place_keys for form in names)
+        is_open = not (nouns or is_named) or has(self._ordering, "thing", "except")
         return {
             option: ways
             for option, ways in OPTIONS.items()
@@ -146,32 +131,20 @@ class AdmittedOptions:
         first.update(among)
         near = by_meaning(reader.utterance.text, acting, first, index, self._chooser)
         least = max([*near.values(), _NEAR + _AS_NEAR]) - _AS_NEAR
-        fitting = [one for one in near if one in among and (worded[one] or near[one] >= least)]
+        # The embedder finds a door near to any room, and none is to be opened on that.
+        guessed = among.difference(*(index.by_key.get(one, ()) for one in _WAYS_IN))
+        fitting = [one for one in near if worded[one] or one in guessed and near[one] >= least]
         room = index.by_place.get(reader.scene.room, set())
         fitting.sort(key=lambda one: (-worded[one], -round(near[one], 2), one not in room))
         named: dict[str, OfADevice] = {}
         for device in (index.home.devices[one] for one in fitting[:_SHOWN]):
             name = label(device.names[0], index.lang).lower()
-            for verb, actions in OF_A_DEVICE.items():
+            # The model may as well repeat the speaker's word for it: "the tree".
+            said = [one.text for one in reader.terms if one.key in telling]
+            said = [one for one in said if one in name.split()]
+            for (verb, actions), word in product(OF_A_DEVICE.items(), (name, *said)):
                 action = next((one for one in actions if device.domain in able[one]), "")
                 if action and not self._is_opposed(actions[0]):
-                    named.setdefault(f"{verb} {name}", OfADevice(action, device.id, name))
+                    option = OfADevice(action, device.id, name, near[device.id] >= _VERY_NEAR)
+                    named.setdefault(f"{verb} {word}", option)
         return {option: one for option, one in named.items() if option not in OPTIONS}
-
-    def _items(self) -> dict[str, OfAnItem]:
-        """Any run of the utterance's own words may be one, so none is made up or translated."""
-        terms = self._reader.terms
-        runs = (
-            terms[start : start + size]
-            for start in range(len(terms))
-            for size in range(1, min(_LONGEST_ITEM, len(terms) - start) + 1)
-        )
-        items = [
-            as_written(run)
-            for run in runs
-            if not has([run[0], run[-1]], *SLIGHT, "and", "it", "off", "thing")
-            and not any(one.key == "*list" for one in run)
-        ]
-        is_striking = has(self._ordering, "off", "remove") and not has(self._ordering, "add")
-        verbs = (STRIKE,) if is_striking else ITEM_VERBS
-        return {f"{verb} {item}": OfAnItem(verb, item) for item in items for verb in verbs}

@@ -4,17 +4,17 @@ Code words the answer. Left to write it, a small model says that a dry sensor sh
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from ovos_skill_agent.agent.jobs import Job
 from ovos_skill_agent.agent.menus import Chooser, Chosen
 from ovos_skill_agent.agent.messages import ToolCall
 from ovos_skill_agent.agent.route import HOME
-from ovos_skill_agent.speech.phrases import DEFAULT_FOLDER
+from ovos_skill_agent.speech.phrases import DEFAULT_FOLDER, phrase
 from ovos_skill_agent.speech.stems import stem
 from ovos_skill_agent.speech.words import fold, plain
 from ovos_skill_agent.toolboxes.home import acting, answers
-from ovos_skill_agent.toolboxes.home.choosing.scent import LISTS
+from ovos_skill_agent.toolboxes.home.choosing.items import LISTS, is_for_a_list
 from ovos_skill_agent.toolboxes.home.choosing.shortlist import by_meaning, by_words, keys_said
 from ovos_skill_agent.toolboxes.home.devices import SILENT, Device
 from ovos_skill_agent.toolboxes.home.labels import handles
@@ -39,8 +39,8 @@ FACTS = Job(
         ("1 The shed door is open.\n2 The shed fan is off.\nHas the shed been left open?", "1 yes"),
     ),
 )
-_MOST_FACTS, _MOST_GUESSED = 6, 3
-_NEAR, _AS_NEAR = 0.35, 0.08
+_MOST_FACTS, _MOST_GUESSED, _MOST_TOLD = 6, 4, 2
+_FAR, _NEAR, _AS_IF_NAMED, _AS_NEAR = 0.15, 0.35, 0.5, 0.16
 _LIKELY, _SURE, _OURS = 0.8, 0.88, 0.5
 
 
@@ -49,7 +49,7 @@ def look_up(
 ) -> Chosen | None:
     index, text = reader.index, reader.utterance.text
     weights = chooser.weigh(text)
-    ids, is_named = _bearing_on(reader, is_of_lists or weights.get(LISTS, 0) >= _OURS, chooser)
+    ids, is_named = _bearing_on(reader, is_of_lists or is_for_a_list(reader, weights), chooser)
     devices = [index.home.devices[one] for one in ids]
     share = weights.get(HOME, 0) + weights.get(LISTS, 0)
     if not devices or devices[_MOST_FACTS:]:
@@ -66,26 +66,23 @@ def look_up(
     shown = Voice(DEFAULT_FOLDER)
     facts = [f"{at} {_fact(one, aspect, reader, shown)}" for at, one in enumerate(devices, 1)]
     numbers = [str(at + 1) for at in range(len(devices))]
-    options = [
-        *numbers,
-        *(f"{one} {verdict}" for one in numbers for verdict in VERDICTS),
-        ALL,
-        NONE,
-    ]
+    verdicts = () if has(reader.terms, "or", "ask", "count") else VERDICTS
+    options = [*numbers, *(f"{one} {each}" for one in numbers for each in verdicts), ALL, NONE]
     asked = f"{text[:1].upper()}{text[1:].rstrip('?.! ')}?"
     pick = chooser.pick(FACTS, "\n".join([*facts, asked]), options)
     number, _, verdict = pick.text.partition(" ")
     if number not in (*numbers, ALL):
-        return _told(devices) if is_named and share >= _OURS / 2 else None
+        return _told(devices[:_MOST_TOLD]) if is_named and share >= _LIKELY else None
     if number == ALL:
         return _told(devices)
     voice, picked = Voice(index.lang), devices[int(number) - 1]
     # A small model often takes the wrong one for the lowest, so the others are told too.
-    tells_all = pick.certainty < _LIKELY or _are_compared(reader)
-    meant = [picked, *(one for one in devices if tells_all and one is not picked)]
+    meant = [picked, *(one for one in devices if one is not picked)]
+    if not _are_compared(reader):
+        meant = meant[: 1 if pick.of_the_first >= _LIKELY else _MOST_TOLD]
     said = [answers.describe(one, index.home.state(one), aspect, voice, meant) for one in meant]
     is_settled = pick.certainty >= _SURE and index.home.state(picked).value not in SILENT
-    if verdict and is_settled and not has(reader.terms, "or", "ask", "count"):
+    if verdict and is_settled:
         told = acting.viewed(picked, index).tell(aspect, voice, voice.name(picked))
         said[0] = voice.say(verdict, sentence=told)
     return Chosen((_look(meant),), answer=" ".join(said), has_outside_text=voice.has_quoted)
@@ -112,7 +109,7 @@ def _are_compared(reader: RequestReader) -> bool:
     return named > 1 or has(reader.terms, "any")
 
 
-def _of_lists(lists: dict[Device, list[str]], reader: RequestReader) -> Chosen | None:
+def _of_lists(lists: dict[Device, list[str]], reader: RequestReader) -> Chosen:
     """The items that have a word of the question, or else all. That takes no model."""
     lang, voice = reader.index.lang, Voice(reader.index.lang)
     asked = {one.key for one in reader.terms if not one.tags}
@@ -120,9 +117,10 @@ def _of_lists(lists: dict[Device, list[str]], reader: RequestReader) -> Chosen |
         device: [one for one in items if asked & {stem(word, lang) for word in plain(one).split()}]
         for device, items in lists.items()
     }
-    if not (fitting := {device: items for device, items in fitting.items() if items}):
-        return _told([*lists])
+    fitting = {device: items for device, items in fitting.items() if items} or lists
     said = answers.of_lists(fitting, voice)["say"]
+    if has(reader.terms, "count") and (count := sum(map(len, fitting.values()))):
+        said += f" {phrase(lang, 'home_in_all', count=count)}"
     return Chosen((_look([*fitting]),), answer=said, has_outside_text=True)
 
 
@@ -138,9 +136,10 @@ def _bearing_on(
         return [one for one in scene.last if one in index.home.devices], True
     near = by_meaning(reader.utterance.text, among, worded, index, chooser)
     if not worded:
-        least = max([*near.values(), _AS_NEAR if is_of_lists else _NEAR + _AS_NEAR]) - _AS_NEAR
-        ids = sorted((one for one in near if near[one] >= least), key=lambda one: -near[one])
-        return ids[:_MOST_GUESSED], is_of_lists
+        # Where the question is plainly for the home, the model may see what the embedder does not.
+        is_ours = chooser.weigh(reader.utterance.text).get(HOME, 0) >= _OURS
+        least = -1 if is_of_lists else _FAR if is_ours else _NEAR
+        return _nearest(near, least), is_of_lists or max(near.values()) >= _AS_IF_NAMED
     ids, left = [], set(keys)
     # The best fits, and then those for the words that are left: two rooms may be compared.
     while fitting := by_words(left, among, index):
@@ -152,10 +151,16 @@ def _bearing_on(
         left = {key for key in left if index.by_key.get(key, set()).isdisjoint(best)}
     if all(key[0] not in (KIND, ASPECT) for key in keys) and any(near.values()):
         # A room or a brand fits many, of which few are asked about.
-        ids.sort(key=lambda one: -near.get(one, 0))
-        ids = [one for one in ids if near.get(one, 0) >= near.get(ids[0], 0) - 2 * _AS_NEAR]
-        ids = ids[: _MOST_FACTS // 2]
-    return _extremes(ids, reader), True
+        ids = _nearest({one: near.get(one, 0) for one in ids}, -1)
+    # A word may have been meant otherwise: "how far can I drive on this charge".
+    nearer = _nearest(near, max(near.get(one, 0) for one in ids) + _AS_NEAR / 2)[:2]
+    return _extremes(ids, reader) + nearer * (len(ids) <= _MOST_GUESSED), True
+
+
+def _nearest(near: Mapping[str, float], least: float) -> list[str]:
+    least = max(least, max(near.values(), default=0) - _AS_NEAR)
+    ids = sorted((one for one in near if near[one] >= least), key=lambda one: -near[one])
+    return ids[:_MOST_GUESSED]
 
 
 def _extremes(ids: list[str], reader: RequestReader) -> list[str]:

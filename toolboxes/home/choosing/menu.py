@@ -12,16 +12,22 @@ from ovos_skill_agent.speech.phrases import phrase
 from ovos_skill_agent.toolboxes.home.acting import work_out
 from ovos_skill_agent.toolboxes.home.choosing.admitting import AdmittedOptions
 from ovos_skill_agent.toolboxes.home.choosing.facts import FACTS, look_up
+from ovos_skill_agent.toolboxes.home.choosing.items import (
+    ITEMS,
+    LISTS,
+    READ,
+    choose_item,
+    is_for_a_list,
+)
 from ovos_skill_agent.toolboxes.home.choosing.options import (
     CHOOSE,
     GUARDED,
     NOTHING,
     QUESTION,
-    READ_LIST,
     VACUUM_ROOMS,
 )
 from ovos_skill_agent.toolboxes.home.choosing.orders import OrderMaker
-from ovos_skill_agent.toolboxes.home.choosing.scent import LISTS, is_heard, may_be_ours, share_of
+from ovos_skill_agent.toolboxes.home.choosing.scent import is_heard, may_be_ours, share_of
 from ovos_skill_agent.toolboxes.home.listening import Listening
 from ovos_skill_agent.toolboxes.home.reader import RequestReader
 from ovos_skill_agent.toolboxes.home.steps import LIST_ACTIONS
@@ -31,14 +37,15 @@ from ovos_skill_agent.understanding.utterance import Utterance
 
 _HARDLY, _LIKELY, _PLAIN = 0.1, 0.5, 0.9
 """Bounds on the embedder's weight for the home."""
-_FAINT, _GROUNDLESS, _SURE = 0.3, 0.45, 0.6
-"""Bounds on the model's odds: for an offer with and without backing, and for an act."""
+_FAINT, _GROUNDLESS, _SURE, _UNASKED = 0.3, 0.45, 0.6, 0.7
+"""Bounds on the model's odds: for an offer with and without backing, for an act, and for an
+offer that only the model stands for."""
 _MOST_WORDS, _MOST_REQUESTS = 40, 3
 
 
 class HomeMenu(Menu):
     tools = (ACT, LOOK, VACUUM_ROOMS)
-    jobs = (CHOOSE, FACTS)
+    jobs = (CHOOSE, FACTS, ITEMS)
 
     def __init__(self, listening: Listening) -> None:
         self._listening = listening
@@ -53,6 +60,9 @@ class HomeMenu(Menu):
             chosen, excuse = look_up(reader, self._listening.mirror, chooser), "home_cannot_tell"
         else:
             chosen, excuse = self._for_each(said, context, chooser), "home_not_understood"
+        if not chosen and said.mood is Mood.remark and "asks by tone" in reader.index.words.style:
+            is_ours = share_of(reader, chooser.weigh(said.text), with_sound=False) >= _LIKELY
+            chosen = look_up(reader, self._listening.mirror, chooser) if is_ours else None
         is_linked = context.kind == HOME or context.kind == LISTS and _has_lists(reader)
         if chosen or not is_linked or said.mood is Mood.remark:
             return chosen
@@ -85,38 +95,40 @@ class HomeMenu(Menu):
             return Chosen(read)
         if said.mood is Mood.question:
             return None  # it is routed next
+        mirror, may_look = self._listening.mirror, said.mood is not Mood.remark and not is_futile
+        if is_for_a_list(reader, chooser.weigh(said.text)):
+            if isinstance(picked := choose_item(reader, chooser), Chosen):
+                return picked
+            return look_up(reader, mirror, chooser, True) if picked == READ and may_look else None
         admitted = AdmittedOptions(reader, chooser)
-        option, certainty = chooser.pick(CHOOSE, admitted.text, admitted.options)
-        if option == NOTHING and certainty < _GROUNDLESS and admitted.is_for_a_list:
-            # It would have written something else, and nothing was only the next best.
-            option, certainty = chooser.pick(CHOOSE, admitted.text, [*admitted.items, READ_LIST])
-        if option in (QUESTION, READ_LIST) and said.mood is not Mood.remark and not is_futile:
-            return look_up(reader, self._listening.mirror, chooser, option == READ_LIST)
-        if option in ("", NOTHING, QUESTION, READ_LIST):
-            return None
+        option, certainty, _ = chooser.pick(CHOOSE, admitted.text, admitted.options)
+        if option in ("", NOTHING, QUESTION):
+            return look_up(reader, mirror, chooser) if option == QUESTION and may_look else None
         is_of_sound = any(one.noun == "*media" for one in admitted.kinds.get(option, ()))
         weights = [chooser.weigh(one.text) for one in (said, whole)]
         share = max(share_of(reader, one, is_of_sound) for one in weights) if weights[0] else None
         evidence = _Evidence(certainty, share, admitted.is_worded(option))
-        if not evidence.bears_an_offer(option, said.mood, option in admitted.items):
+        device = admitted.devices.get(option)
+        has_its_verb = admitted.has_its_verb((device or admitted.kinds[option][0]).action)
+        if not evidence.bears_an_offer(
+            option, said.mood, has_its_verb, bool(device and device.is_near)
+        ):
             return None
         maker, found = OrderMaker(reader, chooser), Targets()
-        if device := admitted.devices.get(option):
+        if device:
             order = maker.of_a_device(device.action, device.entity_id)
-        elif item := admitted.items.get(option):
-            order = maker.of_an_item(*item)
         else:
             order, found = maker.of_a_kind(admitted.kinds[option])
         call = maker.call(order)
         is_lost = call.name == ACT and found.trouble not in ("", "which")
         is_vague = order.action == "set" and not order.amount.is_setting
-        if is_of_sound and not _is_a_players(found, reader):
+        if is_of_sound and not _is_a_players(found, order.action, reader):
             return None
         if (is_lost or is_vague) and (said.mood is Mood.remark or not evidence.is_about_it):
             return None
         if is_futile and (maker.is_in_doubt or not evidence.is_worded or certainty < _SURE):
             return None
-        is_terse = said.mood is Mood.unclear and admitted.has_its_verb(order.action)
+        is_terse = said.mood is Mood.unclear and has_its_verb
         is_plain = (said.mood is Mood.request or is_terse) and not (reader.is_negated or said.times)
         is_backed = evidence.bears_an_act(option in admitted.kinds and not is_of_sound)
         is_sure = is_backed and is_plain and not (maker.is_in_doubt or is_futile)
@@ -136,17 +148,18 @@ class _Evidence(NamedTuple):
     def is_about_it(self) -> bool:
         return self.is_worded or (self.share or 0) >= _LIKELY
 
-    def bears_an_offer(self, option: str, mood: Mood, is_an_item: bool) -> bool:
-        share = _LIKELY if self.share is None else self.share
+    def bears_an_offer(self, option: str, mood: Mood, has_its_verb: bool, is_near: bool) -> bool:
+        share, is_ordered = _LIKELY if self.share is None else self.share, mood is Mood.request
         if option in GUARDED and not (self.is_worded and share >= _LIKELY):
             return False
         if share < _HARDLY:
-            return self.is_worded and self.certainty >= _PLAIN
-        # The odds are low too where the model would only have put the same in other words.
-        is_told = is_an_item or self.is_worded and mood is Mood.request
-        least = _GROUNDLESS if share >= _LIKELY or self.is_worded else _SURE
-        least = _FAINT if share >= _PLAIN or self.is_worded and share >= _LIKELY else least
-        return self.certainty >= least or is_told and share >= _LIKELY
+            least = _SURE if is_ordered and has_its_verb else _PLAIN
+            return self.is_worded and self.certainty >= least
+        if share < _LIKELY:
+            return self.certainty >= (_GROUNDLESS if self.is_worded and is_ordered else _UNASKED)
+        if is_ordered and (self.is_worded or is_near):
+            return True  # the odds are low too where the model would have used other words
+        return self.certainty >= (_FAINT if share >= _PLAIN or self.is_worded else _GROUNDLESS)
 
     def bears_an_act(self, may_be_unworded: bool) -> bool:
         if self.is_worded:
@@ -158,12 +171,12 @@ def _has_lists(reader: RequestReader) -> bool:
     return bool(reader.index.by_domain.get("todo"))
 
 
-def _is_a_players(found: Targets, reader: RequestReader) -> bool:
+def _is_a_players(found: Targets, action: str, reader: RequestReader) -> bool:
     """With no player named, and none heard in this room, the assistant's own sound is meant."""
     ids, room = {*found.ids, *found.choices}, reader.scene.room
     if room and not found.keys - {"*media"}:
         ids &= {*reader.index.by_place.get(room, ()), *reader.scene.last}
-    return is_heard(ids, reader)
+    return is_heard(ids, reader, or_paused=action in ("start", "next", "previous"))
 
 
 def _is_futile(calls: Sequence[ToolCall], reader: RequestReader) -> bool:

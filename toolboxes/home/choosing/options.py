@@ -20,9 +20,7 @@ class Way(NamedTuple):
 
 
 VACUUM_ROOMS = "home_vacuum"
-NOTHING, QUESTION, READ_LIST = "nothing", "check status", "read list"
-ITEM_VERBS = BUY, NOTE, STRIKE = "buy", "todo", "cross off"
-"""Each stands before the words of an item."""
+NOTHING, QUESTION = "nothing", "check status"
 OF_A_DEVICE = {
     **dict.fromkeys(("turn on", "start"), ("turn_on", "start", "open")),
     **dict.fromkeys(("turn off", "stop"), ("turn_off", "stop", "close")),
@@ -93,12 +91,10 @@ CHOOSE = Job(
         [
             "A smart home hears someone speak, in any language. Reply with what they want or mind:",
             *(one for one in OPTIONS if one not in _UNLISTED),
-            *(f"{one} ITEM" for one in ITEM_VERBS),
-            READ_LIST,
             QUESTION,
             NOTHING,
-            'A device behind a "+" can be turned on or off too. For talk between people, and for '
-            f'any other request, reply "{NOTHING}".',
+            'A device behind a "+" can be turned on or off too. For talk between people, a story, '
+            f'a figure of speech or any other request, reply "{NOTHING}".',
         ]
     ),
     (
@@ -106,11 +102,14 @@ CHOOSE = Job(
         ("I could murder a cup of tea\n(+ kettle, tumble dryer)", "turn on kettle"),
         ("turn around and look at me", NOTHING),
         ("es zieht, mir ist kalt", "too cold"),
-        ("we've finished the olive oil", f"{BUY} olive oil"),
+        ("our hotel room was freezing last year", NOTHING),
         ("have the robot deal with these crumbs\n(+ towel warmer)", "start vacuum"),
         ("book me a table for dinner", NOTHING),
         ("qué oscuro está esto", "too dark"),
+        ("no fan in the study", "turn off fan"),
+        ("his future looks bright", NOTHING),
         ("that's enough light for today", "turn off lights"),
-        ("leeks can come off, I found some", f"{STRIKE} leeks"),
+        ("o tapete está cheio de pó", "start vacuum"),
+        ("ik kan mijn krant niet lezen zo", "too dark"),
     ),
 )

@@ -9,8 +9,9 @@ from ovos_skill_agent.agent.messages import ToolCall
 from ovos_skill_agent.speech.vocabulary import table
 from ovos_skill_agent.toolboxes.home.amounts import LEVELS, Amount, amount_of, tells_amount
 from ovos_skill_agent.toolboxes.home.answers import is_in
-from ovos_skill_agent.toolboxes.home.choosing.options import NOTE, STRIKE, VACUUM_ROOMS, Way
-from ovos_skill_agent.toolboxes.home.choosing.shortlist import as_meant, by_words, keys_said
+from ovos_skill_agent.toolboxes.home.choosing.options import VACUUM_ROOMS, Way
+from ovos_skill_agent.toolboxes.home.choosing.shortlist import as_meant
+from ovos_skill_agent.toolboxes.home.devices import Device, EntityState
 from ovos_skill_agent.toolboxes.home.index import ROOM
 from ovos_skill_agent.toolboxes.home.labels import handle, handles, label
 from ovos_skill_agent.toolboxes.home.reader import RequestReader
@@ -25,6 +26,8 @@ from ovos_skill_agent.toolboxes.home.words import (
     as_written,
     has,
 )
+from ovos_skill_agent.understanding.moves import Move
+from ovos_skill_agent.understanding.utterance import read
 
 _STEPS = ("increase", "decrease")
 _MORE_OF = {"*light": "brightness", "*heating": "temperature"}
@@ -67,19 +70,6 @@ class OrderMaker:
         self.is_in_doubt = is_elsewhere or has(self._reader.terms, NUMBER, "except")
         return Order(action, handles([entity_id]))
 
-    def of_an_item(self, verb: str, item: str) -> Order:
-        """On the list that is named, was just spoken of, or is for such things."""
-        index, lists = self._index, self._index.by_domain["todo"]
-        keys = keys_said(self._terms, index) - {one.key for one in index.hear(item)} - {"*list"}
-        worded = by_words(keys - index.place_keys, lists, index)
-        named = {one for one in worded if worded[one] == max(worded.values())}
-        for_shopping = lists & index.by_key.get("=shopping", set())
-        usual = lists - for_shopping if verb == NOTE else for_shopping
-        ids = named or lists & {*self._scene.last} or usual
-        self.is_in_doubt = verb == STRIKE and not named  # an item is lost for good
-        target = handles(ids) if len(ids) == 1 else _word_for("*list", index.lang)
-        return Order("remove" if verb == STRIKE else "add", target, items=item)
-
     def call(self, order: Order) -> ToolCall:
         """A room is where a vacuum is to clean, and not where it stands."""
         index, terms = self._index, self._index.hear(order.target)
@@ -98,6 +88,9 @@ class OrderMaker:
             either = EITHER.join(map(handle, found.ids))
             return replace(order, target=either), Targets(trouble="which", choices=found.ids)
         states = [(d, index.home.state(d)) for d in map(index.home.devices.__getitem__, found.ids)]
+        if action in ("turn_on", "increase") and self._wants_none(states):
+            self.is_in_doubt = True
+            return Order("turn_off", order.target), found
         if not states or amount.is_setting or way.noun not in _MORE_OF:
             return order, found
         # More light or warmth is wanted, whichever of the two the model has called it.
@@ -111,6 +104,13 @@ class OrderMaker:
             more = Order("increase", order.target, Amount(_MORE_OF[way.noun]))
             order = order if has(self._terms, "on", "turn_on") else more
         return order, found
+
+    def _wants_none(self, states: Sequence[tuple[Device, EntityState]]) -> bool:
+        """ "No lights in here" is a complaint in the dark, and otherwise a wish."""
+        terms = self._terms
+        is_bare = has(terms[1:2], NAME) and not has(terms[-1:], "on", "up")
+        says_no = is_bare and read(terms[0].text, self._index.lang).move is Move.no
+        return says_no and any(is_in(*one, "on") for one in states)
 
     def _named(self, noun: str) -> list[Tagged]:
         """The words that tell which devices of that kind are meant."""

@@ -4,13 +4,13 @@ from collections.abc import Collection, Mapping
 
 from ovos_skill_agent.agent.menus import Chooser
 from ovos_skill_agent.agent.route import CHAT, EXPLAIN, FACT, HOME, NEEDS, OVERHEARD
+from ovos_skill_agent.toolboxes.home.choosing.items import LISTS
 from ovos_skill_agent.toolboxes.home.choosing.shortlist import by_meaning, by_words, keys_said
 from ovos_skill_agent.toolboxes.home.reader import RequestReader
 from ovos_skill_agent.toolboxes.home.targets import ACT
 from ovos_skill_agent.toolboxes.home.words import ASPECT, KIND, has
 from ovos_skill_agent.understanding.clauses import Mood
 
-LISTS = f"{NEEDS}lists"
 _SOUND = (f"{NEEDS}volume", f"{NEEDS}media")
 _POSSIBLE, _PLAIN = 0.12, 0.8
 _NEAR = 0.45
@@ -29,6 +29,8 @@ def may_be_ours(reader: RequestReader, kind: str, chooser: Chooser) -> bool:
     goes_on = bool(reader.scene.last) and has(reader.terms, "it") and not said.words[_A_FRAGMENT:]
     if not weights:
         return goes_on or bool(keys - index.place_keys)
+    if all(one.mood is Mood.remark for one in said.clauses):
+        return False  # whatever the model picked, it would not be offered
     is_talk = kind in (CHAT, OVERHEARD)
     if not is_talk and max(weights.values()) >= _PLAIN:
         # Only an owner's own name for a device outweighs that: "how far can the Leaf go".
@@ -48,9 +50,9 @@ def share_of(reader: RequestReader, weights: Mapping[str, float], with_sound: bo
     return sum(weights.get(one, 0) for one in kinds)
 
 
-def is_heard(players: Collection[str], reader: RequestReader) -> bool:
-    home = reader.index.home
-    return any(home.state(home.devices[one]).value in ("playing", "paused") for one in players)
+def is_heard(players: Collection[str], reader: RequestReader, or_paused: bool = True) -> bool:
+    home, states = reader.index.home, ("playing", "paused")[: 1 + or_paused]
+    return any(home.state(home.devices[one]).value in states for one in players)
 
 
 def _has_a_name(keys: set[str], reader: RequestReader) -> bool:

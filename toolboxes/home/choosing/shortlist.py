@@ -14,13 +14,15 @@ from ovos_skill_agent.toolboxes.home.words import ASPECT, KIND, NAME, SLIGHT, Ta
 
 _MOST_EMBEDDED = 200
 """A name that the embedder has not met takes it some ten milliseconds."""
+_NOUNS = {"todo": "to-do list", "vacuum": "robot vacuum", "climate": "thermostat"}
+_NOUNS |= dict.fromkeys(("sensor", "binary_sensor", "switch", "input_boolean", "script"), "")
 
 
 def as_meant(terms: Sequence[Tagged]) -> list[Tagged]:
-    """The "switch" of "switch it on" is no plug."""
+    """The "switch" of "switch it on" is no plug, nor the "lock" of "lock him up" a lock."""
     return [
-        replace(one, tags=("turn",), key="")
-        if one.has("turn") and one.key[:1] == KIND and not before.has("the", "a", NAME)
+        replace(one, tags=tuple(tag for tag in one.tags if tag != NAME), key="")
+        if one.has("turn", "lock") and one.key[:1] == KIND and not before.has("the", "a", NAME)
         else one
         for before, one in pairwise([Tagged(""), *terms])
     ]
@@ -51,6 +53,7 @@ def by_meaning(
 
 
 def _description(device: Device, lang: str) -> str:
-    name, kind = label(device.names[0], lang), device.device_class.replace("_", " ")
-    kind = "to-do list" if device.domain == "todo" else kind
+    """A brand tells the embedder little: "Roborock S7"."""
+    name = label(device.names[0], lang)
+    kind = (device.device_class or _NOUNS.get(device.domain, device.domain)).replace("_", " ")
     return name if kind in name.lower() else f"{name} {kind}"
