@@ -305,7 +305,10 @@ class Toolbox:
         return None
 
     def rehear(self, utterance: Utterance, context: ToolContext) -> Iterable[Rehearing]:
-        """If nobody has read it: the same with words of its own that sound alike, best first."""
+        """The same with words of its own that sound alike, best first.
+
+        If it has read the words itself, `context.is_spoken_for`, and a hearing displaces them.
+        """
         return ()
 
     def now(self) -> datetime | None:
