@@ -153,7 +153,7 @@ def test_a_reply_that_picks_no_fact_is_never_spoken(picks, reply):
 
 
 def test_a_list_is_counted_if_that_is_asked(picks):
-    said = picks().say("how many bits await us on the shopping list").said
+    said = picks().say("how many bits does our shopping list hold").said
     assert said == "On the shopping list: oat milk and Eggs. That makes 2."
 
 
