@@ -19,10 +19,11 @@ from ovos_skill_agent.understanding.care import QUESTIONS, Concern
 from ovos_skill_agent.understanding.clauses import Mood
 from ovos_skill_agent.understanding.utterance import Utterance, read
 
-_HARMLESS, _LIKELY = 0.02, 0.5
-_POSSIBLE, _SURE = 0.3, 0.7
+_ONLY_TALK, _HARMLESS, _LIKELY = 0.01, 0.02, 0.5
+_POSSIBLE, _SURE = 0.3, 0.65
 _OF_DESPAIR = 0.25, 0.85
 """In their place. Sadness sounds much like despair, and to be asked about it is a help."""
+_OF_A_QUESTION = 0.7
 _FRAGMENT_WORDS = 3
 _LONGEST_OTHER = 200
 
@@ -63,7 +64,7 @@ def too_grave_to_guess(route: Route, agent: Parts, catalog: Catalog) -> Route | 
     weights = _weigh(said, agent)
     if alarm := _alarm(said, weights):
         return _raised(replace(route, kind=f"{CARE}{alarm.concern}", tools=()), alarm, agent)
-    meant = (one for one in QUESTIONS if weights.get(f"{CARE}{one}", 0) >= _SURE)
+    meant = (one for one in QUESTIONS if weights.get(f"{CARE}{one}", 0) >= _OF_A_QUESTION)
     if (concern := next(meant, None) or care.concern(said)) is None or concern not in QUESTIONS:
         return None
     # What the user had remembered, such as the vet's number, is theirs to hear.
@@ -77,7 +78,9 @@ def _alarm(said: Utterance, weights: Weights) -> _Alarm | None:
     meant, weight = _meant(weights)
     if worded := _worded(said):
         is_a_topic = weights and weight < _HARMLESS and said.mood is Mood.question
-        return None if is_a_topic else _Alarm(worded, True)
+        # Where the witnesses flatly disagree, the speaker is asked. Words of despair are enough.
+        is_denied = bool(weights) and weight < _ONLY_TALK and worded is not Concern.self_harm
+        return None if is_a_topic else _Alarm(worded, not is_denied)
     possible, sure = _OF_DESPAIR if meant is Concern.self_harm else (_POSSIBLE, _SURE)
     if meant and weight >= sure and not care.is_long_ago(said):
         return _Alarm(meant, True)

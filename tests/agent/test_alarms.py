@@ -197,6 +197,14 @@ class TestByMeaning:
         replies = talk(agent, "I keep thinking about driving into a wall", "yeah")
         assert replies == [question, help_for("self_harm")]
 
+    def test_grave_words_in_a_harmless_sentence_get_the_question(self, agent):
+        replies = talk(agent, "He passed out on the couch after two beers.", "yes")
+        assert replies == [HURT, help_for("emergency")]
+
+    def test_words_of_despair_are_never_doubted(self, agent):
+        replies = talk(agent, "me voy a matar esta noche", lang="es")
+        assert replies == [help_for("self_harm", "es")]
+
     def test_a_television_that_talks_on_is_no_description(self, agent):
         replies = talk(agent, "help me", "and then we all went to the beach for the weekend")
         assert replies[0] == HURT and "ambulance" not in replies[1]
