@@ -50,12 +50,14 @@ def reheard(
             continue
         if _keeps_its_limits(said, other) and (found := by_code(other)) and not _is_lost(found):
             is_asked = said.mood in (Mood.request, Mood.unclear) and not is_in_doubt
-            return replace(
+            found = replace(
                 found,
                 reason=f"{found.reason}, as it may have been said",
                 sure=found.sure if is_asked else min(found.sure, Sure.SHOULD),
                 is_in_doubt=found.is_in_doubt or not is_asked,
             )
+            # "Soften the lamp" was heard right, though it sounds like "turn on the lamp".
+            return replace(route, otherwise=found) if route.otherwise and cost > _A_SLIP else found
     return None
 
 
