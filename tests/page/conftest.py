@@ -9,7 +9,7 @@ from support.scripted import ScriptedBrain
 
 @pytest.fixture
 def open_site(monkeypatch):
-    monkeypatch.setattr("ovos_skill_agent.assemble._understanding", lambda brains: None)
+    monkeypatch.setattr("ovos_skill_agent.assemble._understanding", lambda *_: None)
     with ExitStack() as stack:
         yield lambda **settings: stack.enter_context(Site(**settings))
 
