@@ -21,7 +21,7 @@ from ovos_skill_agent.agent.workers import Stalled, wait_for
 
 log = logging.getLogger(__name__)
 
-_BACKGROUND_SECONDS = 0.25
+_BACKGROUND_SECONDS = 3
 
 
 class Showing:

@@ -6,11 +6,11 @@ from dataclasses import replace
 
 from ovos_skill_agent.agent.events import Event
 from ovos_skill_agent.agent.gate import NOT_ASKED, STOPPED
+from ovos_skill_agent.agent.guessing import leans_back, why_not
 from ovos_skill_agent.agent.leftovers import leaves_a_number, two_requests
 from ovos_skill_agent.agent.messages import Message, ToolCall, assistant, user
 from ovos_skill_agent.agent.results import Outcome, settled
 from ovos_skill_agent.agent.route import FACT, NEEDS, QUIZ, STORY, UNSURE
-from ovos_skill_agent.agent.router import leans_back, why_not
 from ovos_skill_agent.agent.run import Run
 from ovos_skill_agent.agent.thinking import Reply
 from ovos_skill_agent.agent.understand import is_a_guess, only_recalls

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from ovos_skill_agent.agent.brain import BrainState
-from ovos_skill_agent.agent.router import leans_back
+from ovos_skill_agent.agent.guessing import leans_back
 from ovos_skill_agent.understanding.utterance import read
 from support.house import House
 from support.ovos import REAL_SKILLS

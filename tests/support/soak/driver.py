@@ -205,7 +205,7 @@ class Soak(contextlib.ExitStack):
             "backup_brains": self._dice.choice([[], [second.url]]),
             "system_prompt": f"This is edition {self.changes.total()}.",
             "toolboxes": always + self._dice.sample(_OPTIONAL, 2),
-            "timeout": self._think + 6,
+            "timeout": max(self._think + 2, 6),
             "max_iterations": 10 + self.changes.total() % 7,  # which the bus may change too
             "allow_shell": True,
             "allowed_commands": ["mktemp"],
