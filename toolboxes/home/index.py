@@ -37,7 +37,6 @@ _OWNER = re.compile(r"(?<=\w\w)['’]?s(?= )")
 _NUMBERED = re.compile(r"(\D{2,})(\d+)")
 _SHOWN = 5
 _OUTDOORS = ("garden", "terrace", "balcony", "porch", "driveway")
-_ASIDES = ("child lock", "status light")
 
 
 class Index:
@@ -84,7 +83,7 @@ class Index:
         heard = []
         for at, word in enumerate(words):
             # "The light under the shelf" is the shelf's, and an "Under Bed" is no "Over Bed".
-            tags = tuple("of" if one == "near" else one for one in word.tags)
+            tags = tuple("of" if one == "over" else one for one in word.tags)
             near = pairwise(words[max(at - 1, 0) : at + 2])
             if word.has(*SLIGHT) and not self.knows(word.key):
                 pass
@@ -157,7 +156,8 @@ class Index:
         mended: list[Tagged] = []
         for word, after in pairwise([*words, Tagged("")]):
             joined = self._spelt.get(mended[-1].text + word.text) if mended else None
-            if joined and (mended[-1].key, word.key) not in self.pairs:
+            is_a_verb = len(mended) == 1 and word.has("on", "off")  # "shut off" the "Shutoff"
+            if joined and not is_a_verb and (mended[-1].key, word.key) not in self.pairs:
                 mended[-1] = replace(
                     joined, span=(mended[-1].span[0], word.span[1]), source=word.source
                 )
@@ -239,7 +239,7 @@ class Index:
             self.by_key[key].add(device.id)
         self.by_domain[device.domain].add(device.id)
         is_swept = device.domain in ("light", "switch", "lock")
-        if is_swept and (device.is_auxiliary or self._has(forms, _ASIDES)):
+        if is_swept and (device.is_auxiliary or self._has(forms, ("settings",))):
             self.asides.add(device.id)
 
     def _also_call(self, name: Keys, alias: Keys) -> None:

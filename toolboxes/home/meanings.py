@@ -11,10 +11,10 @@ _MEANINGS = {
     "turn_on": ["on", "turn_on", "turn_on on", "put_on"],
     "turn_off": [
         *("off", "out", "away", "take_off"),
-        *("turn_off", "turn_off off", "turn_off out", "close off", "close down"),
+        *("turn_off", "turn_off off", "turn_off out", "close off"),
     ],
     "open": ["open", "apart", "open up", "extend", "outward"],
-    "close": ["close", "shut", "close up", "retract", "inward"],
+    "close": ["close", "shut", "close up", "close down", "retract", "inward"],
     "lock": ["lock", "lock up", "lock away", "lock shut", "close away", "close shut"],
     "unlock": ["unlock", "lock apart", "close apart"],
     "start": ["start", "start up", "play", "clean", "start clean", "clean up"],
@@ -99,6 +99,8 @@ def meaning_of(verbs: set[str], command: Command) -> tuple[str, Amount] | None:
     if (lead := _lead(command, amount, action)) is None:
         return None
     keys = {term.key for term in command.target}
+    if action == "close" and "down" in tags and has(command.target, "thing", "all", "house"):
+        return ("turn_off", amount) if has(command.target, "thing") else None  # "shut it all down"
     if action in ("open", "close") and "*heating" in keys and "*valve" not in keys:
         action = "increase" if action == "open" else "turn_off"  # as a radiator's tap is turned
     if action in ("increase", "decrease"):

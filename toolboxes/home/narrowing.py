@@ -2,6 +2,7 @@
 
 from ovos_skill_agent.speech.stems import stem
 from ovos_skill_agent.toolboxes.home.index import Index
+from ovos_skill_agent.toolboxes.home.kinds.heat import OTHER_USE
 from ovos_skill_agent.toolboxes.home.orders import LOOK, Phrase, Scene, Targets
 from ovos_skill_agent.toolboxes.home.preferences import (
     of_one_name,
@@ -111,6 +112,9 @@ class Narrowing:
             for one in phrase.nouns
         ):  # a unit that only cools is "the AC"
             able = able & self._index.by_key.get("*heating", set()) or able
+        for use, other in OTHER_USE.items():
+            able = self._unless(able, other) if f"*{use}ing" in keys else able
+        able = self._unless(able, "closed") if self._action == "close" else able
         if keys <= {"*thermostat", "*heating", "@temperature"} and self._action != LOOK:
             able = the_main_thermostat(able, self._index)
         if self._action == LOOK and "@temperature" in keys:
@@ -122,6 +126,10 @@ class Narrowing:
             states = self._index.home.state
             able = {one for one in able if states(self._devices[one]).value == wanted} or able
         return able
+
+    def _unless(self, ids: set[str], state: str) -> set[str]:
+        states = self._index.home.state
+        return {one for one in ids if states(self._devices[one]).value != state} or ids
 
     def _with_word(self, ids: set[str], key: str) -> set[str]:
         return {one for one in ids if any(key in form for form in self._index.names[one])}

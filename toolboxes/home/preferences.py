@@ -8,7 +8,7 @@ AIR = frozenset({"@temperature", "@humidity"})
 _OF_THE_AIR = AIR | {"*sensor", "*thermostat", "=outside", ROOM}
 _APPLIANCES = (
     "fridge", "freezer", "oven", "kettle", "coffee machine", "washing machine", "dryer",
-    "dishwasher", "pool", "pond", "water", "aquarium",
+    "dishwasher", "pool", "other warmth", "water", "aquarium",
 )  # fmt: skip
 _LIVABLE = {"celsius": (8, 45), "fahrenheit": (46, 113)}
 _RUN = ("scene", "script", "automation")

@@ -35,7 +35,7 @@ def read_question(
             continue
         if is_about_people and not state:
             continue
-        if state in ("on", "off") and any(one.key in AIR for one in reading):
+        if state in ("on", "off") and any(one.key in (*AIR, "@battery") for one in reading):
             continue  # the Dutch "in" of "hoe warm is het in de gang" is also "on"
         named = (one for one in reading if one.has(*TARGET_TAGS, *SLIGHT) or one.key[:1] == ASPECT)
         target = as_said(list(named))

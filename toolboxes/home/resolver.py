@@ -72,9 +72,12 @@ class Resolver:
         is_one = phrase.nouns and not any(one.plural or one.mass for one in phrase.nouns)
         if not spared or (is_one and not near.trouble):
             return near
-        rest = self._ungrouped(near.ids, spared)
-        is_within = rest and rest != self._ungrouped(near.ids, set())
-        return near if is_within else self._shared(phrase, phrases, True)
+        for found in (near, self._shared(phrase, phrases, True)):
+            if (rest := self._ungrouped(found.ids, spared)) and rest != self._ungrouped(
+                found.ids, set()
+            ):
+                return found
+        return found if near.trouble else near
 
     def _ungrouped(self, ids: Sequence[str], spared: set[str]) -> tuple[str, ...]:
         """A group would reach what was spared, and count its members twice."""
@@ -172,7 +175,7 @@ class Resolver:
             here = fitting & index.by_place.get(scene.room, set()) if keys <= AIR else set()
             air = not everywhere and of_the_air(here, keys, index)
             fitting = air or (of_the_air(fitting, keys, index) if not everywhere else fitting)
-        elif "*thermostat" in keys and keys - {"*thermostat"} <= index.place_keys:
+        elif keys - index.place_keys in ({"*thermostat"}, {"*heating"}):
             fitting = {one for one in fitting if not is_an_appliance(one, index)}
         if not (able := self._able(fitting) or self._able(fitting, if_named=True)):
             nouns = {one.key for one in phrase.nouns}
@@ -206,7 +209,7 @@ class Resolver:
         ids = {one for one in ids if not index.kinds[one].isdisjoint(kinds)} - index.asides
         ids = set(self._devices) if self._action == LOOK else ids
         ids = self._able(ids if inside is None and not keys else ids & (inside or set()))
-        plugs = self._able(index.by_domain.get("switch", set())) - ids
+        plugs = self._able(index.by_domain.get("switch", set())) - ids - index.asides
         plugs = plugs if inside is None and not keys else plugs & (inside or set())
         if plugs and not ids:
             return Targets(trouble="left_out", choices=tuple(sorted(plugs)))
@@ -233,14 +236,14 @@ class Resolver:
             if numbers and not any(numbers <= form for form in index.names[one]):
                 return False  # the lamp on "Floor 2" is not lamp 2
             is_named = self._index.is_named(one, keys)
-            if one in index.asides and not is_named and keys - kinds <= index.place_keys:
-                return False
             if kind_of(one).needs_its_name and not is_named:
                 return not keys.isdisjoint(index.kinds[one]) or not (kinds or self._is_place(keys))
             is_a_reading = self._action == LOOK and any(key[0] == ASPECT for key in keys)
             return not kinds or is_named or is_a_reading or not kinds.isdisjoint(index.kinds[one])
 
-        return set(filter(fits, sets[0].intersection(*sets[1:]))) if sets else set()
+        found = set(filter(fits, sets[0].intersection(*sets[1:]))) if sets else set()
+        asides = {one for one in found & index.asides if not index.is_named(one, keys)}
+        return found - asides or (found if keys - kinds - index.place_keys else set())
 
     def _able(self, ids: Collection[str], if_named: bool = False) -> set[str]:
         devices, domains = self._devices, self._domains
