@@ -43,7 +43,7 @@ from ovos_skill_agent.toolboxes.home.link import REPLY_SECONDS, HomeError
 from ovos_skill_agent.toolboxes.home.listening import CHOICES, Listening
 from ovos_skill_agent.toolboxes.home.mirror import Mirror
 from ovos_skill_agent.toolboxes.home.services import Action
-from ovos_skill_agent.toolboxes.home.sound_alikes import sound_alikes
+from ovos_skill_agent.toolboxes.home.sound_alikes import narrower, sound_alikes
 from ovos_skill_agent.toolboxes.home.targets import ACT, LONGEST_TARGET, LOOK, Targets
 from ovos_skill_agent.toolboxes.home.wording import Voice
 from ovos_skill_agent.understanding.utterance import Rehearing, Utterance
@@ -93,7 +93,8 @@ class HomeTools(Toolbox):
         return self.features.claim(utterance, context)
 
     def rehear(self, utterance: Utterance, context: ToolContext) -> Iterable[Rehearing]:
-        return sound_alikes(utterance, self.mirror.index(utterance.lang)) if self._tools else ()
+        hear = narrower if context.is_spoken_for else sound_alikes
+        return hear(utterance, self.mirror.index(utterance.lang)) if self._tools else ()
 
     def _assess(self, arguments: Arguments, context: ToolContext) -> Assessment:
         voice, dialogue = Voice(context.asker.lang), context.dialogue

@@ -48,7 +48,7 @@ def test_a_word_is_heard_as_a_number_only_in_a_name(move_in):
     def heard(text):
         return [one.text for one in me.toolbox.rehear(read(text, "en"), ToolContext())]
 
-    assert "turn off desk 2" in heard("turn off desk to")
+    assert "turn off Desk 2" in heard("turn off desk to")
     assert not [one for one in heard("tell the study to come down") if "2" in one]
 
 
