@@ -13,7 +13,8 @@ from ovos_skill_agent.toolboxes.home.index import Index
 from ovos_skill_agent.toolboxes.home.labels import handle, handles
 from ovos_skill_agent.toolboxes.home.lists import are_items, items_of
 from ovos_skill_agent.toolboxes.home.reader import RequestReader
-from ovos_skill_agent.toolboxes.home.services import LIST_ACTIONS, domains_for
+from ovos_skill_agent.toolboxes.home.services import domains_for
+from ovos_skill_agent.toolboxes.home.steps import LIST_ACTIONS
 from ovos_skill_agent.toolboxes.home.targets import TARGET_TAGS, Order, Scene, Targets, find
 from ovos_skill_agent.toolboxes.home.wording import MOST_NAMED
 from ovos_skill_agent.toolboxes.home.words import NAME, NUMBER, SLIGHT, Tagged, as_written, has

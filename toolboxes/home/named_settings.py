@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from ovos_skill_agent.toolboxes.home.amounts import Amount
 from ovos_skill_agent.toolboxes.home.index import Index
+from ovos_skill_agent.toolboxes.home.kinds import as_kind
 from ovos_skill_agent.toolboxes.home.options import option_meant
-from ovos_skill_agent.toolboxes.home.services import options_of
 from ovos_skill_agent.toolboxes.home.targets import Order, Scene, as_said, find
 from ovos_skill_agent.toolboxes.home.words import NAME, SLIGHT, Tagged, as_written, has
 
@@ -31,7 +31,7 @@ def read_named_setting(terms: Sequence[Tagged], index: Index, scene: Scene) -> O
         order = Order(action, as_said(target), Amount(option=setting))
         found = find(order, index, scene) if has(target, NAME) else None
         devices = [index.home.devices[one] for one in found.ids] if found else []
-        options = (options_of(one, index.home.state(one)) for one in devices)
+        options = (as_kind(one, index.home.state(one)).options for one in devices)
         if devices and all(option_meant(setting, one, index.lang) for one in options):
             return order
     return None

@@ -1,8 +1,10 @@
 """Of several devices that fit the words, those that a person would mean."""
 
+from ovos_skill_agent.toolboxes.home.amounts import Amount
 from ovos_skill_agent.toolboxes.home.devices import SILENT
 from ovos_skill_agent.toolboxes.home.index import ROOM, Index, Keys
-from ovos_skill_agent.toolboxes.home.services import actions_of
+from ovos_skill_agent.toolboxes.home.kinds import as_kind
+from ovos_skill_agent.toolboxes.home.steps import Cannot
 
 AIR = frozenset({"@temperature", "@humidity"})
 _OF_THE_AIR = AIR | {"*sensor", "*thermostat", "=outside", ROOM}
@@ -79,8 +81,12 @@ def _idleness(entity_id: str, action: str, index: Index) -> tuple[bool, bool, bo
     device = index.home.devices[entity_id]
     state = index.home.state(device)
     wanted = "paused" if action == "start" else "playing"
-    is_able = action in actions_of(device, state)
-    return not is_able, state.value != wanted, state.value not in ("playing", "paused")
+    is_unable = False
+    try:
+        as_kind(device, state).steps(action, Amount())
+    except Cannot as reason:
+        is_unable = reason.reply == "lacks"
+    return is_unable, state.value != wanted, state.value not in ("playing", "paused")
 
 
 def _is_plainly_named(entity_id: str, index: Index) -> bool:

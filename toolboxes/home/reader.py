@@ -14,7 +14,7 @@ from ovos_skill_agent.toolboxes.home.lists import read_list_change, read_list_qu
 from ovos_skill_agent.toolboxes.home.meanings import carries_it_about, meaning_of, with_shared_words
 from ovos_skill_agent.toolboxes.home.named_settings import read_named_setting
 from ovos_skill_agent.toolboxes.home.questions import read_question
-from ovos_skill_agent.toolboxes.home.services import LIST_ACTIONS
+from ovos_skill_agent.toolboxes.home.steps import LIST_ACTIONS
 from ovos_skill_agent.toolboxes.home.targets import ACT, LOOK, Order, Scene, Targets, find
 from ovos_skill_agent.toolboxes.home.words import ASPECT, KIND, NAME, Tagged, has
 from ovos_skill_agent.understanding.clauses import Mood

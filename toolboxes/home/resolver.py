@@ -12,7 +12,8 @@ from ovos_skill_agent.toolboxes.home.preferences import (
     is_an_appliance,
     of_the_air,
 )
-from ovos_skill_agent.toolboxes.home.services import ADJUSTMENTS, LIST_ACTIONS, domains_for
+from ovos_skill_agent.toolboxes.home.services import domains_for
+from ovos_skill_agent.toolboxes.home.steps import ADJUSTMENTS, LIST_ACTIONS
 from ovos_skill_agent.toolboxes.home.words import (
     ASPECT,
     KIND,

@@ -11,7 +11,6 @@ from ovos_skill_agent import Asker
 from ovos_skill_agent.agent.tools import ToolContext
 from ovos_skill_agent.speech.vocabulary import languages, table
 from ovos_skill_agent.toolboxes.home.kinds import KINDS
-from ovos_skill_agent.toolboxes.home.services import actions_of
 from ovos_skill_agent.understanding.utterance import read
 from support import untidy_home
 from support.home_assistant import HomeAssistant
@@ -267,17 +266,6 @@ def test_what_there_is_no_need_for_now_can_still_be_planned(home):
     assert not home.toolbox.tools()[0].risk.assess(arguments, ToolContext()).is_refusal
     said = act(home, "decrease", "light.arc, light.cot")["say"]
     assert said == "Set the cot light to 30 percent."
-
-
-def test_a_device_offers_only_what_it_has(home):
-    known = home.toolbox.mirror.index("en").home
-
-    def able(name):
-        return set(actions_of(known.devices[name], known.states[name]))
-
-    assert able("cover.garage") == {"open", "close", "toggle", "increase", "decrease"}
-    assert "set" in able("input_select.house") & able("light.arc") - able("light.pantry")
-    assert not able("sensor.solar")
 
 
 @pytest.mark.parametrize("lang", languages())

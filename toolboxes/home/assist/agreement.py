@@ -8,7 +8,7 @@ from ovos_skill_agent.toolboxes.home.acting import work_out
 from ovos_skill_agent.toolboxes.home.devices import Home
 from ovos_skill_agent.toolboxes.home.index import Index
 from ovos_skill_agent.toolboxes.home.labels import handles
-from ovos_skill_agent.toolboxes.home.services import Service
+from ovos_skill_agent.toolboxes.home.steps import Service
 from ovos_skill_agent.toolboxes.home.targets import ACT, Order, Scene
 
 _MUCH_THE_SAME = {

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ovos_skill_agent.agent.claims import Claim, Sure
 from ovos_skill_agent.agent.messages import ToolCall
-from ovos_skill_agent.agent.tools import ToolContext
+from ovos_skill_agent.agent.tools import Arguments, ToolContext
 from ovos_skill_agent.speech.phrases import has_words_for
 from ovos_skill_agent.speech.words import Span, plain
 from ovos_skill_agent.toolboxes.home.assist import intents
@@ -13,7 +13,7 @@ from ovos_skill_agent.toolboxes.home.assist.agreement import Settled, settle
 from ovos_skill_agent.toolboxes.home.assist.dry_run import DryRun, Recognition
 from ovos_skill_agent.toolboxes.home.assist.sentences import SENTENCE
 from ovos_skill_agent.toolboxes.home.reader import RequestReader
-from ovos_skill_agent.toolboxes.home.services import LIST_ACTIONS
+from ovos_skill_agent.toolboxes.home.steps import LIST_ACTIONS
 from ovos_skill_agent.toolboxes.home.targets import ACT, STATES, Order, find
 from ovos_skill_agent.toolboxes.home.words import NAME, has
 from ovos_skill_agent.understanding.clauses import Mood
@@ -92,6 +92,8 @@ class SecondReader:
         if look := intents.look_for(match, index):
             if acts and said.mood is Mood.request:
                 return Settled(ours, is_in_doubt=True)
+            if acts and _is_for_lights(ours[0].arguments, reader):
+                return Settled(ours)  # "all lights off" also fits its "[are] all lights off"
             is_ours = ours and not acts and not any(map(reader.finds_nothing, ours))
             return Settled(ours if is_ours else [look])
         scales = [tag.split()[1] for one in reader.terms for tag in one.tags if "scale " in tag]
@@ -154,8 +156,12 @@ def _may_be_a_wish(order: Order, reader: RequestReader) -> bool:
     """The Dutch "licht uit?" is short for "mag het licht uit?". "Oven uit?" stays a question."""
     if "wishes by tone" not in reader.index.words.style or has(reader.terms, "is", "ask", "did"):
         return False
-    ids = find(order, reader.index, reader.scene).ids
-    return bool(ids) and all(one.startswith("light.") for one in ids)
+    return _is_for_lights(order.arguments(), reader)
+
+
+def _is_for_lights(call: Arguments, reader: RequestReader) -> bool:
+    ids = find(Order(call["action"], call["target"]), reader.index, reader.scene).ids
+    return bool(ids) and all("*light" in reader.index.kinds[one] for one in ids)
 
 
 def _is_for_the_home(order: Order, reader: RequestReader) -> bool:
