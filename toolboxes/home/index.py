@@ -23,6 +23,7 @@ from ovos_skill_agent.toolboxes.home.words import (
     NUMBER,
     SLIGHT,
     Tagged,
+    has,
     home_words,
 )
 from ovos_skill_agent.understanding.sounds import sound
@@ -213,6 +214,10 @@ class Index:
             halves = [self._spelt.get(text[:cut]), self._spelt.get(text[cut:])]
             if halves[0] and halves[1] and (halves[0].key, halves[1].key) in self.pairs:
                 return [halves[0], halves[1]]
+        if "compounds" in self.words.style and len(text) >= _SHORTEST_MISHEARD - 1:
+            wider = {one.key: one for long, one in self._spelt.items() if long[3:].endswith(text)}
+            if len(wider) == 1 and not has(wider.values(), NAME):  # "das Radio": the "Küchenradio"
+                return list(wider.values())
         if len(text) < _SHORTEST_MISHEARD:
             return [word]
         near = process.extract(text, self._long, scorer=OSA.distance, score_cutoff=1)
@@ -244,8 +249,6 @@ class Index:
 
     def _also_call(self, name: Keys, alias: Keys) -> None:
         """A group "Downstairs Lights" must not keep "downstairs" from meaning the ground floor."""
-        if alias <= self.place_keys:
-            return
         self.place_keys |= alias
         for place, forms in self.places.items():
             if name in forms:
