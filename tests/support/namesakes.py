@@ -74,6 +74,7 @@ ODDMENTS = [
     thing("switch.monitor", "Monitor", "Box Room", **_UP),
     thing("fan.dyson", "Dyson", "Box Room", speeds=3, percentage=100, **_ON, **_UP),
     thing("light.globe", "Kinderglobus", "Box Room", **_UP),
+    thing("light.all", "All Lamps", attributes={"entity_id": ["light.arc", "light.under"]}),
     thing("light.path", "Path", "Back Garden"),
     thing("cover.awning", "Sunny", "Back Garden", "awning", **_OPEN),
     thing("cover.gate", "Hoftor", "Back Garden", "gate"),

@@ -86,7 +86,7 @@ class Index:
             # "The light under the shelf" is the shelf's, and an "Under Bed" is no "Over Bed".
             tags = tuple("of" if one == "over" else one for one in word.tags)
             near = pairwise(words[max(at - 1, 0) : at + 2])
-            if word.has(*SLIGHT) and not self.knows(word.key):
+            if (word.has(*SLIGHT) and not self.knows(word.key)) or self._only_counts(word, keys):
                 pass
             elif word.has("and"):
                 around = keys[max(at - 1, 0) : at + 2]
@@ -102,6 +102,12 @@ class Index:
                 tags = (*tags, NAME)
             heard.append(replace(word, tags=tuple(dict.fromkeys(tags))))
         return heard
+
+    def _only_counts(self, word: Tagged, keys: Sequence[str]) -> bool:
+        """ "All lights in the hall" does not name a group "All Lights" that is not there."""
+        named = self.by_key.get(word.key, set()) if word.has("all") else None
+        places = (self.by_key.get(key, ()) for key in keys if key in self.place_keys)
+        return named is not None and any(map(named.isdisjoint, places))
 
     def kinds_of(self, entity_id: str) -> Keys:
         """Also of a member of a scene that is not exposed itself."""
