@@ -11,6 +11,8 @@ from ovos_skill_agent.understanding.support import unsupported
 from ovos_skill_agent.understanding.unaccounted import Known, unaccounted, unaccounted_reason
 
 _VALUE_CHARS = 2_000
+_EDGE_CHARS = 300
+"""The order in a long text stands at its start or at its end."""
 
 
 def warning_for(scope: Scope, tool: Tool, call: ToolCall) -> str:
@@ -46,6 +48,8 @@ def _still_open(scope: Scope) -> Route | None:
 
 def _left(scope: Scope, route: Route, tool: Tool, call: ToolCall) -> str:
     said = route.utterance
+    if len(said.text) > 2 * _EDGE_CHARS:
+        said = said.without([(_EDGE_CHARS, len(said.text) - _EDGE_CHARS)])
     if route.by is By.code:
         return unaccounted_reason(said)
     if route.by is By.dialogue or route.mood not in (Mood.request, Mood.unclear):

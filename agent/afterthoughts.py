@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import date, datetime, time
 
-from ovos_skill_agent.agent.amending import with_a_condition, with_an_end
+from ovos_skill_agent.agent.amending import after_a_check, with_a_condition, with_an_end
 from ovos_skill_agent.agent.claims import Sure
 from ovos_skill_agent.agent.dialogue import Deed
 from ovos_skill_agent.agent.errors import ToolError
@@ -86,6 +86,8 @@ class Afterthoughts:
             return None
         if undoes := self.last_plans() if last.when or last.condition else []:
             terms = with_a_condition(said, last, Surroundings(self._toolboxes, self._context))
+        elif last.condition and not last.has_acted:
+            terms = after_a_check(said, last)
         was_asked = bool(self._was_asked and last.until and not last.has_acted)
         if not terms and (last.has_acted or was_asked):
             can_end = all(one and one.risk.way_back for one in tools)

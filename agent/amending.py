@@ -6,6 +6,7 @@ from typing import NamedTuple
 from ovos_skill_agent.agent.dialogue import Exchange
 from ovos_skill_agent.agent.senses import Unclear
 from ovos_skill_agent.agent.terms import Surroundings
+from ovos_skill_agent.speech.repeats import when_word
 from ovos_skill_agent.speech.words import plain
 from ovos_skill_agent.understanding.clauses import Mood, grammar
 from ovos_skill_agent.understanding.conditions import condition_words
@@ -68,6 +69,18 @@ def with_a_condition(said: Utterance, last: Exchange, around: Surroundings) -> N
         if not terms.is_for_now:
             return NewTerms(when, condition, last.until)
     return None
+
+
+def after_a_check(said: Utterance, last: Exchange) -> NewTerms | None:
+    """Its condition was not met, or not understood."""
+    cues, words = condition_words(said.lang), plain(_bare(said))
+    if cues["anyway"].fullmatch(words):
+        return NewTerms(last.when, "", last.until)
+    waits = any(one.end() == len(said.plain) for one in cues["wait_for_it"].finditer(said.plain))
+    if said.mood is Mood.negation or not (waits or cues["once"].fullmatch(words)):
+        return None
+    once = when_word(said.lang, "once", what="").strip()
+    return NewTerms(last.when, f"{last.condition}, {once}", last.until)
 
 
 def _is_awaited(words: str, around: Surroundings) -> bool:

@@ -14,6 +14,7 @@ from ovos_skill_agent.speech.stems import stem
 from ovos_skill_agent.speech.word_classes import word_classes
 from ovos_skill_agent.speech.words import Span, overlap, plain, within
 from ovos_skill_agent.understanding.clauses import Clause, Mood, find_clauses, grammar, later_order
+from ovos_skill_agent.understanding.conditions import condition_words
 from ovos_skill_agent.understanding.utterance import Utterance
 
 _TELLING = 2
@@ -29,6 +30,8 @@ class Known:
     ways: Sequence[Span] = ()
     """They say which way, or how far: "off", "a bit"."""
     verbs: Sequence[Span] = ()
+    names: Sequence[Span] = ()
+    """Of any of its things."""
     others: Sequence[Span] = ()
 
 
@@ -45,7 +48,7 @@ _STRANGE = (_Role.UNKNOWN, _Role.OTHER)
 
 
 @dataclass
-class _Weighed:
+class _Placed:
     span: Span
     role: _Role
 
@@ -73,20 +76,24 @@ class _Account:
         self._said, self._is_strict = said, known is not None
         self._cues = word_classes(said.lang, "aside_words.list")
         self._clauses = find_clauses(said.text, said.lang)
+        self._names = known.names if known else ()
         self._tokens = list(self._sorted(values, known or Known()))
 
     def left(self) -> str:
         orders = [one for one in self._clauses if self._has(one, _Role.OWN, _Role.WAY, _Role.VERB)]
         if not orders:
             return ""  # "movie time" is the request itself
-        if waiting := self._spans("limits"):
-            return self._said.at(next(c.span for c in self._clauses if c.span[1] > waiting[0][0]))
+        limits = [one for one in self._spans("limits") if not self._has_at(one, _Role.OWN)]
+        if limits:
+            return self._said.at(next(c.span for c in self._clauses if c.span[1] > limits[0][0]))
         joints = [one.joint for one in self._clauses[1:]]
         for clause, following in zip(self._clauses, [*joints, ""], strict=True):
             is_beside = clause.joint in ("and", "then") or following == "and"
             is_beside &= clause.joint != "but" and not self._has(clause, _Role.OWN)
             if self._is_a_question(clause, is_beside):
                 continue
+            if self._holds_back(clause):
+                return self._said.at(clause.span)
             is_strict = self._is_strict or clause.span[1] <= orders[0].span[0]
             is_strict &= not is_beside or self._has(clause, _Role.WAY)
             for stretch in self._stretches(clause, is_beside):
@@ -96,7 +103,7 @@ class _Account:
                     return self._said.at(self._around(stretch, clause))
         return ""
 
-    def _sorted(self, values: str, known: Known) -> Iterator[_Weighed]:
+    def _sorted(self, values: str, known: Known) -> Iterator[_Placed]:
         said, words, lang = self._said, grammar(self._said.lang), self._said.lang
         given = {stem(one, lang) for one in plain(values).split()}
         terms = [*said.conditions, *(one.negation for one in self._clauses if one.negation)]
@@ -116,7 +123,14 @@ class _Account:
             roles = (role for role, at in places.items() if any(overlap(word.span, s) for s in at))
             role = next(roles, _Role.UNKNOWN)
             is_given = role is _Role.UNKNOWN and stem(word.key, lang) in given
-            yield _Weighed(word.span, _Role.OWN if is_given else role)
+            yield _Placed(word.span, _Role.OWN if is_given else role)
+
+    def _holds_back(self, clause: Clause) -> bool:
+        """As "but not yet" does. "But not the hall" is the call's own matter."""
+        if clause.joint != "but" or self._has(clause, _Role.OWN, _Role.WAY, _Role.VERB):
+            return False
+        denies = condition_words(self._said.lang).spans(self._said.at(clause.span), "but_not")
+        return bool(denies) and not any(overlap(clause.span, one) for one in self._names)
 
     def _is_a_question(self, clause: Clause, is_beside: bool) -> bool:
         """Of its own. "Should it rain" has the form of one, too."""
@@ -124,14 +138,14 @@ class _Account:
         is_first = clause is self._clauses[0]
         return clause.mood is Mood.question and (is_beside or is_marked and is_first)
 
-    def _stretches(self, clause: Clause, is_beside: bool) -> Iterator[list[_Weighed]]:
+    def _stretches(self, clause: Clause, is_beside: bool) -> Iterator[list[_Placed]]:
         """The strange words before the thing is named, and after. `is_beside` another request."""
         tokens = self._of(clause)
         self._name_the_act(tokens, clause)
         is_an_order = clause.mood is Mood.request and self._has(clause, _Role.VERB, _Role.WAY)
         is_apart = not (is_beside or is_an_order or self._has(clause, _Role.OWN))
         is_apart &= len(self._clauses) > 1
-        stretch: list[_Weighed] = []
+        stretch: list[_Placed] = []
         is_named, at = False, 0
         while at < len(tokens):
             if not stretch and (passed := self._harmless(tokens, at, clause, is_named)):
@@ -151,7 +165,7 @@ class _Account:
             at += 1
         yield stretch
 
-    def _name_the_act(self, tokens: Sequence[_Weighed], clause: Clause) -> None:
+    def _name_the_act(self, tokens: Sequence[_Placed], clause: Clause) -> None:
         """The model has understood "brew" and "the roomba", which no list of ours has."""
         says_what_to_do = self._has(clause, _Role.VERB, _Role.WAY)
         if self._has(clause, _Role.OWN) and not says_what_to_do:
@@ -165,7 +179,7 @@ class _Account:
                 for token in self._phrase(tokens, at):
                     token.role = _Role.OWN
 
-    def _harmless(self, tokens: Sequence[_Weighed], at: int, clause: Clause, is_named: bool) -> int:
+    def _harmless(self, tokens: Sequence[_Placed], at: int, clause: Clause, is_named: bool) -> int:
         """How many words from there on give a reason or a purpose, or describe the thing."""
         token, follows_an_article = tokens[at], at and self._is("article", tokens[at - 1])
         is_aside = self._opens("aside", token, clause) or not at and clause.mood is Mood.remark
@@ -182,15 +196,15 @@ class _Account:
         size = len(self._phrase(tokens, at)) if follows_an_article else 0
         return size if any(one.role is _Role.OWN for one in tokens[at + size :][:1]) else 0
 
-    def _phrase(self, tokens: Sequence[_Weighed], at: int) -> list[_Weighed]:
+    def _phrase(self, tokens: Sequence[_Placed], at: int) -> list[_Placed]:
         """A noun, and a word that describes it."""
 
-        def belongs(token: _Weighed) -> bool:
+        def belongs(token: _Placed) -> bool:
             return token.role in _STRANGE and not self._is("subject", token)
 
         return list(takewhile(belongs, tokens[at : at + 2]))
 
-    def _around(self, stretch: Sequence[_Weighed], clause: Clause) -> Span:
+    def _around(self, stretch: Sequence[_Placed], clause: Clause) -> Span:
         """With the small words that lead it."""
         if not self._has(clause, _Role.OWN):
             return clause.span
@@ -198,16 +212,19 @@ class _Account:
         small = takewhile(lambda one: self._is(("article", "slight"), one), reversed(before))
         return [stretch[0], *small][-1].span[0], stretch[-1].span[1]
 
-    def _of(self, clause: Clause) -> list[_Weighed]:
+    def _of(self, clause: Clause) -> list[_Placed]:
         return [one for one in self._tokens if overlap(one.span, clause.span)]
 
     def _has(self, clause: Clause, *roles: _Role) -> bool:
-        return any(one.role in roles for one in self._of(clause))
+        return self._has_at(clause.span, *roles)
 
-    def _is(self, name: str | tuple[str, ...], token: _Weighed) -> bool:
+    def _has_at(self, span: Span, *roles: _Role) -> bool:
+        return any(one.role in roles and overlap(one.span, span) for one in self._tokens)
+
+    def _is(self, name: str | tuple[str, ...], token: _Placed) -> bool:
         return bool(self._cues[name].fullmatch(plain(self._said.at(token.span))))
 
-    def _opens(self, name: str, token: _Weighed, clause: Clause) -> bool:
+    def _opens(self, name: str, token: _Placed, clause: Clause) -> bool:
         return bool(self._cues[name].match(plain(self._said.text[token.span[0] : clause.span[1]])))
 
     def _spans(self, *names: str) -> list[Span]:

@@ -18,19 +18,21 @@ def known_words(text: str, ids: Collection[str], index: Index) -> Known:
     terms = [one for one in index.hear(text) if set(one.tags) - SLIGHT or one.has("filler")]
     own = _naming(terms, set(ids), index)
     named = [one for one in terms if one.key in own]
+    vague = [one for one in terms if one.has("thing", "here", "house") or one.key[:1] == ASPECT]
     return Known(
-        [one.span for one in named or [t for t in terms if t.has("thing", "here", "house")][:1]],
+        [one.span for one in named or vague[:1]],
         [one.span for one in terms if any(tag.split()[0] in _WAYS for tag in one.tags)],
         [one.span for one in terms if one.has(*LIGHT_VERBS, *PLAIN_VERBS)],
+        [one.span for one in terms if one.has(NAME)],
         [one.span for one in terms],
     )
 
 
 def _naming(terms: Sequence[Tagged], ids: set[str], index: Index) -> set[str]:
     """In "all lights bar the nursery", a call for all of them makes nothing of the nursery."""
-    keys = {one.key for one in terms if one.has(NAME) or one.key[:1] == ASPECT}
+    keys = {one.key for one in terms if one.has(NAME) and one.key[0] != ASPECT}
     fitting = {key: ids & index.by_key.get(key, set()) for key in keys}
-    found = {key for key in keys if key[0] == ASPECT}
+    found: set[str] = set()
     for are_kinds in (True, False):
         said = {key for key in keys if fitting[key] and (key[0] == KIND) == are_kinds}
         found |= said if set().union(*(fitting[key] for key in said)) == ids else set()
