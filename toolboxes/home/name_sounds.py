@@ -11,7 +11,7 @@ from rapidfuzz.distance import Levenshtein
 from ovos_skill_agent.speech.vocabulary import table
 from ovos_skill_agent.speech.words import plain, tokenize
 from ovos_skill_agent.toolboxes.home.index import Index
-from ovos_skill_agent.toolboxes.home.words import NUMBER, SLIGHT, Tagged
+from ovos_skill_agent.toolboxes.home.words import NUMBER, SLIGHT, Tagged, has
 from ovos_skill_agent.understanding.emergency_numbers import say_digits
 from ovos_skill_agent.understanding.sounds import distance, outline, sound
 
@@ -21,8 +21,8 @@ _LONGEST_PART = 4
 _SHORTLIST = 6
 _FAINT = 0.8
 """A word that costs no more, such as "to", may be lost or made up."""
-_A_SOUND, _A_SOUND_OF_AN_OWNER = 0.47, 0.25
-"""How far off a word may be for each of its sounds."""
+_A_SOUND, _A_TELLING_SOUND = 0.47, 0.25
+"""How far off a word may be for each of its sounds; and one that tells whose, or on from off."""
 _SHORT_OWNER = 4
 """Names of so few sounds differ by one: Tom's and Tim's."""
 _WEAK = ("all", "still")
@@ -119,8 +119,10 @@ class NameSounds:
             return _FAINT * all(map(_is_slight, terms))
         name = " ".join(one.text for one in self._terms(new) if not _is_slight(one))
         if self._is_an_owner(name):
-            return _A_SOUND_OF_AN_OWNER * size * (len(self.sound(name)) > _SHORT_OWNER)
-        return 0 if old.endswith(("'s", "’s")) else _A_SOUND * size  # Peter's is not upstairs
+            return _A_TELLING_SOUND * size * (len(self.sound(name)) > _SHORT_OWNER)
+        if old.endswith(("'s", "’s")):
+            return 0  # Peter's is not upstairs
+        return size * (_A_TELLING_SOUND if has(self._terms(new), "on", "off", "out") else _A_SOUND)
 
     def _is_an_owner(self, meant: str) -> bool:
         """As in "Toms Lampe" and "la lampe de Tom"."""

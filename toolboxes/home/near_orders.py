@@ -36,7 +36,7 @@ def near_order(
     said: Utterance, near: Sequence[tuple[float, Name]], names: NameSounds
 ) -> Iterator[Rehearing]:
     """One at most. Its time and its amount stay as they were heard."""
-    if said.mood in (Mood.question, Mood.negation) or said.conditions:
+    if said.mood in (Mood.question, Mood.negation) or said.conditions or said.has_exception:
         return
     times = [span for one in said.clauses if one.when for span in one.when.spans]
     words, amount = _parted(said.without(times).text, names)

@@ -118,6 +118,8 @@ def test_what_only_sounds_near_needs_a_yes(home, text, entity):
         "Paint the front door.",
         "Look at the front door.",
         "Lock the bike.",
+        "Soften the sofa lamp.",
+        "Banish all lights except the hall.",
         "Leave me alone.",
         "Don't luck the front door.",
     ],
