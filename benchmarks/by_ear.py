@@ -26,6 +26,7 @@ from support.scripted import ScriptedBrain, says  # noqa: E402
 
 HERE = Path(__file__).parent
 VOICES = ("en_US-ljspeech-medium", "en_US-john-medium", "en_GB-cori-high")
+COUNTED = ("right", "wrong device", "asked")
 HOME = [
     *COTTAGE,
     thing("light.kaitlyn", "Kaitlyn's Lamp", "Nursery"),
@@ -108,12 +109,13 @@ def main(given):
             for request, *versions in zip(requests, *heard, strict=True):
                 for total, text in [(typed, request["text"]), *((by_ear, one) for one in versions)]:
                     row = sit(server, agent, request, text)
-                    total.update({key: int(row[key]) for key in ("right", "wrong device")}, all=1)
+                    total.update({key: int(row[key]) for key in COUNTED}, all=1)
                     if not row["right"]:
                         print("typed " if total is typed else "by ear", json.dumps(row), flush=True)
     for name, total in (("Typed", typed), ("By ear", by_ear)):
         share, wrong = total["right"] / total["all"], total["wrong device"]
-        print(f"{name}: {total['right']} of {total['all']} right ({share:.1%}), {wrong} wrong")
+        print(f"{name}: {total['right']} of {total['all']} right ({share:.1%}), ", end="")
+        print(f"{wrong} with a wrong device, {total['asked']} asked for a yes")
 
 
 if __name__ == "__main__":

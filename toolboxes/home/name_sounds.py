@@ -1,6 +1,5 @@
 """A home's names by their sound, and which words a recogniser may have written for which."""
 
-from collections.abc import Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
 from weakref import WeakKeyDictionary, proxy
@@ -25,6 +24,7 @@ _A_SOUND, _A_TELLING_SOUND = 0.47, 0.25
 """How far off a word may be for each of its sounds; and one that tells whose, or on from off."""
 _SHORT_OWNER = 4
 """Names of so few sounds differ by one: Tom's and Tim's."""
+_OWNS = "'s", "’s"
 _WEAK = ("all", "still")
 """Classes of words that are also written for others: "whole" for "hall", "turned" for "turn"."""
 
@@ -117,18 +117,20 @@ class NameSounds:
         terms = self._terms(old or new)
         if not (old and new):
             return _FAINT * all(map(_is_slight, terms))
-        name = " ".join(one.text for one in self._terms(new) if not _is_slight(one))
+        name = " ".join(new[slice(*one.span)] for one in self._terms(new) if not _is_slight(one))
         if self._is_an_owner(name):
             return _A_TELLING_SOUND * size * (len(self.sound(name)) > _SHORT_OWNER)
-        if old.endswith(("'s", "’s")):
+        if old.endswith(_OWNS):
             return 0  # Peter's is not upstairs
         return size * (_A_TELLING_SOUND if has(self._terms(new), "on", "off", "out") else _A_SOUND)
 
     def _is_an_owner(self, meant: str) -> bool:
         """As in "Toms Lampe" and "la lampe de Tom"."""
         terms = self._terms(meant)
-        if len(terms) != 1 or terms[0].tags or terms[0].key in self.index.lone:
+        if len(terms) != 1 or terms[0].tags:
             return False
+        if meant.endswith(_OWNS) or terms[0].key in self.index.lone:
+            return meant.endswith(_OWNS)
         of = table(self.lang, "home_words.list")["of"]
         follows_of = any((*self.keys(one), terms[0].key) in self.index.pairs for one in of)
         return meant.endswith("s") or follows_of
@@ -137,31 +139,19 @@ class NameSounds:
         """Who says "bathroom" in a home without one does not mean the ballroom, nor lamp B by D."""
         was, now = self._terms(old), self._terms(new)
         keys, tags = {one.key for one in now}, {tag for one in now for tag in one.tags}
-        for term in (one for one in was if one.key not in keys):
-            if term.has(NUMBER) or self.index.knows(term.key) and not _is_slight(term):
-                return True
-            is_a_word = (
-                term.tags
-                and not (_is_slight(term) or term.has(*_WEAK))
-                and tags.isdisjoint(term.tags)
-            )
-            if cost and (is_a_word or term.text in self._common):
-                return True
-        if (
-            cost
-            and was
-            and was[0].has("the")
-            and not all(map(_is_slight, was))
-            and not _is_slight(now[0])
-        ):
-            return True  # "the news" is no Sonos
-        is_a_label = any(one.has(NUMBER) or len(one.text) == 1 and not one.tags for one in now)
-        return bool(cost) and (is_a_label or not self._is_strange(was, now))
-
-    @staticmethod
-    def _is_strange(was: Sequence[Tagged], now: Sequence[Tagged]) -> bool:
-        """No name and no verb is made of words that the home reads as they are."""
-        return any(not one.tags or one.has(*_WEAK) for one in was) or all(map(_is_slight, now))
+        lost = [one for one in was if one.key not in keys and not _is_slight(one)]
+        if any(one.has(NUMBER) or self.index.knows(one.key) for one in lost):
+            return True
+        if not cost or all(map(_is_slight, now)) and all(map(_is_slight, was)):
+            return False
+        meaningful = (one for one in lost if one.tags and not one.has(*_WEAK))
+        return (
+            any(tags.isdisjoint(one.tags) for one in meaningful)
+            or any(one.text in self._common for one in lost)
+            or any(one.has(NUMBER) or len(one.text) == 1 and not one.tags for one in now)
+            or not any(not one.tags or one.has(*_WEAK) for one in was)  # it makes sense as it is
+            or (was[0].has("the") and not _is_slight(now[0]))  # "the news" is no Sonos
+        )
 
     def _terms(self, text: str) -> list[Tagged]:
         return self.index.words.terms(text, phrases=False)

@@ -36,12 +36,14 @@ def near_order(
     said: Utterance, near: Sequence[tuple[float, Name]], names: NameSounds
 ) -> Iterator[Rehearing]:
     """One at most. Its time and its amount stay as they were heard."""
-    if said.mood in (Mood.question, Mood.negation) or said.conditions or said.has_exception:
+    if said.mood not in (Mood.request, Mood.unclear) or said.conditions or said.has_exception:
         return
     times = [span for one in said.clauses if one.when for span in one.when.spans]
     words, amount = _parted(said.without(times).text, names)
     if not 0 < len(heard := names.sound(words)) <= _LONGEST:
         return
+    if not amount and all(one.tags and one.tags[0] != "it" for one in names.index.hear(words)):
+        return  # "the kettles on" was heard right, and is no order
     likely = [*dict.fromkeys(name for _, name in sorted(near) if name.is_whole)][:_MOST_NAMES]
     candidates = {*(one for one in likely if _is_in(one, heard, names)), *_as_heard(words, names)}
     single = sorted(one for one in candidates if len(names.devices(one)) == 1)
@@ -57,8 +59,6 @@ def near_order(
     if not fitting or fitting[0][0] > _NEAR * len(heard):
         return
     cost, best = fitting[0]
-    if not cost and said.mood is Mood.remark:  # it was heard right, and is no order
-        return
     meant = names.devices(best.name)
     rivals = (one for more, one in fitting if more < cost + MARGIN)
     if all(one.row == best.row and names.devices(one.name) == meant for one in rivals):

@@ -28,8 +28,8 @@ _OPENERS = ("turn", "put", "add", "open", "close", "lock", "dim", "start", "paus
 
 
 class _Swap(NamedTuple):
-    far: float
-    """For each sound of the name."""
+    rank: float
+    """The more sounds agree and the fewer differ, the lower."""
     span: Span
     meant: str
     slip: Slip
@@ -49,7 +49,7 @@ def sound_alikes(utterance: Utterance, index: Index) -> Iterator[Rehearing]:
     near = [names.near(text[_span(run)]) for run in runs]
     found = (_swap(run, text, some, names) for run, some in zip(runs, near, strict=True))
     swaps: list[_Swap] = []
-    for swap in sorted(filter(None, found), key=lambda one: (one.far, -len(one.meant))):
+    for swap in sorted(filter(None, found)):
         is_near = utterance.mood is not Mood.question or swap.slip.far <= _FOR_A_LOOK
         if is_near and not any(overlap(swap.span, one.span) for one in swaps):
             swaps.append(swap)
@@ -118,9 +118,8 @@ def _swap(
         slip := names.slip(said, name.text)
     ):
         return None
-    far = slip.cost / min(len(heard), len(names.sound(name.text)))
-    if far > _NEAR:
+    if (rank := slip.cost - _NEAR * min(len(heard), len(names.sound(name.text)))) > 0:
         return None
     if slip.cost and not names.index.knows(name.keys[-1]):
         return None  # what is to be done is not mended word by word
-    return _Swap(far, (span.start, span.stop), name.text, slip)
+    return _Swap(rank, (span.start, span.stop), name.text, slip)
