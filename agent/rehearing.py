@@ -42,6 +42,10 @@ def reheard(
     toolboxes = [one for one in toolboxes if one.open_to(context.asker)]
     if _is_lost(route):
         hearings = _in_order(_hearings(said, toolboxes, context))
+    elif route.by is By.code and not any(one.is_secret for one in route.claims.values()):
+        readers = [one for one in toolboxes if one.id in route.claims]
+        readers = [one for one in readers if route.claims[one.id].calls == route.calls]
+        hearings = _by_toolboxes(said, readers, replace(context, is_spoken_for=True))
     else:
         return None
     for text, is_in_doubt, cost in islice(hearings, _MOST_TRIED):
