@@ -35,9 +35,7 @@ def read_list_change(words: Sequence[Tagged], index: Index, scene: Scene) -> dic
             continue
         if (action := _action(marks)) and are_items(items):
             lists = find(Order(action, target), index, scene).choices
-            target = (
-                handles(lists) if lists and action == "complete" else target
-            )  # whichever has it
+            target = handles(lists) if lists and action == "complete" else target
             return Order(action, target, items=as_written(items)).arguments()
     # "Take the eggs off", with the list just spoken of. "Put the eggs on" is not so plain.
     items, lists = list(words), index.by_domain.get("todo", set())
