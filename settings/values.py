@@ -114,7 +114,9 @@ def as_url(key: str, value: Any) -> str:
             return address
     except (AttributeError, ValueError):
         pass
-    raise SettingsError(key, "must be an address that starts with http:// or https://")
+    raise SettingsError(
+        key, "must be an address that starts with http:// or https://, with no port above 65535"
+    )
 
 
 def _with_scheme(text: str) -> str:
