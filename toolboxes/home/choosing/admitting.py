@@ -108,6 +108,8 @@ class AdmittedOptions:
         terms = self._ordering
         if action in ("turn_on", "turn_off") and has(terms, *_ADJUSTING):
             return not self.has_its_verb(action)
+        if action == "mute" and has(terms, "bit") and not has(terms, "mute"):
+            return True
         # Within an order, "on" may well be that of "the lamp on the desk".
         sure = [one for one in terms if not one.has("on") or one in (terms[0], terms[-1])]
         return any(

@@ -17,6 +17,8 @@ from ovos_skill_agent.toolboxes.home import acting, answers
 from ovos_skill_agent.toolboxes.home.choosing.items import LISTS, is_for_a_list
 from ovos_skill_agent.toolboxes.home.choosing.shortlist import by_meaning, by_words, keys_said
 from ovos_skill_agent.toolboxes.home.devices import SILENT, Device
+from ovos_skill_agent.toolboxes.home.features.history import HISTORY, of_the_past
+from ovos_skill_agent.toolboxes.home.kinds import kind_of
 from ovos_skill_agent.toolboxes.home.labels import handles
 from ovos_skill_agent.toolboxes.home.link import HomeError
 from ovos_skill_agent.toolboxes.home.mirror import Mirror
@@ -39,7 +41,7 @@ FACTS = Job(
         ("1 The shed door is open.\n2 The shed fan is off.\nHas the shed been left open?", "1 yes"),
     ),
 )
-_MOST_FACTS, _MOST_GUESSED, _MOST_TOLD = 6, 4, 2
+_MOST_FACTS, _MOST_GUESSED = 6, 4
 _FAR, _NEAR, _AS_IF_NAMED, _AS_NEAR = 0.15, 0.35, 0.5, 0.16
 _LIKELY, _SURE, _OURS = 0.8, 0.88, 0.5
 
@@ -49,11 +51,17 @@ def look_up(
 ) -> Chosen | None:
     index, text = reader.index, reader.utterance.text
     weights = chooser.weigh(text)
-    ids, is_named = _bearing_on(reader, is_of_lists or is_for_a_list(reader, weights), chooser)
+    is_of_lists |= is_for_a_list(reader, weights) and weights.get(LISTS, 1) >= _LIKELY
+    ids, is_named = _bearing_on(reader, is_of_lists, chooser)
+    if not is_named and is_for_a_list(reader, weights) and weights.get(LISTS, 1) >= _OURS:
+        ids, is_named = _bearing_on(reader, True, chooser)
     devices = [index.home.devices[one] for one in ids]
     share = weights.get(HOME, 0) + weights.get(LISTS, 0)
     if not devices or devices[_MOST_FACTS:]:
         return _told(devices) if share >= _OURS else None  # not "what is the speed of light"
+    is_one = is_named and kind_of(ids[0]).is_yes_or_no and not devices[1:]
+    if is_one and (share >= _OURS or not weights) and (past := of_the_past(reader.utterance)):
+        return Chosen((ToolCall(HISTORY, {"target": handles(ids), **past}),))
     try:
         link = chooser.wait_for(mirror.link)
         if all(one.domain == "todo" for one in devices):
@@ -72,20 +80,26 @@ def look_up(
     pick = chooser.pick(FACTS, "\n".join([*facts, asked]), options)
     number, _, verdict = pick.text.partition(" ")
     if number not in (*numbers, ALL):
-        return _told(devices[:_MOST_TOLD]) if is_named and share >= _LIKELY else None
+        return _told(devices[:1]) if is_named and share >= _LIKELY else None
     if number == ALL:
         return _told(devices)
     voice, picked = Voice(index.lang), devices[int(number) - 1]
     # A small model often takes the wrong one for the lowest, so the others are told too.
     meant = [picked, *(one for one in devices if one is not picked)]
     if not _are_compared(reader):
-        meant = meant[: 1 if pick.of_the_first >= _LIKELY else _MOST_TOLD]
+        # In doubt, also the one that the embedder would have taken, or the next of its sort.
+        rivals = [one for one in meant[1:] if one is devices[0] or _sort(one) == _sort(picked)]
+        meant = [picked, *rivals[: pick.of_the_first < _LIKELY]]
     said = [answers.describe(one, index.home.state(one), aspect, voice, meant) for one in meant]
     is_settled = pick.certainty >= _SURE and index.home.state(picked).value not in SILENT
     if verdict and is_settled:
         told = acting.viewed(picked, index).tell(aspect, voice, voice.name(picked))
         said[0] = voice.say(verdict, sentence=told)
     return Chosen((_look(meant),), answer=" ".join(said), has_outside_text=voice.has_quoted)
+
+
+def _sort(device: Device) -> tuple[str, str]:
+    return device.domain, device.device_class
 
 
 def _look(devices: Sequence[Device]) -> ToolCall:

@@ -27,7 +27,7 @@ from ovos_skill_agent.toolboxes.home.choosing.options import (
     VACUUM_ROOMS,
 )
 from ovos_skill_agent.toolboxes.home.choosing.orders import OrderMaker
-from ovos_skill_agent.toolboxes.home.choosing.scent import is_heard, may_be_ours, share_of
+from ovos_skill_agent.toolboxes.home.choosing.scent import UNASKED, is_heard, may_be_ours, share_of
 from ovos_skill_agent.toolboxes.home.listening import Listening
 from ovos_skill_agent.toolboxes.home.reader import RequestReader
 from ovos_skill_agent.toolboxes.home.steps import LIST_ACTIONS
@@ -37,7 +37,7 @@ from ovos_skill_agent.understanding.utterance import Utterance
 
 _HARDLY, _LIKELY, _PLAIN = 0.1, 0.5, 0.9
 """Bounds on the embedder's weight for the home."""
-_FAINT, _GROUNDLESS, _SURE, _UNASKED = 0.3, 0.45, 0.6, 0.7
+_FAINT, _GROUNDLESS, _SURE, _ALONE = 0.3, 0.45, 0.6, 0.7
 """Bounds on the model's odds: for an offer with and without backing, for an act, and for an
 offer that only the model stands for."""
 _MOST_WORDS, _MOST_REQUESTS = 40, 3
@@ -66,6 +66,7 @@ class HomeMenu(Menu):
         is_linked = context.kind == HOME or context.kind == LISTS and _has_lists(reader)
         if chosen or not is_linked or said.mood is Mood.remark:
             return chosen
+        excuse = excuse if context.kind == HOME else "could_not"
         return Chosen((), answer=phrase(said.lang, excuse), is_a_last_resort=True)
 
     def may_do_better(
@@ -152,11 +153,11 @@ class _Evidence(NamedTuple):
         share, is_ordered = _LIKELY if self.share is None else self.share, mood is Mood.request
         if option in GUARDED and not (self.is_worded and share >= _LIKELY):
             return False
-        if share < _HARDLY:
+        if share < (_HARDLY if is_ordered else UNASKED):
             least = _SURE if is_ordered and has_its_verb else _PLAIN
             return self.is_worded and self.certainty >= least
         if share < _LIKELY:
-            return self.certainty >= (_GROUNDLESS if self.is_worded and is_ordered else _UNASKED)
+            return self.certainty >= (_GROUNDLESS if self.is_worded and is_ordered else _ALONE)
         if is_ordered and (self.is_worded or is_near):
             return True  # the odds are low too where the model would have used other words
         return self.certainty >= (_FAINT if share >= _PLAIN or self.is_worded else _GROUNDLESS)

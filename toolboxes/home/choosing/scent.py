@@ -13,8 +13,11 @@ from ovos_skill_agent.understanding.clauses import Mood
 
 _SOUND = (f"{NEEDS}volume", f"{NEEDS}media")
 _POSSIBLE, _PLAIN = 0.12, 0.8
+UNASKED = 0.2
+"""The least weight for an offer that nobody has asked for."""
 _NEAR = 0.45
 _A_FRAGMENT = 5
+_RECALL = "recall"
 
 
 def may_be_ours(reader: RequestReader, kind: str, chooser: Chooser) -> bool:
@@ -23,16 +26,19 @@ def may_be_ours(reader: RequestReader, kind: str, chooser: Chooser) -> bool:
     weights = chooser.weigh(said.text)
     if not index.home.devices or kind.startswith(f"{ACT}_"):  # another of the home's tools
         return False
+    is_idle = all(one.mood is Mood.remark for one in said.clauses)
+    if is_idle and weights:
+        return share_of(reader, weights) >= UNASKED
     if kind == HOME or share_of(reader, weights) >= _POSSIBLE:
         return True
     keys = keys_said(reader.terms, index)
     goes_on = bool(reader.scene.last) and has(reader.terms, "it") and not said.words[_A_FRAGMENT:]
     if not weights:
         return goes_on or bool(keys - index.place_keys)
-    if all(one.mood is Mood.remark for one in said.clauses):
-        return False  # whatever the model picked, it would not be offered
     is_talk = kind in (CHAT, OVERHEARD)
-    if not is_talk and max(weights.values()) >= _PLAIN:
+    # No memory has answered it, or the menu would not be asked.
+    is_open = kind == _RECALL
+    if not (is_talk or is_open) and max(weights.values()) >= _PLAIN:
         # Only an owner's own name for a device outweighs that: "how far can the Leaf go".
         may_be_asked = said.mood is Mood.question and kind not in (FACT, EXPLAIN)
         return (may_be_asked or kind.startswith(NEEDS)) and _has_a_name(keys, reader)

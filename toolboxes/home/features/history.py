@@ -19,8 +19,9 @@ from ovos_skill_agent.toolboxes.home.features.unread import Unread
 from ovos_skill_agent.toolboxes.home.link import HomeError
 from ovos_skill_agent.toolboxes.home.listening import Listening
 from ovos_skill_agent.toolboxes.home.wording import MOST_NAMED
-from ovos_skill_agent.understanding.utterance import read
+from ovos_skill_agent.understanding.utterance import Utterance, read
 
+HISTORY = "home_history"
 _STATES = ("on", "off", "open", "closed", "locked", "unlocked", "playing", "home", "away")
 _GAPS = ("unavailable", "unknown", "")
 _LOOK_BACK = (timedelta(days=2), timedelta(days=60))
@@ -86,6 +87,15 @@ class StateHistory(Feature):
             return None
         sure = Sure.MUST if is_known else Sure.SHOULD
         return self.claim(sure, words.whole, target=words.text, state=state, day=day)
+
+
+def of_the_past(said: Utterance) -> dict[str, str] | None:
+    """The arguments but for the target, of a question that code cannot read whole."""
+    words = Unread(said)
+    day = take_day(words) or ""
+    if not words.has("past") or not (day or words.has("at_what_time", "last_time")):
+        return None
+    return {"state": _take_state(words), "day": day}
 
 
 def _take_state(words: Unread) -> str:

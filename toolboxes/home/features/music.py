@@ -128,13 +128,17 @@ class Music(Feature):
         self, context: ToolContext, query: str, target: str = "", kind: str = "any"
     ) -> Assessment:
         view = self.view(context)
+        said = [context.utterance.text] if context.utterance else []
+        if context.is_guess and not _players(view, target):
+            # A small model takes a lamp's name for the room: "kitchen ceiling".
+            own = plain_text(" ".join(said)).split()
+            target = " ".join(one for one in target.split() if plain_text(one) in own)
         player = self._player(view, query, target, kind)
         question = view.voice.say(
             "ask_stop" if kind == "stop" else "ask_music",
             query=query,
             names=view.voice.name(player),
         )
-        said = [context.utterance.text] if context.utterance else []
         is_made_up = context.is_guess and bool(unsupported([query], said, view.lang))
         pinned = {"query": query, "target": handle(player.id), "kind": kind}
         return Assessment(True, question, pinned, needs_yes=is_made_up)

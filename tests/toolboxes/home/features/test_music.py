@@ -59,6 +59,12 @@ def test_of_two_players_it_asks_which(settle):
     assert me.told() == [["media_player.other", "artist:Queen"]]
 
 
+def test_a_room_that_a_small_model_has_added_to_is_the_one_that_was_said(settle):
+    me = settle(calls("home_music", query="jazz", target="kitchen ceiling"))
+    me.say("get some jazz going in the kitchen")
+    assert me.told() == [[PLAYER, "playlist:Jazz Classics"]]
+
+
 def test_a_title_is_outside_text(settle):
     script = (
         calls("home_music", query="Trap", target="kitchen"),

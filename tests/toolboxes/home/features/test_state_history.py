@@ -35,6 +35,14 @@ def test_the_recorder_tells_when_and_how_long_whatever_restarts_came_between(set
         assert turn.service_calls == 0
 
 
+def test_a_loose_question_about_the_past_needs_no_model_if_it_names_the_device(settle):
+    me = settle()
+    turn = me.say("when did the burglar last rattle the shed")
+    assert [name for name, _ in turn.calls] == ["home_history"]
+    assert "shed door has been closed for 1 hour" in turn.said
+    assert not me.brain.menus and not me.brain.requests
+
+
 def test_the_times_in_a_period_are_counted(settle):
     result = settle().agent.call(
         "home_history", {"target": "shed door", "state": "open", "day": "for 2 days"}
