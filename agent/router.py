@@ -12,9 +12,7 @@ from dataclasses import replace
 from ovos_skill_agent.agent.afterthoughts import Afterthoughts
 from ovos_skill_agent.agent.alarms import call_for_help
 from ovos_skill_agent.agent.claims import Claim, Sure, surest
-from ovos_skill_agent.agent.guessing import Guesser
-from ovos_skill_agent.agent.guessing import leans_back as leans_back
-from ovos_skill_agent.agent.guessing import why_not as why_not
+from ovos_skill_agent.agent.guessing import Guesser, leans_back
 from ovos_skill_agent.agent.history import Conversation, by_turn
 from ovos_skill_agent.agent.messages import Message
 from ovos_skill_agent.agent.offer import Catalog
