@@ -136,6 +136,8 @@ def are_orders(commands: Sequence[Command], is_a_request: bool, index: Index) ->
 
 def _with_plain_exception(terms: Sequence[Tagged]) -> Sequence[Tagged]:
     """ "But leave the hall on" is "except the hall". "And leave the house" is not."""
+    if has(terms, "except") and terms[-1].has("one") and not terms[-1].has(NAME):
+        return terms if terms[-2].key[0] == KIND else terms[:-1]  # "except the left one"
     at = next((at for at, term in enumerate(terms[:-2]) if term.has("leave")), 0)
     if not at or not terms[-1].has(*_LEFT_AS) or not has(terms[at + 1 : -1], NAME):
         return terms

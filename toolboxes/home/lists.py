@@ -34,8 +34,8 @@ def read_list_change(words: Sequence[Tagged], index: Index, scene: Scene) -> dic
         if (before and after) or (items is after and not words[start].has(*_LEADS)):
             continue
         if (action := _action(marks)) and are_items(items):
-            lists = find(Order(action, target), index, scene).choices
-            target = handles(lists) if lists and action == "complete" else target
+            either = find(Order(action, target), index, scene).choices
+            target = handles(either) if either and action == "complete" else target
             return Order(action, target, items=as_written(items)).arguments()
     # "Take the eggs off", with the list just spoken of. "Put the eggs on" is not so plain.
     items, lists = list(words), index.by_domain.get("todo", set())

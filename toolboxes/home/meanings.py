@@ -30,6 +30,8 @@ _MEANINGS = {
 _ACTIONS = {frozenset(one.split()): action for action, ways in _MEANINGS.items() for one in ways}
 _DIRECTIONS = ("up", "down", "out", "away")
 _PARTICLES = ("on", "off", "apart", "shut", "outward", "inward", *_DIRECTIONS)
+_WITH_A_DIAL = ("*fan", "*heating", "*cooling", "*thermostat")
+"""One is put "on 3". For a TV that is a channel."""
 _FIXTURES = {"*light", "*blind", "*curtain", "*cover", "*window", "*heating", "*cooling"}
 _FIXTURES |= {"*awning", "*thermostat", "*media"}
 """Nobody carries these about, so to put one down or get it out is to set it."""
@@ -129,6 +131,7 @@ def _lead(command: Command, amount: Amount, action: str) -> str | None:
     if value.has(NUMBER):
         # "At 7" is a time, and "lamp 2" a name.
         is_led = lead in ("to", "by", "up", "down") or lead[:1] == ASPECT
+        is_led |= lead == "on" and any(one.key in _WITH_A_DIAL for one in command.target)
         return lead if amount.unit or is_led else None
     if not is_last and not value.has(*LEVELS) and not has(terms[at - 1 : at], "to"):
         return None  # "the red lamp" is a name

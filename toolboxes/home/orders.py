@@ -78,3 +78,15 @@ def phrases_of(words: Sequence[Tagged]) -> list[Phrase]:
             phrases[-1].words.append(word)
     named = [one for one in phrases if one.has(*TARGET_TAGS - {"all"})]
     return named or [one for one in phrases if one.has("all")]  # "each and all the fans" is no more
+
+
+def with_all_shared(phrases: list[Phrase]) -> list[Phrase]:
+    """ "All the lights and fans in the den" are all its lights and all its fans."""
+    if len(phrases) != 2 or has(phrases[1].words[:1], "the", "all") or not phrases[0].has("all"):
+        return phrases
+    first, second = (one.words for one in phrases)
+    if not phrases[0].nouns or not any(one.plural for one in phrases[1].nouns):
+        return phrases
+    start = next((at for at, word in enumerate(second) if word.has("in", "of")), len(second))
+    place = [] if has(first, "in", "of") else second[start:]
+    return [Phrase(first + place), Phrase([*(one for one in first if one.has("all")), *second])]

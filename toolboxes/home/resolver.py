@@ -6,7 +6,14 @@ from ovos_skill_agent.toolboxes.home.amounts import Amount
 from ovos_skill_agent.toolboxes.home.index import Index, Keys
 from ovos_skill_agent.toolboxes.home.kinds import kind_of
 from ovos_skill_agent.toolboxes.home.narrowing import OF_A_ROOM, Narrowing
-from ovos_skill_agent.toolboxes.home.orders import LOOK, Phrase, Scene, Targets, phrases_of
+from ovos_skill_agent.toolboxes.home.orders import (
+    LOOK,
+    Phrase,
+    Scene,
+    Targets,
+    phrases_of,
+    with_all_shared,
+)
 from ovos_skill_agent.toolboxes.home.preferences import (
     AIR,
     is_an_appliance,
@@ -47,7 +54,10 @@ class Resolver:
     def resolve(self, words: Sequence[Tagged]) -> Targets:
         """`words` have one class each."""
         cut = next((at for at, word in enumerate(words) if word.has("except")), len(words))
-        phrases, left_out = phrases_of(words[:cut]) or [Phrase()], phrases_of(words[cut + 1 :])
+        phrases, left_out = (
+            with_all_shared(phrases_of(words[:cut])) or [Phrase()],
+            phrases_of(words[cut + 1 :]),
+        )
         if cut < len(words) and not left_out:
             return Targets(trouble="none")
         keys = frozenset().union(*(one.keys for one in phrases))
