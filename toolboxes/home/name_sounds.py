@@ -10,7 +10,7 @@ from rapidfuzz.distance import Levenshtein
 from ovos_skill_agent.speech.vocabulary import table
 from ovos_skill_agent.speech.words import plain, tokenize
 from ovos_skill_agent.toolboxes.home.index import Index
-from ovos_skill_agent.toolboxes.home.words import NUMBER, SLIGHT, Tagged, has
+from ovos_skill_agent.toolboxes.home.words import NAME, NUMBER, SLIGHT, Tagged, has
 from ovos_skill_agent.understanding.emergency_numbers import say_digits
 from ovos_skill_agent.understanding.sounds import distance, outline, sound
 
@@ -138,13 +138,13 @@ class NameSounds:
     def _loses_meaning(self, old: str, new: str, cost: float) -> bool:
         """Who says "bathroom" in a home without one does not mean the ballroom, nor lamp B by D."""
         was, now = self._terms(old), self._terms(new)
-        keys, tags = {one.key for one in now}, {tag for one in now for tag in one.tags}
+        keys, tags = {one.key for one in now}, {tag for one in now for tag in one.tags} - {NAME}
         lost = [one for one in was if one.key not in keys and not _is_slight(one)]
         if any(one.has(NUMBER) or self.index.knows(one.key) for one in lost):
             return True
         if not cost or all(map(_is_slight, now)) and all(map(_is_slight, was)):
             return False
-        meaningful = (one for one in lost if one.tags and not one.has(*_WEAK))
+        meaningful = (one for one in lost if one.tags and one.tags[0] not in _WEAK)
         return (
             any(tags.isdisjoint(one.tags) for one in meaningful)
             or any(one.text in self._common for one in lost)

@@ -22,7 +22,7 @@ _MOST_NAMES = 12
 _SHORTLIST = 24
 _LONGEST = 40
 """In sounds."""
-_NEAR, _NEAR_A_NAME = 0.33, 0.25
+_NEAR, _NEAR_A_NAME = 0.33, 0.21
 """How far off the whole may be for each sound; and the name, which could be any word."""
 
 

@@ -19,11 +19,10 @@ from ovos_skill_agent.understanding.utterance import Rehearing, Utterance
 
 _MOST_WORDS = 4
 _MOST_SWAPS = 3
-_SURE, _FOR_A_LOOK, _NEAR = 0.08, 0.1, 0.25
+_SURE, _FOR_A_LOOK, _NEAR_A_WORD, _NEAR = 0.08, 0.1, 0.2, 0.25
 """How far off a name may be for each sound: to need no yes; to be looked at, for which nobody is
-asked (the Golden Gate is no garden gate); and to be offered at all."""
-_LONG_PART, _FOR_A_LONG_PART = 6, 0.18
-"""Some words of a name are less to go by than the whole, and a short one is next to nothing."""
+asked (the Golden Gate is no garden gate); and to be offered, if it has one word or more."""
+_LONG_WORD = 6
 _OPENERS = ("turn", "put", "add", "open", "close", "lock", "dim", "start", "pause")
 
 
@@ -108,18 +107,29 @@ def _swap(
     if any(name.keys == keys for _, name in near):
         return None
     costs = ((distance(heard, names.sound(one.text)), one) for _, one in near)
-    for_a_part = len(heard) * (_FOR_A_LOOK if len(heard) < _LONG_PART else _FOR_A_LONG_PART)
-    ranked = sorted((cost, one) for cost, one in costs if one.is_whole or cost <= for_a_part)
-    if not ranked:
+    ranked = sorted(pair for pair in costs if pair[1].is_whole or _is_near(*pair, heard, names))
+    if not ranked or not _is_near(*ranked[0], heard, names):
         return None
     (cost, name), *others = ranked
     rivals = (one for more, one in others if more < cost + MARGIN and (cost or not more))
-    if any(names.are_rivals(name, one) for one in rivals) or not (
-        slip := names.slip(said, name.text)
-    ):
+    if {*name.keys} <= {*keys} or any(names.are_rivals(name, one) for one in rivals):
         return None
-    if (rank := slip.cost - _NEAR * min(len(heard), len(names.sound(name.text)))) > 0:
-        return None
-    if slip.cost and not names.index.knows(name.keys[-1]):
+    if cost and (not names.index.knows(name.keys[-1]) or _stands_as_a_verb(span, text, names)):
         return None  # what is to be done is not mended word by word
-    return _Swap(rank, (span.start, span.stop), name.text, slip)
+    slip = names.slip(said, name.text)
+    return slip and _Swap(2 * cost - len(heard), (span.start, span.stop), name.text, slip)
+
+
+def _is_near(cost: float, name: Name, heard: str, names: NameSounds) -> bool:
+    """The less of a name there is to go by, the better it must fit."""
+    size, is_one_word = min(len(heard), len(names.sound(name.text))), " " not in name.text
+    if name.is_whole and not is_one_word:
+        return cost <= size * _NEAR
+    is_telling = name.is_whole or is_one_word and size >= _LONG_WORD
+    return cost <= size * (_NEAR_A_WORD if is_telling else _FOR_A_LOOK)
+
+
+def _stands_as_a_verb(span: slice, text: str, names: NameSounds) -> bool:
+    """ "Said, the lamp to 60" is not of the shed and the lamp."""
+    after = [one for one in names.index.hear(text[span.stop :]) if not one.has("and")]
+    return not text[: span.start].strip() and has(after[:1], "the")

@@ -15,6 +15,7 @@ HOME = [
     thing("light.hue", "Hue Go", "Den"),
     thing("light.chandelier", "Chandelier", "Den"),
     thing("cover.garden", "Garden Gate", "Garden", "gate"),
+    thing("light.bench", "Workbench Light", "Shed"),
     thing("fan.geoffrey", "Geoffrey's Fan", "Den"),
 ]
 
@@ -86,6 +87,7 @@ def test_a_time_is_kept_however_it_is_written(home, name, time):
         ("At rice to the shopping list.", "todo.shopping"),
         ("And rice to the chopping list.", "todo.shopping"),
         ("Closely drive gate.", "cover.gate"),
+        ("Said, the sofa lamp to 60%.", "light.sofa"),
         ("Luck the front door.", "lock.front"),
         ("Search on the sulfur lamp, please.", "light.sofa"),
         ("Said the firm a stat 23 degrees.", "climate.hall"),
