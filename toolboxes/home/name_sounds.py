@@ -9,6 +9,7 @@ from rapidfuzz.distance import Levenshtein
 
 from ovos_skill_agent.speech.vocabulary import table
 from ovos_skill_agent.speech.words import plain, tokenize
+from ovos_skill_agent.toolboxes.home.devices import Device, Location
 from ovos_skill_agent.toolboxes.home.index import Index
 from ovos_skill_agent.toolboxes.home.words import NAME, NUMBER, SLIGHT, Tagged, has
 from ovos_skill_agent.understanding.emergency_numbers import say_digits
@@ -22,6 +23,7 @@ _FAINT = 0.8
 """A word that costs no more, such as "to", may be lost or made up."""
 _A_SOUND, _A_TELLING_SOUND = 0.47, 0.25
 """How far off a word may be for each of its sounds; and one that tells whose, or on from off."""
+_FOR_A_WORD, _FOR_WORDS = 0.21, 0.25
 _SHORT_OWNER = 4
 """Names of so few sounds differ by one: Tom's and Tim's."""
 _OWNS = "'s", "’s"
@@ -48,7 +50,7 @@ class NameSounds:
         self.index, self.lang = proxy(index), index.lang
         things = table(self.lang, "home_names.list").values()
         self._common = {plain(one) for row in things for one in row if " " not in one}
-        named = (*index.home.devices.values(), *index.home.places)
+        named: tuple[Device | Location, ...] = (*index.home.devices.values(), *index.home.places)
         rows = table(self.lang, "home_words.list").items()
         known = (words for row, words in rows if index.knows(row.rstrip("+~")))  # "the telly"
         parts = {one: False for words in known for one in words}
@@ -72,6 +74,10 @@ class NameSounds:
 
     def keys(self, text: str) -> tuple[str, ...]:
         return tuple(one.key for one in self._terms(text))
+
+    def reach(self, name: Name) -> float:
+        """How far off a whole name may be for each sound. One word could be many others."""
+        return _FOR_WORDS if " " in name.text else _FOR_A_WORD
 
     def devices(self, name: Name) -> set[str]:
         known = [self.index.by_key[key] for key in name.keys if key in self.index.by_key]

@@ -22,8 +22,8 @@ _MOST_NAMES = 12
 _SHORTLIST = 24
 _LONGEST = 40
 """In sounds."""
-_NEAR, _NEAR_A_NAME = 0.33, 0.21
-"""How far off the whole may be for each sound; and the name, which could be any word."""
+_NEAR = 0.33
+"""How far off the whole may be for each sound."""
 
 
 class _Order(NamedTuple):
@@ -81,7 +81,7 @@ def _parted(text: str, names: NameSounds) -> tuple[str, str]:
 
 def _is_in(name: Name, heard: str, names: NameSounds) -> bool:
     sounds = names.sound(name.text)
-    return distance(sounds, heard, anywhere=True) <= _NEAR_A_NAME * len(sounds)
+    return distance(sounds, heard, anywhere=True) <= names.reach(name) * len(sounds)
 
 
 def _as_heard(words: str, names: NameSounds) -> Iterator[Name]:

@@ -19,9 +19,9 @@ from ovos_skill_agent.understanding.utterance import Rehearing, Utterance
 
 _MOST_WORDS = 4
 _MOST_SWAPS = 3
-_SURE, _FOR_A_LOOK, _NEAR_A_WORD, _NEAR = 0.08, 0.1, 0.2, 0.25
-"""How far off a name may be for each sound: to need no yes; to be looked at, for which nobody is
-asked (the Golden Gate is no garden gate); and to be offered, if it has one word or more."""
+_SURE, _FOR_A_LOOK = 0.08, 0.1
+"""How far off a name may be for each sound: to need no yes; and to be looked at, for which nobody
+is asked. The Golden Gate is no garden gate."""
 _LONG_WORD = 6
 _OPENERS = ("turn", "put", "add", "open", "close", "lock", "dim", "start", "pause")
 
@@ -122,11 +122,9 @@ def _swap(
 
 def _is_near(cost: float, name: Name, heard: str, names: NameSounds) -> bool:
     """The less of a name there is to go by, the better it must fit."""
-    size, is_one_word = min(len(heard), len(names.sound(name.text))), " " not in name.text
-    if name.is_whole and not is_one_word:
-        return cost <= size * _NEAR
-    is_telling = name.is_whole or is_one_word and size >= _LONG_WORD
-    return cost <= size * (_NEAR_A_WORD if is_telling else _FOR_A_LOOK)
+    size = min(len(heard), len(names.sound(name.text)))
+    is_telling = name.is_whole or " " not in name.text and size >= _LONG_WORD
+    return cost <= size * (names.reach(name) if is_telling else _FOR_A_LOOK)
 
 
 def _stands_as_a_verb(span: slice, text: str, names: NameSounds) -> bool:
