@@ -154,7 +154,8 @@ def _bearing_on(
         is_ours = chooser.weigh(reader.utterance.text).get(HOME, 0) >= _OURS
         least = -1 if is_of_lists else _FAR if is_ours else _NEAR
         return _nearest(near, least), is_of_lists or max(near.values()) >= _AS_IF_NAMED
-    ids, left = [], set(keys)
+    ids: list[str] = []
+    left = set(keys)
     # The best fits, and then those for the words that are left: two rooms may be compared.
     while fitting := by_words(left, among, index):
         most = max(worded[one] for one in fitting)
