@@ -17,7 +17,7 @@ UNASKED = 0.2
 """The least weight for an offer that nobody has asked for."""
 _NEAR = 0.45
 _A_FRAGMENT = 5
-_RECALL = "recall"
+_RECALL, _CANCEL = "recall", "cancel_plan"
 
 
 def may_be_ours(reader: RequestReader, kind: str, chooser: Chooser) -> bool:
@@ -26,6 +26,8 @@ def may_be_ours(reader: RequestReader, kind: str, chooser: Chooser) -> bool:
     weights = chooser.weigh(said.text)
     if not index.home.devices or kind.startswith(f"{ACT}_"):  # another of the home's tools
         return False
+    if weights.get(_CANCEL, 0) > max(_POSSIBLE, share_of(reader, weights)):
+        return False  # the model would pick the very act that is to be called off
     is_idle = all(one.mood is Mood.remark for one in said.clauses)
     if is_idle and weights:
         return share_of(reader, weights) >= UNASKED
