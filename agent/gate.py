@@ -190,6 +190,8 @@ class Gate:
         """A capable model is given the requests for several times at once. Which is this for?"""
         route, lang, values = self._scope.route, self._scope.asker.lang, _free_values(tool, call)
         wanted = first_request(route.utterance)
+        if wanted.rest and first_request(wanted.rest).part.plain == wanted.part.plain:
+            raise ToolError(NOT_NOW)  # one call cannot stand for "at seven and at nine"
         said = [wanted.part.text, wanted.condition]
         is_read = any(one.calls for one in route.claims.values())
         if self._is_as_read(tool, call) if is_read else not unsupported(values, said, lang):

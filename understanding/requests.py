@@ -48,7 +48,7 @@ def first_request(said: Utterance) -> Wanted:
         # Which of them it governs is not plain, so it is passed on in words that read as none.
         return Wanted(asked, "", head.text)
     request = Wanted(part, when, condition, until, rest=rest or tail or notice)
-    request = _from_to(request, asked) or _with_its_end(request)
+    request = _two_times(request, asked) or _with_its_end(request)
     return replace(request, part=head, condition=said.text) if rest and tail else request
 
 
@@ -138,31 +138,38 @@ def only_ends(said: Utterance) -> bool:
     )
 
 
-def _from_to(request: Wanted, asked: Utterance) -> Wanted | None:
-    """ "On from seven to nine" has a beginning and an end. "From 20 to 22" may be a setting."""
+def _two_times(request: Wanted, asked: Utterance) -> Wanted | None:
+    """ "On from seven to nine" has an end, and "at seven and at nine" is two requests."""
     cues, lang = condition_words(asked.lang), asked.lang
-    switches = word_classes(lang, "deferring_words.list")["starts", "ends"]
-    if len(asked.times) != 1 or not request.when or request.until or asked.times[0].when:
+    if not asked.times or not request.when or request.until:
         return None
-    words, part = asked.at(asked.times[0].span), asked.without([asked.times[0].span])
-    for start, end in cues.spans(words, "between_and")[-1:]:
-        first = (
-            words[:start]
-            if read_when(words[:start], lang)
-            else cues["between"].sub("", words[:start], 1)
-        )
-        begin, until = read_when(first.strip(), lang), read_when(words[end:].strip(), lang)
-        is_range = not cues["and"].fullmatch(plain(words[start:end])) and switches.search(
-            part.plain
-        )
-        if (
-            is_range
-            and begin
-            and until
-            and (begin.clock or begin.sun)
-            and (until.clock or until.sun)
-        ):
-            return replace(request, part=part, when=str(begin), until=str(until))
+    span = asked.times[0].span[0], asked.times[-1].span[1]
+    # In German the times stand after the verb, which alone is no request.
+    is_cut_short = not grammar(lang)["lead_in", "verb"].sub("", request.part.plain).strip()
+    if is_cut_short and len(asked.times) == 2:
+        request = replace(request, rest=None)
+    elif len(asked.times) > 1 or asked.times[0].when:
+        return None
+    words, part = asked.at(span), asked.without([span])
+    for start, end in reversed(cues.spans(words, "between_and")):
+        lead = words[:start].strip()
+        first = read_when(lead, lang) or read_when(cues["between"].sub("", lead, 1).strip(), lang)
+        second = read_when(words[end:].strip(), lang)
+        if not (first and second and (first.clock or first.sun) and (second.clock or second.sun)):
+            continue
+        if not (first.repeat or first.names_day):  # "at 7 and at 9 every day"
+            first = replace(first, repeat=second.repeat)
+        if not cues["and"].fullmatch(plain(words[start:end])):
+            # "From 20 to 22" may be a setting.
+            switches = word_classes(lang, "deferring_words.list")["starts", "ends"]
+            ranged = replace(request, part=part, when=str(first))
+            until = str(replace(second, repeat=()))
+            return replace(ranged, until=until) if switches.search(part.plain) else None
+        rest = read(asked.text[: span[0]] + asked.text[span[0] + end :].lstrip(), lang)
+        has_its_day = second.repeat or second.names_day or not (first.repeat or first.names_day)
+        is_plain = not (request.condition or request.rest or cues["between"].match(plain(lead)))
+        if is_plain and has_its_day and rest.first_request()[1] == str(second):
+            return replace(request, part=part, when=str(first), rest=rest)
     return None
 
 

@@ -2,6 +2,9 @@
 
 import pytest
 
+from ovos_skill_agent.understanding.requests import first_request
+from ovos_skill_agent.understanding.times import read_when
+from ovos_skill_agent.understanding.utterance import read
 from support.homes import thing
 from support.real import eventually
 from support.watched_homes import Household, watched
@@ -31,6 +34,8 @@ turn on the fan at seven | close the garage | move the fan plan to eight | Today
 turn off the heater when the window opens and turn it on when it closes | When the window opens: Turn off the heater. When the window closes: Turn on the heater.
 if I'm not home by ten turn on the fan | Today at 10 PM, if Nora is away: Turn on the fan.
 turn on the fan when I get home until eleven | When Nora gets home: Turn on the fan, until 11 PM.
+turn on the fan at 8 am on weekdays and at 10 am on Sundays | Every weekday at 8 AM: Turn on the fan. Every Sunday at 10 AM: Turn on the fan.
+turn on the fan at 7 pm until 9 pm every day | Every day at 7 PM: Turn on the fan, until 9 PM.
 warn me if it is above 25 in the bedroom | When the temperature in the bedroom goes above 25 degrees: Tell you.
 """  # noqa: E501
 
@@ -131,3 +136,10 @@ def test_an_end_is_asked_for_moved_and_dropped_in_each_language(move_in, tmp_pat
     assert home.say(length, lang=lang).changed["fan.bedroom"] == {"state": "on"}
     assert "15" in home.say(more, lang=lang).said
     assert home.say(for_good, lang=lang).changed["fan.bedroom"] and not home.store.plans()
+
+
+def test_two_times_may_stand_between_the_verb_and_its_object():
+    first = first_request(read("mach um 7 Uhr und um 9 Uhr den Ventilator an", "de-DE"))
+    second = first_request(first.rest)
+    assert first.part.text == second.part.text == "mach den Ventilator an"
+    assert [read_when(one.when, "en").clock.hour for one in (first, second)] == [7, 9]

@@ -84,3 +84,9 @@ def test_code_takes_no_time_for_a_reason(move_in, tmp_path):
     assert turn.questions == [RIGHT_NOW.format("the instant dinner is over")]
     assert not turn.service_calls
     assert not home.say("dinner is over, turn on the fan").questions
+
+
+def test_one_call_does_not_stand_for_two_times(home):
+    home.resident.brain.script[:] = [calls("home", **FAN_ON), says("Fine.")]
+    assert not home.say("turn on the fan at 7 and at 9").service_calls
+    assert not home.store.plans()
