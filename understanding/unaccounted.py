@@ -48,7 +48,7 @@ _STRANGE = (_Role.UNKNOWN, _Role.OTHER)
 
 
 @dataclass
-class _Placed:
+class _RoledWord:
     span: Span
     role: _Role
 
@@ -103,7 +103,7 @@ class _Account:
                     return self._said.at(self._around(stretch, clause))
         return ""
 
-    def _sorted(self, values: str, known: Known) -> Iterator[_Placed]:
+    def _sorted(self, values: str, known: Known) -> Iterator[_RoledWord]:
         said, words, lang = self._said, grammar(self._said.lang), self._said.lang
         given = {stem(one, lang) for one in plain(values).split()}
         terms = [*said.conditions, *(one.negation for one in self._clauses if one.negation)]
@@ -123,7 +123,7 @@ class _Account:
             roles = (role for role, at in places.items() if any(overlap(word.span, s) for s in at))
             role = next(roles, _Role.UNKNOWN)
             is_given = role is _Role.UNKNOWN and stem(word.key, lang) in given
-            yield _Placed(word.span, _Role.OWN if is_given else role)
+            yield _RoledWord(word.span, _Role.OWN if is_given else role)
 
     def _holds_back(self, clause: Clause) -> bool:
         """As "but not yet" does. "But not the hall" is the call's own matter."""
@@ -138,14 +138,14 @@ class _Account:
         is_first = clause is self._clauses[0]
         return clause.mood is Mood.question and (is_beside or is_marked and is_first)
 
-    def _stretches(self, clause: Clause, is_beside: bool) -> Iterator[list[_Placed]]:
+    def _stretches(self, clause: Clause, is_beside: bool) -> Iterator[list[_RoledWord]]:
         """The strange words before the thing is named, and after. `is_beside` another request."""
         tokens = self._of(clause)
         self._name_the_act(tokens, clause)
         is_an_order = clause.mood is Mood.request and self._has(clause, _Role.VERB, _Role.WAY)
         is_apart = not (is_beside or is_an_order or self._has(clause, _Role.OWN))
         is_apart &= len(self._clauses) > 1
-        stretch: list[_Placed] = []
+        stretch: list[_RoledWord] = []
         is_named, at = False, 0
         while at < len(tokens):
             if not stretch and (passed := self._harmless(tokens, at, clause, is_named)):
@@ -165,7 +165,7 @@ class _Account:
             at += 1
         yield stretch
 
-    def _name_the_act(self, tokens: Sequence[_Placed], clause: Clause) -> None:
+    def _name_the_act(self, tokens: Sequence[_RoledWord], clause: Clause) -> None:
         """The model has understood "brew" and "the roomba", which no list of ours has."""
         says_what_to_do = self._has(clause, _Role.VERB, _Role.WAY)
         if self._has(clause, _Role.OWN) and not says_what_to_do:
@@ -179,7 +179,9 @@ class _Account:
                 for token in self._phrase(tokens, at):
                     token.role = _Role.OWN
 
-    def _harmless(self, tokens: Sequence[_Placed], at: int, clause: Clause, is_named: bool) -> int:
+    def _harmless(
+        self, tokens: Sequence[_RoledWord], at: int, clause: Clause, is_named: bool
+    ) -> int:
         """How many words from there on give a reason or a purpose, or describe the thing."""
         token, follows_an_article = tokens[at], at and self._is("article", tokens[at - 1])
         is_aside = self._opens("aside", token, clause) or not at and clause.mood is Mood.remark
@@ -196,15 +198,15 @@ class _Account:
         size = len(self._phrase(tokens, at)) if follows_an_article else 0
         return size if any(one.role is _Role.OWN for one in tokens[at + size :][:1]) else 0
 
-    def _phrase(self, tokens: Sequence[_Placed], at: int) -> list[_Placed]:
+    def _phrase(self, tokens: Sequence[_RoledWord], at: int) -> list[_RoledWord]:
         """A noun, and a word that describes it."""
 
-        def belongs(token: _Placed) -> bool:
+        def belongs(token: _RoledWord) -> bool:
             return token.role in _STRANGE and not self._is("subject", token)
 
         return list(takewhile(belongs, tokens[at : at + 2]))
 
-    def _around(self, stretch: Sequence[_Placed], clause: Clause) -> Span:
+    def _around(self, stretch: Sequence[_RoledWord], clause: Clause) -> Span:
         """With the small words that lead it."""
         if not self._has(clause, _Role.OWN):
             return clause.span
@@ -212,7 +214,7 @@ class _Account:
         small = takewhile(lambda one: self._is(("article", "slight"), one), reversed(before))
         return [stretch[0], *small][-1].span[0], stretch[-1].span[1]
 
-    def _of(self, clause: Clause) -> list[_Placed]:
+    def _of(self, clause: Clause) -> list[_RoledWord]:
         return [one for one in self._tokens if overlap(one.span, clause.span)]
 
     def _has(self, clause: Clause, *roles: _Role) -> bool:
@@ -221,10 +223,10 @@ class _Account:
     def _has_at(self, span: Span, *roles: _Role) -> bool:
         return any(one.role in roles and overlap(one.span, span) for one in self._tokens)
 
-    def _is(self, name: str | tuple[str, ...], token: _Placed) -> bool:
+    def _is(self, name: str | tuple[str, ...], token: _RoledWord) -> bool:
         return bool(self._cues[name].fullmatch(plain(self._said.at(token.span))))
 
-    def _opens(self, name: str, token: _Placed, clause: Clause) -> bool:
+    def _opens(self, name: str, token: _RoledWord, clause: Clause) -> bool:
         return bool(self._cues[name].match(plain(self._said.text[token.span[0] : clause.span[1]])))
 
     def _spans(self, *names: str) -> list[Span]:
