@@ -51,6 +51,7 @@ def test_a_sure_pick_for_a_plain_order_needs_no_yes_and_can_be_undone(picks):
     [
         ("please soften the hall light to roughly 35 percent", 35),
         ("please soften the hall light by 10 percent", 40),
+        ("please soften the hall light from 50 percent to 20 percent", 20),
         ("please soften the hall light a little", 40),
         ("please soften the hall light", 30),
     ],
@@ -173,6 +174,12 @@ def test_a_question_about_a_list_gets_the_items_that_it_asks_for(picks):
     resident = picks()
     assert resident.say("are eggs among our shopping needs").said == "On the shopping list: Eggs."
     assert resident.conversation.holds_outside_text and not resident.brain.menus
+
+
+def test_a_room_that_the_home_lacks_is_not_left_out_for_its_only_vacuum(picks):
+    resident = picks("start vacuum", "start vacuum")
+    assert not resident.say("please have the vacuum tackle the boot room").changed
+    assert set(resident.say("please have the vacuum tackle the mess").changed) == {"vacuum.robot"}
 
 
 def test_one_of_several_is_asked_for_and_not_guessed(picks):

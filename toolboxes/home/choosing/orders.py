@@ -194,7 +194,13 @@ class OrderMaker:
                 self.is_in_doubt = True
                 return own[1]
             is_a_place = is_a_room or max(near) >= (_IN_A_PLACE if has(before, "in") else _A_PLACE)
-            if is_a_place and len(index.by_key.get(noun, ())) > 1:
+            # A home's only vacuum would otherwise clean all of it.
+            if (
+                is_a_place
+                and len(index.by_key.get(noun, ())) > 1
+                or is_a_room
+                and noun == "*vacuum"
+            ):
                 return said
             self.is_in_doubt |= is_a_place or not any(near) or is_before_a_name
             # "The left light" is one of them, and "some soft light" all.
@@ -211,6 +217,8 @@ class OrderMaker:
             # An unknown word may stand between, as in "to roughly 30".
             before = [one for one in self._terms[:at] if one.tags and not one.has("the", "filler")]
             before = before[-1:]
+            if has(before, "from") and has(self._terms[at + 1 :], "to"):
+                continue  # "from white to yellow"
             is_led = has(before, "to", "at", "by")
             if tag == NUMBER:
                 if not is_led and not has(self._terms[at + 1 : at + 2], "percent", "degrees"):
