@@ -7,8 +7,7 @@ from ovos_skill_agent.agent.scope import Scope
 from ovos_skill_agent.agent.tools import Tool
 from ovos_skill_agent.speech.phrases import phrase
 from ovos_skill_agent.understanding.clauses import Mood
-from ovos_skill_agent.understanding.support import unsupported
-from ovos_skill_agent.understanding.unaccounted import Known, unaccounted, unaccounted_reason
+from ovos_skill_agent.understanding.unaccounted import unaccounted, unaccounted_reason
 
 _VALUE_CHARS = 2_000
 _EDGE_CHARS = 300
@@ -55,11 +54,6 @@ def _left(scope: Scope, route: Route, tool: Tool, call: ToolCall) -> str:
     if route.by is By.dialogue or route.mood not in (Mood.request, Mood.unclear):
         return ""
     senses = next((one.senses for one in scope.agent.toolboxes if one.id == tool.toolbox), None)
-    values = to_words(call.arguments)[:_VALUE_CHARS]
-    if senses:
-        known = senses.known(said.text, call, scope.context())
-    else:
-        texts = [one for one in call.arguments.values() if isinstance(one, str)]
-        is_literal = texts and not unsupported(texts, [said.text], said.lang)
-        known, values = Known() if is_literal else None, f"{tool.name} {values}"
-    return unaccounted(said, values, known)
+    # Of a tool that does not know its own words, most requests would seem to leave some over.
+    known = senses and senses.known(said.text, call, scope.context())
+    return unaccounted(said, to_words(call.arguments)[:_VALUE_CHARS], known) if known else ""

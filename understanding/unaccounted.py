@@ -53,12 +53,8 @@ class _RoledWord:
     role: _Role
 
 
-def unaccounted(said: Utterance, values: str, known: Known | None) -> str:
-    """The first words that may limit the act. Empty if there are none.
-
-    `values` are the call's own words. Without `known`, an unknown word may be one that the model
-    has put otherwise, so only a clause tells, or what stands before the order.
-    """
+def unaccounted(said: Utterance, values: str, known: Known) -> str:
+    """The first words that may limit the act, if any. `values` are the call's own words."""
     return _Account(said, values, known).left() if has_words_for(said.lang) else ""
 
 
@@ -72,16 +68,15 @@ def unaccounted_reason(said: Utterance) -> str:
 
 
 class _Account:
-    def __init__(self, said: Utterance, values: str, known: Known | None) -> None:
-        self._said, self._is_strict = said, known is not None
+    def __init__(self, said: Utterance, values: str, known: Known) -> None:
+        self._said = said
         self._cues = word_classes(said.lang, "aside_words.list")
         self._clauses = find_clauses(said.text, said.lang)
-        self._names = known.names if known else ()
-        self._tokens = list(self._sorted(values, known or Known()))
+        self._names = known.names
+        self._tokens = list(self._sorted(values, known))
 
     def left(self) -> str:
-        orders = [one for one in self._clauses if self._has(one, _Role.OWN, _Role.WAY, _Role.VERB)]
-        if not orders:
+        if not any(self._has(one, _Role.OWN, _Role.WAY, _Role.VERB) for one in self._clauses):
             return ""  # "movie time" is the request itself
         limits = [one for one in self._spans("limits") if not self._has_at(one, _Role.OWN)]
         if limits:
@@ -94,8 +89,7 @@ class _Account:
                 continue
             if self._holds_back(clause):
                 return self._said.at(clause.span)
-            is_strict = self._is_strict or clause.span[1] <= orders[0].span[0]
-            is_strict &= not is_beside or self._has(clause, _Role.WAY)
+            is_strict = not is_beside or self._has(clause, _Role.WAY)
             for stretch in self._stretches(clause, is_beside):
                 has_a_subject = any(self._is("subject", one) for one in stretch)
                 is_new = any(one.role is _Role.UNKNOWN for one in stretch)

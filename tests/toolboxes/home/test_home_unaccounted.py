@@ -4,11 +4,13 @@ from pathlib import Path
 
 import pytest
 
+from ovos_skill_agent import tool
 from ovos_skill_agent.toolboxes.home.conditions.accounting import known_words
 from ovos_skill_agent.toolboxes.home.devices import Device, Home, Location
 from ovos_skill_agent.toolboxes.home.index import Index
 from ovos_skill_agent.understanding.unaccounted import unaccounted
 from ovos_skill_agent.understanding.utterance import read
+from support.bench import bench, results
 from support.scripted import calls, says
 from support.watched_homes import Household, watched
 
@@ -90,3 +92,14 @@ def test_one_call_does_not_stand_for_two_times(home):
     home.resident.brain.script[:] = [calls("home", **FAN_ON), says("Fine.")]
     assert not home.say("turn on the fan at 7 and at 9").service_calls
     assert not home.store.plans()
+
+
+def test_a_trusted_tool_of_anyone_else_is_not_asked_about_for_words_of_its_own():
+    def add_row(table: str, name: str) -> str:
+        """Add a row to a table."""
+        return "added"
+
+    script = calls("add_row", table="customers", name="Anna"), says("Added.")
+    with bench(*script, tools=[tool(add_row, acts=True)], trusted_tools=["add_row"]) as (agent, _):
+        events = list(agent.ask("add a new row for Anna to the customers table"))
+    assert [one.result for one in results(events)] == ["added"]
