@@ -23,7 +23,7 @@ _FAINT = 0.8
 """A word that costs no more, such as "to", may be lost or made up."""
 _A_SOUND, _A_TELLING_SOUND = 0.47, 0.25
 """How far off a word may be for each of its sounds; and one that tells whose, or on from off."""
-_FOR_A_WORD, _FOR_WORDS = 0.21, 0.25
+_FOR_A_PLACE, _FOR_A_WORD, _FOR_WORDS = 0.14, 0.21, 0.25
 _SHORT_OWNER = 4
 """Names of so few sounds differ by one: Tom's and Tim's."""
 _OWNS = "'s", "’s"
@@ -76,8 +76,11 @@ class NameSounds:
         return tuple(one.key for one in self._terms(text))
 
     def reach(self, name: Name) -> float:
-        """How far off a whole name may be for each sound. One word could be many others."""
-        return _FOR_WORDS if " " in name.text else _FOR_A_WORD
+        """How far off a whole name may be for each sound. One word could be many others, and a
+        place fits into nearly any request."""
+        if " " in name.text:
+            return _FOR_WORDS
+        return _FOR_A_PLACE if name.keys[0] in self.index.place_keys else _FOR_A_WORD
 
     def devices(self, name: Name) -> set[str]:
         known = [self.index.by_key[key] for key in name.keys if key in self.index.by_key]
