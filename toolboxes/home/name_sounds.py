@@ -31,7 +31,7 @@ _WEAK = ("all", "still")
 """Classes of words that are also written for others: "whole" for "hall", "turned" for "turn"."""
 
 
-class Name(NamedTuple):
+class KnownName(NamedTuple):
     """A name of a device or a place, or some words in a row of one."""
 
     text: str
@@ -75,22 +75,22 @@ class NameSounds:
     def keys(self, text: str) -> tuple[str, ...]:
         return tuple(one.key for one in self._terms(text))
 
-    def reach(self, name: Name) -> float:
+    def reach(self, name: KnownName) -> float:
         """How far off a whole name may be for each sound. One word could be many others, and a
         place fits into nearly any request."""
         if " " in name.text:
             return _FOR_WORDS
         return _FOR_A_PLACE if name.keys[0] in self.index.place_keys else _FOR_A_WORD
 
-    def devices(self, name: Name) -> set[str]:
+    def devices(self, name: KnownName) -> set[str]:
         known = [self.index.by_key[key] for key in name.keys if key in self.index.by_key]
         return set.intersection(*known) if known else set()
 
-    def are_rivals(self, one: Name, other: Name) -> bool:
+    def are_rivals(self, one: KnownName, other: KnownName) -> bool:
         """ "Sofa" is none of "Sofa Lamp"."""
         return not ({*one.keys} <= {*other.keys} or {*other.keys} <= {*one.keys})
 
-    def near(self, said: str) -> list[tuple[float, Name]]:
+    def near(self, said: str) -> list[tuple[float, KnownName]]:
         """Each with how far off it is for each sound. One pass over all names, in C."""
         heard = self.sound(said)
         found = process.extract(
@@ -101,7 +101,7 @@ class NameSounds:
             limit=_SHORTLIST,
         )
         parts = ((far, *self._parts[at]) for _, far, at in found)
-        return [(far, Name(text, self.keys(text), whole)) for far, text, whole in parts]
+        return [(far, KnownName(text, self.keys(text), whole)) for far, text, whole in parts]
 
     def slip(self, said: str, meant: str) -> Slip | None:
         """None if some of the words could not have been written for those in their place."""

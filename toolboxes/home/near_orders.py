@@ -12,7 +12,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
 from ovos_skill_agent.speech.vocabulary import table
-from ovos_skill_agent.toolboxes.home.name_sounds import MARGIN, Name, NameSounds
+from ovos_skill_agent.toolboxes.home.name_sounds import MARGIN, KnownName, NameSounds
 from ovos_skill_agent.toolboxes.home.words import NAME, NUMBER
 from ovos_skill_agent.understanding.clauses import Mood
 from ovos_skill_agent.understanding.sounds import distance, outline
@@ -26,14 +26,14 @@ _NEAR = 0.33
 """How far off the whole may be for each sound."""
 
 
-class _Order(NamedTuple):
+class _Candidate(NamedTuple):
     wording: str
     row: str
-    name: Name
+    name: KnownName
 
 
 def near_order(
-    said: Utterance, near: Sequence[tuple[float, Name]], names: NameSounds
+    said: Utterance, near: Sequence[tuple[float, KnownName]], names: NameSounds
 ) -> Iterator[Rehearing]:
     """One at most. Its time and its amount stay as they were heard."""
     if said.mood not in (Mood.request, Mood.unclear) or said.conditions or said.has_exception:
@@ -79,21 +79,21 @@ def _parted(text: str, names: NameSounds) -> tuple[str, str]:
     return text[terms[0].span[0] : cut], text[cut:end]
 
 
-def _is_in(name: Name, heard: str, names: NameSounds) -> bool:
+def _is_in(name: KnownName, heard: str, names: NameSounds) -> bool:
     sounds = names.sound(name.text)
     return distance(sounds, heard, anywhere=True) <= names.reach(name) * len(sounds)
 
 
-def _as_heard(words: str, names: NameSounds) -> Iterator[Name]:
+def _as_heard(words: str, names: NameSounds) -> Iterator[KnownName]:
     """As "blinds in the study", which is no name of the home's."""
     if terms := [one for one in names.index.hear(words) if one.has(NAME)]:
         text = words[terms[0].span[0] : terms[-1].span[1]]
-        yield Name(text, tuple(one.key for one in terms), False)
+        yield KnownName(text, tuple(one.key for one in terms), False)
 
 
 def _orders(
-    candidates: Iterable[Name], has_amount: bool, names: NameSounds
-) -> Iterator[tuple[str, _Order]]:
+    candidates: Iterable[KnownName], has_amount: bool, names: NameSounds
+) -> Iterator[tuple[str, _Candidate]]:
     rows = table(names.lang, "hearing_orders.list")
     articles, leads = (["", *rows[one]] for one in ("article", "polite"))
     for name in (
@@ -104,4 +104,4 @@ def _orders(
             wordings = (one for one in rows[row] if ("#" in one) == has_amount)
             for lead, wording, article in product(leads, wordings, articles):
                 text = f"{lead} {wording.rstrip('#')}".replace("{}", f"{article} {name.text}")
-                yield names.sound(text), _Order(text, row, name)
+                yield names.sound(text), _Candidate(text, row, name)

@@ -10,7 +10,13 @@ from typing import NamedTuple
 
 from ovos_skill_agent.speech.words import Span, Word, overlap, tokenize
 from ovos_skill_agent.toolboxes.home.index import Index
-from ovos_skill_agent.toolboxes.home.name_sounds import MARGIN, Name, NameSounds, Slip, name_sounds
+from ovos_skill_agent.toolboxes.home.name_sounds import (
+    MARGIN,
+    KnownName,
+    NameSounds,
+    Slip,
+    name_sounds,
+)
 from ovos_skill_agent.toolboxes.home.near_orders import near_order
 from ovos_skill_agent.toolboxes.home.words import KIND, NAME, has
 from ovos_skill_agent.understanding.clauses import Mood
@@ -100,7 +106,7 @@ def _span(run: Sequence[Word]) -> slice:
 
 
 def _swap(
-    run: Sequence[Word], text: str, near: Sequence[tuple[float, Name]], names: NameSounds
+    run: Sequence[Word], text: str, near: Sequence[tuple[float, KnownName]], names: NameSounds
 ) -> _Swap | None:
     span, said = _span(run), text[_span(run)]
     keys, heard = names.keys(said), names.sound(said)
@@ -120,7 +126,7 @@ def _swap(
     return slip and _Swap(2 * cost - len(heard), (span.start, span.stop), name.text, slip)
 
 
-def _is_near(cost: float, name: Name, heard: str, names: NameSounds) -> bool:
+def _is_near(cost: float, name: KnownName, heard: str, names: NameSounds) -> bool:
     """The less of a name there is to go by, the better it must fit."""
     size = min(len(heard), len(names.sound(name.text)))
     is_telling = name.is_whole or " " not in name.text and size >= _LONG_WORD
