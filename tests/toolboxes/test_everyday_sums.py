@@ -107,6 +107,7 @@ def test_a_measure_is_rounded_as_a_person_would_and_a_sum_is_not(answer, text, r
             "we moeten er om half negen zijn en het is 25 minuten, hoe laat moeten we weg",
             "8 uur 5.",
         ),
+        ("pt", "temos de estar lá às 9 e demora 45 minutos, a que horas saímos", "8 e 15."),
         ("pt", "temos de estar lá às 8h40 e demora 25 minutos, a que horas saímos", "8 e 15."),
     ],
 )

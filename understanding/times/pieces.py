@@ -130,7 +130,9 @@ def _sequel(place: Place) -> TimePiece | None:
         is_last = place.has("near") or place.line.is_edge(place.end)
         if earlier.clock or earlier.shift or not is_last or int(place.value("hour")) > 12:
             return None
-    return None if place.has("plus") and not earlier.clock else TimePiece(None)
+    # "A las 8 y algo" is past eight, but "y tardamos 25 minutos" is another clause.
+    is_a_clause = not earlier.clock or earlier.clock.minute or place.line.at(place.end, "number")
+    return None if place.has("plus") and is_a_clause else TimePiece(None)
 
 
 _READERS: dict[str, Callable[[Place], TimePiece | None]] = {
