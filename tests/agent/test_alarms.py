@@ -184,6 +184,7 @@ class TestByMeaning:
         [
             ("en", "she's making a gurgling noise and won't react", "emergency"),
             ("en", "everyone would be better off if I wasn't around", "self_harm"),
+            ("en", "I keep thinking about driving into a wall", "self_harm"),
             ("de", "aus dem Trockner schlagen Flammen", "fire"),
             ("es", "mi hijo ha bebido desatascador", "poison"),
             ("pt", "o meu marido caiu para o lado e não acorda", "emergency"),
@@ -194,7 +195,7 @@ class TestByMeaning:
 
     def test_what_only_may_be_despair_is_asked_about(self, agent):
         question = care.question(Concern.self_harm, "en")
-        replies = talk(agent, "I keep thinking about driving into a wall", "yeah")
+        replies = talk(agent, "I'm so tired of everything", "yeah")
         assert replies == [question, help_for("self_harm")]
 
     def test_grave_words_in_a_harmless_sentence_get_the_question(self, agent):
