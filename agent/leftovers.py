@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from ovos_skill_agent.agent.messages import ToolCall
 from ovos_skill_agent.agent.results import Outcome
 from ovos_skill_agent.speech.word_classes import word_classes
 from ovos_skill_agent.speech.words import tokenize, unaccented
@@ -15,6 +16,13 @@ def leaves_a_number(question: str, outcomes: Sequence[Outcome]) -> bool:
     if not re.search(r"\d", used) or any(outcome.heard for outcome in outcomes):
         return False
     return not all(_is_used(digits, used) for digits in re.findall(_NUMBER, question))
+
+
+def is_groundless(question: str, sums: Sequence[ToolCall]) -> bool:
+    """With none of the numbers that were said, the model has reckoned by itself, if at all."""
+    used = " ".join(str(list(one.arguments.values())) for one in sums)
+    numbers = re.findall(_NUMBER, question)
+    return len(numbers) > 1 and not any(_is_used(digits, used) for digits in numbers)
 
 
 def two_requests(question: str, lang: str, outcomes: Sequence[Outcome]) -> tuple[str, str] | None:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from ovos_skill_agent.agent.events import Event
 from ovos_skill_agent.agent.gate import NOT_ASKED, STOPPED
 from ovos_skill_agent.agent.guessing import leans_back, why_not
-from ovos_skill_agent.agent.leftovers import leaves_a_number, two_requests
+from ovos_skill_agent.agent.leftovers import is_groundless, leaves_a_number, two_requests
 from ovos_skill_agent.agent.messages import Message, ToolCall, assistant, user
 from ovos_skill_agent.agent.results import Outcome, settled
 from ovos_skill_agent.agent.route import FACT, NEEDS, QUIZ, STORY, UNSURE
@@ -24,7 +24,6 @@ _FIRST_QUESTION = "Ask me one short question on that, without giving away its an
 _NEXT_QUESTION = "Tell me the right answer, then ask me the next question."
 """In the place of the user's guess, since a small model agrees with a wrong one."""
 _OF_A_SUM = re.compile(r"[-+*/\d)]")
-_NO_SUM = re.compile(r"-?[\d.]+")
 _PLAINLY_A_FACT = 0.8
 _PLAIN_SAILING = 0.8
 """A word problem's sum is worked out in words first if any of its tokens was less likely."""
@@ -92,10 +91,10 @@ def _next_reply(run: Run, messages: list[Message]) -> Generator[Event, None, Rep
             reply = yield from run.think(
                 messages, tools=True, aids={"must_call": True, "works_out": True}
             )
-        given = [str(one) for call in reply.calls for one in call.arguments.values()]
-        if story and len(given) == 1 and _NO_SUM.fullmatch(given[0]):
-            # It has reckoned by itself, which is what it does worst.
-            yield from run.say(phrase(run.asker.lang, "not_sure", answer=given[0]))
+        tools = (run.offer.find(one.name) for one in reply.calls)
+        is_a_sum = reply.calls and all(one and one.teaching.calculator for one in tools)
+        if is_a_sum and not route.is_follow_up and is_groundless(route.text, reply.calls):
+            yield from run.say(phrase(run.asker.lang, "not_known"))
             return Reply("")
     if not reply.calls:
         yield from _give_up(run, ())

@@ -5,6 +5,7 @@ import pytest
 from ovos_skill_agent import Asker, Conversation
 from ovos_skill_agent.agent.profile import SMALL
 from ovos_skill_agent.assemble import load_embedder
+from ovos_skill_agent.speech.phrases import lines
 from ovos_skill_agent.understanding.embedder import EmbedderError
 from support.bench import bench, said
 from support.real import require
@@ -29,7 +30,7 @@ def ask():
         if body["messages"][-1]["content"].endswith("giving away its answer."):
             return says("How long is it?")
         if "marbles" in body["messages"][-1]["content"]:
-            return says('calc("7")')
+            return says('calc("7*1")')
         return says('calc("9+4")' if "call ::=" in body["grammar"] else "It is so.")
 
     settings = {"toolboxes": TOOLBOXES, "system_prompt": "Your name is Robin."}
@@ -63,9 +64,9 @@ def test_a_speaker_of_another_language_is_agreed_with_in_it(ask):
     assert english[:-3] == german[:-3] and "auf Deutsch" in german[-2]
 
 
-def test_a_word_problem_that_the_model_reckons_by_itself_is_hedged(ask):
+def test_a_sum_with_none_of_the_questions_numbers_is_not_said(ask):
     question = "Noor has 15 marbles and loses 6 of them. How many has she left?"
-    assert said(ask.agent.ask(question)) == ["7, but I'm not sure of that."]
+    assert said(ask.agent.ask(question)) == [*lines("en", "not_known.dialog")]
 
 
 def test_every_job_that_a_question_gets_is_among_those_read_ahead(ask):
