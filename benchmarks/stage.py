@@ -49,7 +49,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder, ScriptedBrain() as brain:
         store = MemoryStore(Path(folder, "data", "mycroft", "filesystem", "skills", SKILL_ID))
         for number in range(MEMORIES):
-            store.learn(f"the time of lesson {number} is half past four", "en-US")
+            store.add(f"the time of lesson {number} is half past four", "en-US")
         settings = {"api_url": brain.url, "trusted_sessions": ["study"]}
         with running_ovos(
             Path(folder), settings, extra_skills=NEIGHBOUR, engine=QUICK_ENGINE

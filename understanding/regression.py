@@ -19,6 +19,7 @@ _WORDING_WEIGHT = 0.4
 _RIDGE = 0.1
 _SHARPNESS = 15.0  # fitted, so that unseen requests are right about as often as it says
 _MAX_WORDS = 80
+_ROWS_AT_ONCE = 128
 _WORD = re.compile(r"\d+(?:[.,:]\d+)*|[^\W\d]+|[%+*/=^$€£°]")
 
 
@@ -35,9 +36,13 @@ class Regression:
             squares[rows] += self._weight(len(rows))
         self._lengths = np.sqrt(squares)
         targets = np.eye(max(classes) + 1)[list(classes)]
+        # A few rows at a time, since each copy of the whole takes some 90 MB.
+        likeness = np.empty((len(texts), len(texts)))
         with one_core():
-            likeness = np.array([self._wording_likeness(text) for text in texts])
-            likeness += self._meaning_likeness(vectors)
+            for start in range(0, len(texts), _ROWS_AT_ONCE):
+                some = slice(start, start + _ROWS_AT_ONCE)
+                likeness[some] = [self._wording_likeness(text) for text in texts[some]]
+                likeness[some] += self._meaning_likeness(vectors[some])
             likeness[np.diag_indices(len(texts))] += _RIDGE
             self._coefficients = np.linalg.solve(likeness, targets)
 
