@@ -84,9 +84,11 @@ class Watch:
         was_listed, self.listed = self._is_served(), tuple(shown.models)
         mended = [*_OF_THE_LINE]
         mended += [Reason.UNKNOWN_MODEL, Reason.NO_MODEL] * (self._is_served() > was_listed)
-        # What a look found wrong is why the question failed, so the two end together.
-        was_seen = failure and self._sight and failure.reason in (self._sight.reason, Reason.SERVER)
-        if failure and failure is self._failure and (failure.reason in mended or was_seen):
+        if failure and failure is self._failure and failure.reason in mended:
+            self._failure = None
+        # What a look found wrong is why a question failed, also while this look was under way.
+        latest, seen = self._failure, self._sight
+        if latest and seen and latest.reason in (seen.reason, Reason.SERVER):
             self._failure = None
         self.has_no_model = shown.has_a_list and not shown.chat_models
         if self.has_no_model:

@@ -129,6 +129,30 @@ def test_a_server_that_cannot_answer_yet_is_told_until_it_can(host, code, body, 
         assert key not in host.faults()
 
 
+def test_a_look_that_began_before_a_question_failed_ends_that_failure_too(host, monkeypatch):
+    monkeypatch.setattr("ovos_skill_agent.brains.server._PAGE_SECONDS", 60)
+    replies, began, mended = [(503, {"error": "Loading"})], threading.Event(), threading.Event()
+    slow = []
+
+    def answer(*_):
+        if slow and slow.pop():
+            began.set()
+            mended.wait(60)
+        return replies[-1]
+
+    with serving(answer) as url:
+        assert "api_url" in host.saves(api_url=url).faults()
+        host.current.health.keep_up = lambda **_: None
+        host.faults()
+        slow.append(True)
+        host.current.health.look()
+        assert began.wait(60)
+        host.apology()
+        replies.append((200, {"data": [{"id": "qwen3"}]}))
+        mended.set()
+        assert "api_url" not in host.faults()
+
+
 @pytest.mark.parametrize("models", [[{"id": "m", "owned_by": "llamacpp"}], [{"id": "m"}] * 60])
 def test_a_refused_key_is_found_where_anyone_may_see_the_list(host, models):
     refusal = 401, {"error": "Invalid API Key"}
